@@ -1,0 +1,12 @@
+find_package(CLI11 2.1 QUIET)
+if(NOT CLI11_FOUND)
+  message(FATAL_ERROR "The stridewise command needs CLI11 (Debian: libcli11-dev). "
+                      "To build the library alone, pass -DSTRIDEWISE_CLI=OFF.")
+endif()
+
+add_executable(stridewise_cli bench.cpp devices.cpp main.cpp sort.cpp)
+stridewise_own_target(stridewise_cli)
+set_target_properties(stridewise_cli PROPERTIES
+  OUTPUT_NAME stridewise INSTALL_RPATH "$ORIGIN/../${CMAKE_INSTALL_LIBDIR}")
+target_compile_definitions(stridewise_cli PRIVATE STRIDEWISE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(stridewise_cli PRIVATE stridewise_npy CLI11::CLI11)

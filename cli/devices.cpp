@@ -1,0 +1,59 @@
+#include "commands.hpp"
+
+#include <iomanip>
+#include <iostream>
+#include <span>
+#include <sstream>
+
+namespace stridewise::cli {
+namespace {
+
+std::string join(std::span<const index_t> values, int count, const char* separator) {
+  std::ostringstream text;
+  for (int i = 0; i < count; ++i) text << (i == 0 ? "" : separator) << values[i];
+  return text.str();
+}
+
+void print_json(device listed) {
+  const device_limits limits = listed.limits();
+  const int dimensions = limits.max_dimensions;
+  std::cout << R"(  {"id": )" << std::quoted(listed.id()) << R"(, "name": )"
+            << std::quoted(listed.name()) << R"(, "limits": {"max_dimensions": )" << dimensions
+            << R"(, "max_group_extent": [)" << join(limits.max_group_extent, dimensions, ", ")
+            << R"(], "max_group_size": )" << limits.max_group_size << R"(, "max_group_count": [)"
+            << join(limits.max_group_count, dimensions, ", ") << R"(], "local_memory_bytes": )"
+            << limits.local_memory_bytes << R"(, "max_allocation_bytes": )"
+            << limits.max_allocation_bytes << R"(, "memory_bytes": )" << limits.memory_bytes
+            << "}}";
+}
+
+void print_text(device listed) {
+  const device_limits limits = listed.limits();
+  std::cout << std::left << std::setw(8) << listed.id() << listed.name() << ", " << std::fixed
+            << std::setprecision(1) << static_cast<double>(limits.memory_bytes) / (1 << 30)
+            << " GiB\n";
+  if (listed.kind() == device_kind::cpu) return;
+  const int dimensions = limits.max_dimensions;
+  std::cout << "        a group: up to " << limits.max_group_size << " work-items, within "
+            << join(limits.max_group_extent, dimensions, " x ") << ", and "
+            << limits.local_memory_bytes / 1024 << " KiB of local memory\n"
+            << "        a grid: up to " << join(limits.max_group_count, dimensions, " x ")
+            << " groups\n";
+}
+
+}  // namespace
+
+void list_devices(bool as_json) {
+  if (!as_json) {
+    for (const device listed : device::all()) print_text(listed);
+    return;
+  }
+  for (const char* separator = "[\n"; const device listed : device::all()) {
+    std::cout << separator;
+    print_json(listed);
+    separator = ",\n";
+  }
+  std::cout << "\n]\n";
+}
+
+}  // namespace stridewise::cli

@@ -1,0 +1,9 @@
+# Gives one of our own targets its language level and warnings, none of which reach its users.
+function(stridewise_own_target target)
+  set_target_properties(${target} PROPERTIES
+    CXX_STANDARD 20 CXX_EXTENSIONS OFF CUDA_STANDARD 20
+    COMPILE_WARNING_AS_ERROR ${STRIDEWISE_WERROR})
+  target_compile_options(${target} PRIVATE
+    $<$<COMPILE_LANG_AND_ID:CXX,GNU,Clang>:-Wall -Wextra -Wpedantic>
+    $<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:-Xcompiler=-Wall,-Wextra>)
+endfunction()

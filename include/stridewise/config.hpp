@@ -1,0 +1,19 @@
+#pragma once
+
+#include <cstdint>
+
+#ifdef __CUDACC__
+#define STRIDEWISE_HOST_DEVICE __host__ __device__
+#else
+#define STRIDEWISE_HOST_DEVICE
+#endif
+
+namespace stridewise {
+
+/// The type of every size, offset and stride.
+using index_t = std::int64_t;
+
+/// The most axes that a view can have.
+inline constexpr int max_rank = 32;
+
+}  // namespace stridewise

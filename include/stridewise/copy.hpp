@@ -1,0 +1,26 @@
+#pragma once
+
+#include <stridewise/any_view.hpp>
+#include <stridewise/queue.hpp>
+
+namespace stridewise {
+namespace detail {
+
+void copy(queue& q, const any_const_view& from, const any_view& to);
+
+}  // namespace detail
+
+/// Copies each element of `from` to the same indices of `to`, within or between host and device.
+/// If they overlap, `from` is read first. Pageable host memory is finished with on return.
+/// Throws `argument_error` if the shapes or element types differ.
+template <class From, class To>
+void copy(queue& q, From&& from, To&& to) {
+  if constexpr (detail::typed<From> && detail::typed<To>) {
+    static_assert(detail::format_of<detail::element_of<From>>() ==
+                      detail::format_of<detail::element_of<To>>(),
+                  "copy never converts: both sides need the same element type");
+  }
+  detail::copy(q, from, detail::output(to));
+}
+
+}  // namespace stridewise

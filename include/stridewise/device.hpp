@@ -1,0 +1,55 @@
+#pragma once
+
+#include <stridewise/config.hpp>
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace stridewise {
+
+/// What a device allows, as its driver reports it. Dimensions are in the hardware's order, x first.
+struct device_limits {
+  int max_dimensions = 0;
+  std::array<index_t, 8> max_group_extent{};
+  index_t max_group_size = 0;
+  std::array<index_t, 8> max_group_count{};
+  index_t local_memory_bytes = 0;
+  index_t max_allocation_bytes = 0;
+  index_t memory_bytes = 0;
+};
+
+enum class device_kind : std::uint8_t { cpu, cuda };
+
+/// Names a processor that is present.
+class device {
+ public:
+  /// Takes "cpu" or "cuda:N"; "cuda" is "cuda:0". Throws `argument_error` if there is no such
+  /// device.
+  explicit device(std::string_view id);
+
+  /// Every device, GPUs first. The CPU is always among them.
+  static std::vector<device> all();
+
+  /// The device that `STRIDEWISE_DEVICE` names if it is set, else the first GPU, else the CPU.
+  static device best();
+
+  device_kind kind() const { return kind_; }
+  /// The position among the devices of its kind.
+  int index() const { return index_; }
+  std::string id() const;
+  std::string name() const;
+  device_limits limits() const;
+
+  friend bool operator==(device, device) = default;
+
+ private:
+  device(device_kind kind, int index) : kind_(kind), index_(index) {}
+
+  device_kind kind_ = device_kind::cpu;
+  int index_ = 0;
+};
+
+}  // namespace stridewise

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <stdexcept>
+
+namespace stridewise {
+
+/// The base of everything that the library throws.
+class error : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// An argument is not allowed. The call has written nothing.
+class argument_error : public error {
+ public:
+  using error::error;
+};
+
+/// The request exceeds what the device can do. The call has written nothing.
+class limit_error : public error {
+ public:
+  using error::error;
+};
+
+/// Memory could not be had. The call has written nothing.
+class out_of_memory : public error {
+ public:
+  using error::error;
+};
+
+/// The device or its driver failed.
+class device_error : public error {
+ public:
+  using error::error;
+};
+
+}  // namespace stridewise

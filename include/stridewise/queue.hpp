@@ -1,0 +1,53 @@
+#pragma once
+
+#include <stridewise/device.hpp>
+
+#include <cstddef>
+#include <memory>
+
+namespace stridewise {
+
+/// Supplies a queue's scratch memory in place of the library's pool.
+class scratch_allocator {
+ public:
+  virtual ~scratch_allocator() = default;
+
+  /// Returns memory on the queue's device, aligned to 16 bytes, that work queued from now on may
+  /// use. To refuse, return null or throw `std::bad_alloc`.
+  virtual void* allocate(std::size_t bytes) = 0;
+
+  /// Called once the work that uses `memory` is queued, which on a GPU is before it has run. Only
+  /// work that runs later may reuse the memory.
+  virtual void deallocate(void* memory, std::size_t bytes) noexcept = 0;
+};
+
+namespace detail {
+class backend;
+}
+
+/// Runs calls on one device, in order. A CUDA queue is asynchronous; a CPU queue finishes each
+/// call before it returns. One thread may use a queue at a time.
+class queue {
+ public:
+  explicit queue(stridewise::device device, std::shared_ptr<scratch_allocator> allocator = {});
+  explicit queue(std::shared_ptr<detail::backend> backend);
+
+  queue(queue&&) noexcept = default;
+  queue& operator=(queue&& other) noexcept;
+
+  /// Waits for queued work, unless the queue wraps a caller's stream.
+  ~queue();
+
+  stridewise::device device() const;
+
+  /// Returns when all queued work is done. Throws `device_error` if any of it failed.
+  void wait();
+
+  /// Throws `argument_error` if `self` was moved from.
+  friend const std::shared_ptr<detail::backend>& backend_of(const queue& self);
+
+ private:
+  std::shared_ptr<detail::backend> backend_;
+};
+
+}  // namespace stridewise

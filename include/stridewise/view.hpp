@@ -1,0 +1,223 @@
+#pragma once
+
+#include <stridewise/config.hpp>
+#include <stridewise/detail/layout.hpp>
+#include <stridewise/memory_kind.hpp>
+#include <stridewise/pointer/strided_ptr.hpp>
+
+#include <concepts>
+#include <cstddef>
+#include <cstring>
+#include <ranges>
+#include <type_traits>
+
+namespace stridewise {
+
+/// The distance in bytes between neighbours along each axis.
+template <int Rank>
+struct byte_strides {
+  template <std::integral... Integers>
+    requires(sizeof...(Integers) == Rank)
+  STRIDEWISE_HOST_DEVICE constexpr explicit byte_strides(Integers... strides)
+      : values{static_cast<index_t>(strides)...} {}
+
+  index_t values[Rank == 0 ? 1 : Rank];
+};
+
+template <std::integral... Integers>
+STRIDEWISE_HOST_DEVICE byte_strides(Integers...) -> byte_strides<sizeof...(Integers)>;
+
+namespace detail {
+
+template <class Range>
+using range_element = std::remove_reference_t<std::ranges::range_reference_t<Range>>;
+
+/// A contiguous range whose elements outlive the expression that names it.
+template <class Range>
+concept lasting_range = std::ranges::contiguous_range<Range> && std::ranges::sized_range<Range> &&
+                        std::ranges::borrowed_range<Range>;
+
+}  // namespace detail
+
+/// Describes memory that it does not own: an address, and an extent and a byte stride for each
+/// axis. Strides may be negative, zero, or no multiple of `sizeof(T)`. It is trivially copyable,
+/// so a kernel takes it as it is. A bad axis or range throws `argument_error`, or traps on a GPU.
+template <class T, int Rank = 1>
+class view {
+  static_assert(0 <= Rank && Rank <= max_rank, "a view has 0 to 32 axes");
+  using layout_type = detail::layout<Rank>;
+
+ public:
+  using element_type = T;
+  using value_type = std::remove_cv_t<T>;
+
+  STRIDEWISE_HOST_DEVICE constexpr view() : layout_{{}, Rank} {}
+
+  template <std::integral Integer>
+    requires(Rank == 1)
+  STRIDEWISE_HOST_DEVICE constexpr view(T* first, Integer size) : view(first, {size}) {}
+
+  /// Row-major, with no gaps.
+  template <std::size_t Count>
+    requires(Count == Rank)
+  STRIDEWISE_HOST_DEVICE constexpr view(T* first, const detail::integer (&extents)[Count])
+      : layout_(layout_type::dense(detail::address_of(first), sizeof(T), Rank, extents)) {}
+
+  template <std::size_t Count>
+    requires(Count == Rank)
+  STRIDEWISE_HOST_DEVICE constexpr view(T* first, const detail::integer (&extents)[Count],
+                                        const byte_strides<Rank>& strides)
+      : layout_(layout_type::strided(detail::address_of(first), Rank, extents, strides.values)) {}
+
+  template <detail::lasting_range Range>
+    requires(Rank == 1 && detail::same_or_more_const<detail::range_element<Range>, T>)
+  constexpr view(Range&& range) : view(std::ranges::data(range), std::ranges::size(range)) {}
+
+  template <detail::same_or_more_const<T> Mutable>
+  STRIDEWISE_HOST_DEVICE constexpr view(const view<Mutable, Rank>& other)
+      : layout_(layout_of(other)) {}
+
+  STRIDEWISE_HOST_DEVICE constexpr explicit view(const layout_type& layout) : layout_(layout) {}
+
+  STRIDEWISE_HOST_DEVICE static constexpr int rank() { return Rank; }
+  STRIDEWISE_HOST_DEVICE constexpr index_t extent(index_t axis) const {
+    return layout_.extents[axis < 0 ? axis + Rank : axis];
+  }
+  STRIDEWISE_HOST_DEVICE constexpr index_t byte_stride(index_t axis) const {
+    return layout_.strides[axis < 0 ? axis + Rank : axis];
+  }
+  STRIDEWISE_HOST_DEVICE constexpr index_t size() const {
+    index_t product = 1;
+    for (int axis = 0; axis < Rank; ++axis) product *= layout_.extents[axis];
+    return product;
+  }
+  STRIDEWISE_HOST_DEVICE constexpr bool empty() const { return size() == 0; }
+  STRIDEWISE_HOST_DEVICE constexpr memory_kind memory() const { return layout_.origin.kind; }
+
+  /// The element whose indices are all 0.
+  STRIDEWISE_HOST_DEVICE T* data() const { return reinterpret_cast<T*>(layout_.origin.pointer()); }
+
+  /// An element, which must have `T`'s alignment.
+  template <std::integral... Indices>
+  STRIDEWISE_HOST_DEVICE T& operator()(Indices... indices) const {
+    return *reinterpret_cast<T*>(locate(indices...));
+  }
+
+  /// Reads an element at any alignment.
+  template <std::integral... Indices>
+  STRIDEWISE_HOST_DEVICE value_type load(Indices... indices) const {
+    value_type value;
+    std::memcpy(static_cast<void*>(&value), locate(indices...), sizeof(T));
+    return value;
+  }
+
+  /// Writes an element at any alignment.
+  template <std::integral... Indices>
+  STRIDEWISE_HOST_DEVICE void store(const value_type& value, Indices... indices) const {
+    static_assert(!std::is_const_v<T>, "a view of const elements is read-only");
+    std::memcpy(locate(indices...), &value, sizeof(T));
+  }
+
+  STRIDEWISE_HOST_DEVICE strided_ptr<T> begin() const
+    requires(Rank == 1)
+  {
+    return {data(), bytes{byte_stride(0)}};
+  }
+  STRIDEWISE_HOST_DEVICE strided_ptr<T> end() const
+    requires(Rank == 1)
+  {
+    return begin() + extent(0);
+  }
+  STRIDEWISE_HOST_DEVICE T& operator[](index_t index) const
+    requires(Rank == 1)
+  {
+    return (*this)(index);
+  }
+
+  /// Fixes `axis` at `index`, which leaves one axis fewer.
+  STRIDEWISE_HOST_DEVICE constexpr auto at(index_t axis, index_t index) const
+    requires(Rank > 0)
+  {
+    return view<T, Rank - 1>{layout_.template at<Rank - 1>(axis, index)};
+  }
+  STRIDEWISE_HOST_DEVICE constexpr auto row(index_t index) const
+    requires(Rank == 2)
+  {
+    return at(0, index);
+  }
+  STRIDEWISE_HOST_DEVICE constexpr auto column(index_t index) const
+    requires(Rank == 2)
+  {
+    return at(1, index);
+  }
+
+  /// Every `step`th element of [`begin`, `end`) along `axis`.
+  STRIDEWISE_HOST_DEVICE constexpr view slice(index_t axis, index_t begin, index_t end,
+                                              index_t step = 1) const {
+    return view{layout_.slice(axis, begin, end, step)};
+  }
+  STRIDEWISE_HOST_DEVICE constexpr view reversed(index_t axis) const {
+    return view{layout_.reversed(axis)};
+  }
+  /// The axes in reverse order.
+  STRIDEWISE_HOST_DEVICE constexpr view transposed() const { return view{layout_.transposed()}; }
+
+  /// Axis `i` of the result is axis `axes[i]` of this view.
+  template <std::size_t Count>
+    requires(Count == Rank)
+  STRIDEWISE_HOST_DEVICE constexpr view permuted(const detail::integer (&axes)[Count]) const {
+    return view{layout_.permuted(Rank, axes)};
+  }
+
+  /// Repeats elements along new leading axes and along axes of extent 1, as NumPy does.
+  template <std::size_t Count>
+  STRIDEWISE_HOST_DEVICE constexpr auto broadcast(const detail::integer (&extents)[Count]) const {
+    return view<T, int{Count}>{layout_.template broadcast<int{Count}>(Count, extents)};
+  }
+
+  /// One member of every element.
+  template <class Member, std::same_as<value_type> Record>
+  STRIDEWISE_HOST_DEVICE auto field(Member Record::* member) const {
+    // The view itself may be empty, unaligned or on another device, so a stand-in is measured.
+    union stand_in {
+      STRIDEWISE_HOST_DEVICE stand_in() : first() {}
+      std::byte first;
+      Record record;
+    } probe;
+    const index_t offset =
+        reinterpret_cast<const std::byte*>(&(probe.record.*member)) - &probe.first;
+    return view<detail::const_like<T, Member>, Rank>{layout_.shifted(offset)};
+  }
+
+  STRIDEWISE_HOST_DEVICE friend constexpr const layout_type& layout_of(const view& self) {
+    return self.layout_;
+  }
+
+ private:
+  template <class... Indices>
+  STRIDEWISE_HOST_DEVICE std::byte* locate(Indices... indices) const {
+    static_assert(sizeof...(Indices) == Rank, "give one index for each axis");
+    std::byte* element = layout_.origin.pointer();
+    [[maybe_unused]] int axis = 0;
+    ((element += static_cast<index_t>(indices) * layout_.strides[axis++]), ...);
+    return element;
+  }
+
+  layout_type layout_;
+};
+
+template <class T, std::integral Integer>
+STRIDEWISE_HOST_DEVICE view(T*, Integer) -> view<T, 1>;
+
+template <class T, std::size_t Count>
+STRIDEWISE_HOST_DEVICE view(T*, const detail::integer (&)[Count]) -> view<T, int{Count}>;
+
+template <detail::lasting_range Range>
+view(Range&&) -> view<detail::range_element<Range>, 1>;
+
+}  // namespace stridewise
+
+template <class T>
+inline constexpr bool std::ranges::enable_borrowed_range<stridewise::view<T, 1>> = true;
+template <class T>
+inline constexpr bool std::ranges::enable_view<stridewise::view<T, 1>> = true;

@@ -1,0 +1,35 @@
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+
+add_library(stridewise
+  core/checks.cpp core/copy.cpp core/device.cpp core/host_copy.cpp core/key_order.cpp
+  core/lanes.cpp core/memory.cpp core/overlap.cpp core/queue.cpp core/radix_sorter.cpp
+  core/sort.cpp core/sort_plan.cpp core/threads.cpp
+  cpu/backend.cpp cpu/sort.cpp)
+add_library(stridewise::stridewise ALIAS stridewise)
+stridewise_own_target(stridewise)
+set_target_properties(stridewise PROPERTIES POSITION_INDEPENDENT_CODE ON VERSION ${PROJECT_VERSION})
+target_compile_features(stridewise PUBLIC cxx_std_20)
+target_include_directories(stridewise
+  PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+         $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
+  PRIVATE .)
+target_link_libraries(stridewise PRIVATE OpenMP::OpenMP_CXX)
+
+if(STRIDEWISE_HAS_CUDA)
+  target_sources(stridewise PRIVATE cuda/backend.cpp cuda/copy.cu cuda/sort.cpp)
+  foreach(bits 8 16 32 64)
+    set(kernel ${CMAKE_CURRENT_BINARY_DIR}/sort_kernel_${bits}.cu)
+    file(CONFIGURE OUTPUT ${kernel} CONTENT
+         "#define STRIDEWISE_KEY std::uint${bits}_t\n#include \"cuda/sort/kernel.cu\"\n")
+    target_sources(stridewise PRIVATE ${kernel})
+  endforeach()
+  target_compile_definitions(stridewise PUBLIC STRIDEWISE_HAS_CUDA)
+  # The static runtime opens the driver only when asked, so programs start where there is none.
+  target_link_libraries(stridewise PRIVATE CUDA::cudart_static)
+endif()
+
+# For the command and the benchmarks; it is not installed.
+add_library(stridewise_npy STATIC EXCLUDE_FROM_ALL npy/file.cpp npy/header.cpp npy/npy.cpp)
+stridewise_own_target(stridewise_npy)
+target_include_directories(stridewise_npy PUBLIC .)
+target_link_libraries(stridewise_npy PUBLIC stridewise)

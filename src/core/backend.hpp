@@ -1,0 +1,81 @@
+#pragma once
+
+#include "core/jobs.hpp"
+
+#include <stridewise/array.hpp>
+#include <stridewise/device.hpp>
+#include <stridewise/queue.hpp>
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <utility>
+
+namespace stridewise::detail {
+
+/// How a queue's device stands to some memory.
+enum class reach : std::uint8_t {
+  direct,    ///< Its kernels can use it.
+  transfer,  ///< Pageable host memory, which only `backend::transfer` can use.
+  none,      ///< Another device's.
+};
+
+/// One queue's worth of a device. Core has checked every argument.
+class backend {
+ public:
+  backend(stridewise::device device, std::shared_ptr<scratch_allocator> callers_allocator)
+      : device_(device), callers_allocator_(std::move(callers_allocator)) {}
+  backend(const backend&) = delete;
+  backend& operator=(const backend&) = delete;
+  virtual ~backend() = default;
+
+  stridewise::device device() const { return device_; }
+  /// Null unless the caller supplied one.
+  const std::shared_ptr<scratch_allocator>& callers_allocator() const { return callers_allocator_; }
+
+  virtual void wait() = 0;
+  /// Does what a queue's destructor must: waits, if the work is the queue's own.
+  virtual void close() noexcept = 0;
+
+  virtual memory_kind memory() const = 0;
+  virtual reach reach_of(address place) const = 0;
+  /// Memory that may outlive this object, aligned to 256 bytes; null if there is not enough.
+  virtual std::shared_ptr<void> allocate(index_t bytes) = 0;
+  virtual scratch_allocator& pool() = 0;
+
+  /// Copies dense bytes, one side of which is pageable host memory, and waits for them.
+  virtual void transfer(address from, address to, index_t bytes) = 0;
+  virtual void copy(const copy_job& job) = 0;
+
+  /// Never shrinks when the lanes grow or an output stops being dense. Throws `limit_error` if the
+  /// device cannot run the job.
+  virtual index_t scratch_bytes(const sort_job& job) const = 0;
+  virtual void sort(const sort_job& job, address scratch) = 0;
+
+ private:
+  stridewise::device device_;
+  std::shared_ptr<scratch_allocator> callers_allocator_;
+};
+
+/// The devices of one kind.
+class platform {
+ public:
+  virtual ~platform() = default;
+
+  virtual int device_count() const = 0;
+  /// Why `device_count()` is 0.
+  virtual std::string absence() const { return {}; }
+  virtual std::string name(int index) const = 0;
+  virtual device_limits limits(int index) const = 0;
+  virtual std::shared_ptr<backend> open(device device,
+                                        std::shared_ptr<scratch_allocator> allocator) const = 0;
+};
+
+/// Each back end defines its own.
+const platform& cpu_platform();
+const platform& cuda_platform();
+
+/// Null if this build lacks the back end.
+const platform* find_platform(device_kind kind);
+
+}  // namespace stridewise::detail

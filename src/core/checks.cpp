@@ -1,0 +1,101 @@
+#include "core/checks.hpp"
+
+#include "core/overlap.hpp"
+
+#include <algorithm>
+
+namespace stridewise::detail {
+namespace {
+
+std::string tuple(const index_t* values, int count) {
+  std::string text = "(";
+  for (int i = 0; i < count; ++i) text += message(i == 0 ? "" : ", ", values[i]);
+  return text + (count == 1 ? ",)" : ")");
+}
+
+std::string shape(const any_const_view& view) {
+  return tuple(layout_of(view).extents, view.rank());
+}
+
+std::string strides(const any_const_view& view) {
+  return tuple(layout_of(view).strides, view.rank());
+}
+
+/// Whether sums and differences of the view's offsets are safe in 64 bits.
+bool fits_address_space(const any_const_view& view) {
+  index_t room = (index_t{1} << 60) - view.element_size();
+  if (view.size() > room / view.element_size()) return false;
+  for (int axis = 0; axis < view.rank(); ++axis) {
+    const index_t steps = view.extent(axis) - 1;
+    if (steps == 0) continue;
+    const index_t stride = view.byte_stride(axis);
+    if (stride > room / steps || stride < -room / steps) return false;
+    room -= steps * std::max(stride, -stride);
+  }
+  return true;
+}
+
+}  // namespace
+
+std::string describe(element_format format) {
+  return format.dtype() == dtype::opaque ? message("opaque of ", format.size(), " bytes")
+                                         : message(name_of(format.dtype()));
+}
+
+void checker::same_shape(const argument& checked, const argument& model) const {
+  same_leading_shape(checked, model);
+  same_leading_shape(model, checked);
+}
+
+void checker::same_leading_shape(const argument& checked, const argument& model) const {
+  const index_t* extents = layout_of(model.view).extents;
+  if (checked.view.rank() < model.view.rank() ||
+      !std::equal(extents, extents + model.view.rank(), layout_of(checked.view).extents)) {
+    refuse(checked.name, " has shape ", shape(checked.view), " but ", model.name, " has ",
+           shape(model.view));
+  }
+}
+
+void checker::same_format(const argument& checked, const argument& model) const {
+  if (checked.view.format() != model.view.format()) {
+    refuse(checked.name, " has type ", describe(checked.view.format()), " but ", model.name,
+           " has ", describe(model.view.format()));
+  }
+}
+
+reach checker::locate(const argument& checked) const {
+  const auto& [name, view] = checked;
+  if (view.empty()) return reach::direct;
+  if (layout_of(view).origin.base == nullptr) refuse(name, " is null but has shape ", shape(view));
+  if (!fits_address_space(view)) {
+    refuse(name, " has shape ", shape(view), " and byte strides ", strides(view),
+           ", which span more than 2^60 bytes");
+  }
+  const reach found = device_->reach_of(layout_of(view).origin);
+  if (found == reach::none) {
+    refuse(name, " is in another device's memory, which ", device_->device().id(),
+           " cannot reach; use a queue on that device");
+  }
+  return found;
+}
+
+void checker::input(const argument& checked) const {
+  if (locate(checked) != reach::direct) {
+    refuse(checked.name, " is in host memory, which ", device_->device().id(),
+           " cannot reach; copy it to an array on that device");
+  }
+}
+
+void checker::writable(const argument& checked) const {
+  if (overlaps_itself(checked.view)) {
+    refuse(checked.name, " is written, but with shape ", shape(checked.view), " and byte strides ",
+           strides(checked.view), " its elements of ", checked.view.element_size(),
+           " bytes overlap");
+  }
+}
+
+void checker::disjoint(const argument& a, const argument& b) const {
+  if (overlap(a.view, b.view)) refuse(a.name, " and ", b.name, " are both written, but overlap");
+}
+
+}  // namespace stridewise::detail

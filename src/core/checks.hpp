@@ -1,0 +1,48 @@
+#pragma once
+
+#include "core/backend.hpp"
+
+#include <stridewise/any_view.hpp>
+
+#include <string>
+
+namespace stridewise::detail {
+
+/// A view with the name that the caller knows it by.
+struct argument {
+  const char* name;
+  any_const_view view;
+};
+
+/// "float32", or "opaque of 12 bytes".
+std::string describe(element_format format);
+
+/// The checks that algorithms share. Each throws an `argument_error` that starts with the call.
+class checker {
+ public:
+  checker(const char* call, const backend& device) : call_(call), device_(&device) {}
+
+  template <class... Parts>
+  [[noreturn]] void refuse(const Parts&... parts) const {
+    throw argument_error(message(call_, ": ", parts...));
+  }
+
+  void same_shape(const argument& checked, const argument& model) const;
+  /// As `same_shape`, but `checked` may have more axes at the end.
+  void same_leading_shape(const argument& checked, const argument& model) const;
+  void same_format(const argument& checked, const argument& model) const;
+
+  /// Checks that the view describes memory that the device can use or transfer, and says which.
+  reach locate(const argument& checked) const;
+  /// Checks that the device's kernels can use the view.
+  void input(const argument& checked) const;
+  /// Checks that no two elements share a byte.
+  void writable(const argument& checked) const;
+  void disjoint(const argument& a, const argument& b) const;
+
+ private:
+  const char* call_;
+  const backend* device_;
+};
+
+}  // namespace stridewise::detail

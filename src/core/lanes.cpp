@@ -1,0 +1,100 @@
+#include "core/lanes.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+
+namespace stridewise::detail {
+namespace {
+
+/// The axes of extent above 1, other than `skipped`, from the widest stride to the narrowest.
+class memory_order {
+ public:
+  memory_order(const any_layout& layout, int skipped) {
+    const auto width = [&](int axis) { return std::abs(layout.strides[axis]); };
+    for (int axis = 0; axis < layout.rank; ++axis) {
+      if (axis == skipped || layout.extents[axis] == 1) continue;
+      int place = count_++;
+      for (; place > 0 && width(axes_[place - 1]) < width(axis); --place) {
+        axes_[place] = axes_[place - 1];
+      }
+      axes_[place] = axis;
+    }
+  }
+
+  std::span<const int> axes() const { return {axes_.data(), static_cast<std::size_t>(count_)}; }
+
+ private:
+  std::array<int, max_rank> axes_{};
+  int count_ = 0;
+};
+
+/// Makes every axis but `skipped` an outer one.
+lanes merge_outer_axes(std::span<const binding> views, int skipped) {
+  const any_layout& model = *views.front().layout;
+  for (const auto& [layout, part] : views) *part = {.origin = layout->origin};
+
+  lanes shape;
+  const memory_order order{model, skipped};
+  for (const int axis : order.axes()) {
+    const index_t extent = model.extents[axis];
+    const bool continues =
+        shape.outer_rank > 0 && std::ranges::all_of(views, [&](const binding& view) {
+          return view.part->outer_strides[shape.outer_rank - 1] ==
+                 view.layout->strides[axis] * extent;
+        });
+    if (!continues) shape.outer_extents[shape.outer_rank++] = 1;
+    const int last = shape.outer_rank - 1;
+    shape.outer_extents[last] *= extent;
+    shape.count *= extent;
+    for (const auto& [layout, part] : views) part->outer_strides[last] = layout->strides[axis];
+  }
+  return shape;
+}
+
+}  // namespace
+
+lanes split_into_lanes(std::span<const binding> views, int axis) {
+  lanes shape = merge_outer_axes(views, axis);
+  shape.length = views.front().layout->extents[axis];
+  for (const auto& [layout, part] : views) part->stride = layout->strides[axis];
+  return shape;
+}
+
+lanes split_into_lanes(std::span<const binding> views) {
+  lanes shape = merge_outer_axes(views, -1);
+  if (shape.outer_rank == 0) return shape;
+  const int last = --shape.outer_rank;
+  shape.length = shape.outer_extents[last];
+  shape.count /= shape.length;
+  for (const binding& view : views) view.part->stride = view.part->outer_strides[last];
+  return shape;
+}
+
+any_view dense_like(const any_const_view& model, address origin, element_format format,
+                    int innermost) {
+  any_layout layout = layout_of(model);
+  layout.origin = origin;
+  const memory_order order{layout, innermost};
+  index_t stride = format.size();
+  const auto place = [&](int axis) {
+    layout.strides[axis] = stride;
+    stride *= layout.extents[axis];
+  };
+  if (innermost >= 0) place(innermost);
+  std::for_each(order.axes().rbegin(), order.axes().rend(), place);
+  return {layout, format};
+}
+
+any_view fold_trailing_axes(const any_view& view, int rank) {
+  any_layout layout = layout_of(view);
+  index_t size = view.element_size();
+  for (int axis = layout.rank - 1; axis >= rank; --axis) {
+    if (layout.extents[axis] > 1 && layout.strides[axis] != size) break;
+    size *= layout.extents[axis];
+    --layout.rank;
+  }
+  return {layout, {dtype::opaque, size}};
+}
+
+}  // namespace stridewise::detail

@@ -1,0 +1,105 @@
+#include "core/overlap.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <numeric>
+
+namespace stridewise::detail {
+namespace {
+
+/// Decides whether a sum of bounded multiples of strides can land in an interval.
+class stride_sum {
+ public:
+  stride_sum(index_t low, index_t high) : low_(low), high_(high) {}
+
+  /// Adds `stride` times any integer from `least` to `most`.
+  void add(index_t stride, index_t least, index_t most) {
+    const index_t smallest = stride * (stride < 0 ? most : least);
+    low_ -= smallest;
+    high_ -= smallest;
+    if (stride == 0 || least == most) return;
+    term* const end = terms_.data() + count_;
+    term* const same = std::ranges::find(terms_.data(), end, std::abs(stride), &term::stride);
+    if (same == end) terms_[count_++] = {.stride = std::abs(stride)};
+    same->most += most - least;
+  }
+
+  bool can_land() {
+    std::ranges::sort(terms_.data(), terms_.data() + count_, std::greater{}, &term::stride);
+    for (int i = count_ - 1; i >= 0; --i) {
+      terms_[i].reach = terms_[i + 1].reach + terms_[i].stride * terms_[i].most;
+      terms_[i].divisor = std::gcd(terms_[i + 1].divisor, terms_[i].stride);
+    }
+    return search(0, low_, high_);
+  }
+
+ private:
+  struct term {
+    index_t stride = 0;
+    index_t most = 0;
+    index_t reach = 0;    ///< The largest sum of this term and those after it.
+    index_t divisor = 0;  ///< Divides every such sum.
+  };
+
+  bool search(int first, index_t low, index_t high) {
+    const term& own = terms_[first];
+    low = std::max<index_t>(low, 0);
+    high = std::min(high, own.reach);
+    if (low > high) return false;
+    if (first == count_ || --steps_left_ < 0) return true;
+    if (high / own.divisor * own.divisor < low) return false;
+    const index_t rest = terms_[first + 1].reach;
+    for (index_t n = std::min(own.most, high / own.stride); n >= 0 && n * own.stride + rest >= low;
+         --n) {
+      if (search(first + 1, low - n * own.stride, high - n * own.stride)) return true;
+    }
+    return false;
+  }
+
+  std::array<term, 2 * max_rank + 1> terms_{};
+  int count_ = 0;
+  index_t low_;
+  index_t high_;
+  int steps_left_ = 1 << 20;
+};
+
+index_t distance(const any_const_view& from, const any_const_view& to) {
+  return reinterpret_cast<std::intptr_t>(to.data()) - reinterpret_cast<std::intptr_t>(from.data());
+}
+
+}  // namespace
+
+bool overlap(const any_const_view& a, const any_const_view& b) {
+  if (a.empty() || b.empty()) return false;
+  const index_t gap = distance(a, b);
+  stride_sum a_minus_b{gap - a.element_size() + 1, gap + b.element_size() - 1};
+  for (int d = 0; d < a.rank(); ++d) a_minus_b.add(a.byte_stride(d), 0, a.extent(d) - 1);
+  for (int d = 0; d < b.rank(); ++d) a_minus_b.add(b.byte_stride(d), 1 - b.extent(d), 0);
+  return a_minus_b.can_land();
+}
+
+bool overlaps_itself(const any_const_view& view) {
+  if (view.empty()) return false;
+  // Two elements differ first along some axis, and then by anything along those after it.
+  for (int first = 0; first < view.rank(); ++first) {
+    if (view.extent(first) == 1) continue;
+    stride_sum difference{1 - view.element_size(), view.element_size() - 1};
+    difference.add(view.byte_stride(first), 1, view.extent(first) - 1);
+    for (int d = first + 1; d < view.rank(); ++d) {
+      difference.add(view.byte_stride(d), 1 - view.extent(d), view.extent(d) - 1);
+    }
+    if (difference.can_land()) return true;
+  }
+  return false;
+}
+
+bool lies_inside(const any_const_view& part, const any_const_view& whole) {
+  for (int d = 0; d < part.rank(); ++d) {
+    if (part.extent(d) > 1 && part.byte_stride(d) != whole.byte_stride(d)) return false;
+  }
+  const index_t offset = distance(whole, part);
+  return 0 <= offset && offset + part.element_size() <= whole.element_size();
+}
+
+}  // namespace stridewise::detail

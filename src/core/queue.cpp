@@ -1,0 +1,33 @@
+#include "core/backend.hpp"
+
+#include <stridewise/detail/require.hpp>
+#include <stridewise/queue.hpp>
+
+#include <utility>
+
+namespace stridewise {
+
+queue::queue(stridewise::device device, std::shared_ptr<scratch_allocator> allocator)
+    : queue(detail::find_platform(device.kind())->open(device, std::move(allocator))) {}
+
+queue::queue(std::shared_ptr<detail::backend> backend) : backend_(std::move(backend)) {}
+
+queue& queue::operator=(queue&& other) noexcept {
+  const queue closing{std::exchange(backend_, std::exchange(other.backend_, {}))};
+  return *this;
+}
+
+queue::~queue() {
+  if (backend_) backend_->close();
+}
+
+device queue::device() const { return backend_of(*this)->device(); }
+
+void queue::wait() { backend_of(*this)->wait(); }
+
+const std::shared_ptr<detail::backend>& backend_of(const queue& self) {
+  detail::require(self.backend_ != nullptr, "queue: it was moved from");
+  return self.backend_;
+}
+
+}  // namespace stridewise

@@ -1,0 +1,89 @@
+#include "core/checks.hpp"
+#include "core/sort_plan.hpp"
+
+#include <stridewise/radix_sorter.hpp>
+
+#include <algorithm>
+
+namespace stridewise::detail {
+namespace {
+
+constexpr const char* name = "radix_sorter";
+
+/// The most scratch that any call with `size` elements can need. It plans a call of each kind that
+/// takes its own route, on views that are never read.
+index_t worst_scratch_bytes(backend& device, index_t size, element_format key,
+                            std::optional<element_format> value) {
+  alignas(16) static std::byte somewhere[2];
+  // Keys and values take turns, so the two neither overlap nor are dense.
+  const index_t gap = 16;
+  const index_t stride = gap + (value ? value->size() + gap - 1 : gap) / gap * gap;
+  const auto spread = [&](index_t offset, element_format format) {
+    const address origin = address_of(somewhere) + offset;
+    return any_view{any_layout::strided(origin, 1, &size, &stride), format};
+  };
+
+  index_t worst = 0;
+  const auto consider = [&](const any_view& keys, const std::optional<any_view>& values) {
+    // Leaving out a bit asks for a stable sort.
+    for (const bit_range bits : {bit_range{}, bit_range{.begin = 1}}) {
+      const sort_plan plan{device, {name, {.bits = bits}, keys, keys, {}, values}, 0};
+      worst = std::max(worst, plan.scratch_bytes());
+    }
+  };
+  for (const index_t misalignment : {0, 1}) {
+    consider(spread(misalignment, key), {});
+    if (!value) continue;
+    consider(spread(misalignment, key), spread(gap, *value));
+    if (value->size() >= key.size()) {
+      consider(spread(gap + misalignment, key), spread(gap + misalignment, *value));
+    }
+  }
+  return worst;
+}
+
+void check_argument(const checker& check, const argument& checked, element_format expected) {
+  if (checked.view.rank() != 1) {
+    check.refuse(checked.name, " has rank ", checked.view.rank(), " but must have rank 1");
+  }
+  if (checked.view.format() != expected) {
+    check.refuse(checked.name, " has type ", describe(checked.view.format()),
+                 " but the sorter was made for ", describe(expected));
+  }
+}
+
+}  // namespace
+
+sorter::sorter(queue& q, index_t max_size, element_format key, std::optional<element_format> value)
+    : backend_(backend_of(q)), max_size_(max_size), key_(key), value_(value) {
+  require(max_size >= 0, name, ": max_size is ", max_size, " but must not be negative");
+  if (max_size == 0) return;
+  if (max_size > (index_t{1} << 54) / (key.size() + (value ? value->size() : 0))) {
+    throw out_of_memory(message(name, ": no memory can hold scratch for ", max_size, " keys"));
+  }
+  // A single element is dense and aligned whatever its stride, so it would hide the worst case.
+  scratch_bytes_ = worst_scratch_bytes(*backend_, std::max<index_t>(max_size, 2), key, value);
+  scratch_ = keep_scratch(name, *backend_, scratch_bytes_);
+}
+
+void sorter::sort(const any_view& keys, const std::optional<any_view>& values,
+                  const sort_options& options) {
+  require(backend_ != nullptr, name, ": it was moved from");
+  const checker check{name, *backend_};
+  check_argument(check, {"keys", keys}, key_);
+  if (values && value_) check_argument(check, {"values", *values}, *value_);
+  if (keys.size() > max_size_) {
+    check.refuse("keys has ", keys.size(), " elements but max_size is ", max_size_);
+  }
+  const sort_call call{name, options, keys, keys, {}, values};
+  const int axis = check_sort(*backend_, call);
+  if (keys.empty()) return;
+  const sort_plan plan{*backend_, call, axis};
+  if (plan.scratch_bytes() > scratch_bytes_) {
+    throw out_of_memory(message(name, ": the call needs ", plan.scratch_bytes(),
+                                " bytes of scratch but the sorter holds ", scratch_bytes_));
+  }
+  plan.run(scratch_.start);
+}
+
+}  // namespace stridewise::detail

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <stridewise/config.hpp>
+
+namespace stridewise::detail {
+
+/// How many OpenMP threads `elements` are worth: 1 for little work, or inside a parallel region.
+int threads_for(index_t elements);
+
+/// Where the `part`th of `parts` nearly equal shares of `size` begins.
+inline index_t share_begin(index_t size, index_t part, index_t parts) {
+  return size / parts * part + size % parts * part / parts;
+}
+
+/// Calls `f(i)` for each `i` in [0, `count`) on up to `threads` threads. `f` does not throw.
+template <class Function>
+void parallel_for(int threads, index_t count, Function f) {
+  if (threads == 1) {
+    for (index_t i = 0; i < count; ++i) f(i);
+    return;
+  }
+#pragma omp parallel for num_threads(threads) schedule(dynamic)
+  for (index_t i = 0; i < count; ++i) f(i);
+}
+
+/// Calls `f(begin, end)` for shares that cover [0, `size`), one for each thread.
+template <class Function>
+void parallel_shares(int threads, index_t size, Function f) {
+  parallel_for(threads, threads, [&](index_t part) {
+    f(share_begin(size, part, threads), share_begin(size, part + 1, threads));
+  });
+}
+
+}  // namespace stridewise::detail

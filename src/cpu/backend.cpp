@@ -1,0 +1,120 @@
+#include "core/backend.hpp"
+
+#include "core/copy.hpp"
+#include "cpu/sort.hpp"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <cstdlib>
+#include <cstring>
+#include <fstream>
+#include <limits>
+
+namespace stridewise::detail {
+namespace cpu {
+namespace {
+
+/// Null if there is not enough memory.
+std::shared_ptr<void> allocate_aligned(std::size_t bytes) {
+  constexpr std::size_t huge_page = std::size_t{1} << 21;
+  const bool large = bytes >= 2 * huge_page;
+  void* memory = nullptr;
+  if (posix_memalign(&memory, large ? huge_page : 256, bytes) != 0) return nullptr;
+#ifdef MADV_HUGEPAGE
+  // A partition writes to hundreds of pages at once, more small ones than the TLB holds.
+  if (large) madvise(memory, bytes, MADV_HUGEPAGE);
+#endif
+  return {memory, std::free};
+}
+
+/// Keeps the largest block asked for, since fresh pages cost as much as a pass over them. One is
+/// enough, because a call on the CPU borrows one block and has finished when it returns.
+class block_pool final : public scratch_allocator {
+ public:
+  void* allocate(std::size_t bytes) override {
+    if (bytes > capacity_) {
+      block_ = nullptr;
+      block_ = allocate_aligned(bytes);
+      capacity_ = block_ ? bytes : 0;
+    }
+    return block_.get();
+  }
+
+  void deallocate(void* /*memory*/, std::size_t /*bytes*/) noexcept override {}
+
+ private:
+  std::shared_ptr<void> block_;
+  std::size_t capacity_ = 0;
+};
+
+class cpu_backend final : public backend {
+ public:
+  using backend::backend;
+
+  void wait() override {}
+  void close() noexcept override {}
+
+  memory_kind memory() const override { return memory_kind::host; }
+  reach reach_of(address place) const override {
+    return place.kind == memory_kind::host || place.kind == memory_kind::unknown ? reach::direct
+                                                                                 : reach::none;
+  }
+  std::shared_ptr<void> allocate(index_t bytes) override { return allocate_aligned(bytes); }
+  scratch_allocator& pool() override { return pool_; }
+
+  void transfer(address from, address to, index_t bytes) override {
+    std::memcpy(to.pointer(), from.pointer(), bytes);
+  }
+  void copy(const copy_job& job) override { copy_on_host(job); }
+
+  index_t scratch_bytes(const sort_job& job) const override { return cpu::scratch_bytes(job); }
+  void sort(const sort_job& job, address scratch) override { cpu::sort(job, scratch.pointer()); }
+
+ private:
+  block_pool pool_;
+};
+
+class host final : public platform {
+ public:
+  int device_count() const override { return 1; }
+
+  std::string name(int /*index*/) const override {
+    std::ifstream processors{"/proc/cpuinfo"};
+    for (std::string line; std::getline(processors, line);) {
+      const std::size_t colon = line.find(": ");
+      if (line.starts_with("model name") && colon != std::string::npos) {
+        return line.substr(colon + 2);
+      }
+    }
+    return "CPU";
+  }
+
+  /// A CPU has no grid and no local memory: its work is loops, which nothing bounds.
+  device_limits limits(int /*index*/) const override {
+    constexpr index_t unbounded = std::numeric_limits<index_t>::max();
+    device_limits limits;
+    limits.max_dimensions = static_cast<int>(limits.max_group_extent.size());
+    limits.max_group_extent.fill(unbounded);
+    limits.max_group_size = unbounded;
+    limits.max_group_count.fill(unbounded);
+    limits.memory_bytes = index_t{sysconf(_SC_PHYS_PAGES)} * sysconf(_SC_PAGESIZE);
+    limits.max_allocation_bytes = limits.memory_bytes;
+    return limits;
+  }
+
+  std::shared_ptr<backend> open(device device,
+                                std::shared_ptr<scratch_allocator> allocator) const override {
+    return std::make_shared<cpu_backend>(device, std::move(allocator));
+  }
+};
+
+}  // namespace
+}  // namespace cpu
+
+const platform& cpu_platform() {
+  static const cpu::host instance;
+  return instance;
+}
+
+}  // namespace stridewise::detail

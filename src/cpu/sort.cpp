@@ -1,0 +1,138 @@
+#include "cpu/sort.hpp"
+
+#include "core/copy.hpp"
+#include "core/memory.hpp"
+#include "core/threads.hpp"
+#include "cpu/radix_sort.hpp"
+
+#include <algorithm>
+
+namespace stridewise::detail::cpu {
+namespace {
+
+/// More threads than this gain nothing on one lane, and the bound keeps scratch sizes independent
+/// of the thread count, which a caller may change at any time.
+constexpr index_t max_shares = 256;
+
+/// The scratch of a job. Several lanes are sorted at once, each in a slot of its own.
+struct workspace {
+  explicit workspace(const sort_job& job)
+      : slots(job.shape.length > longest_serial_lane ? 1 : std::min(job.shape.count, max_shares)),
+        keys_at_home(job.keys_out.present() && job.keys_out.stride == job.key_size),
+        payloads_at_home(job.payload_out.stride == job.payload.bytes()) {
+    const index_t length = job.shape.length;
+    scratch_layout slot;
+    spare_keys = slot.add(length, job.key_size);
+    spare_payloads = slot.add(length, job.payload.bytes());
+    home_keys = slot.add(keys_at_home ? 0 : length, job.key_size);
+    home_payloads = slot.add(payloads_at_home ? 0 : length, job.payload.bytes());
+    slot_bytes = slot.bytes();
+
+    scratch_layout all;
+    all.add(slots, slot_bytes);
+    share_count = slots == 1 ? std::min(length >> 15, max_shares) : 0;
+    shares = all.add(share_count, sizeof(share_state));
+    bytes = all.bytes();
+  }
+
+  static constexpr index_t longest_serial_lane = index_t{1} << 18;
+
+  index_t slots;
+  bool keys_at_home;  ///< Whether the output is dense, so that the sort can work in it.
+  bool payloads_at_home;
+  index_t spare_keys, spare_payloads, home_keys, home_payloads, slot_bytes;
+  index_t share_count, shares, bytes;
+};
+
+/// One lane of elements of any size.
+struct column {
+  std::byte* first;
+  index_t stride;
+};
+
+void copy_column(column from, column to, index_t length, index_t element_size) {
+  if (from.first == to.first && from.stride == to.stride) return;
+  copy_on_host({.shape = {.length = length},
+                .element = {1, element_size},
+                .from = {address_of(from.first), from.stride},
+                .to = {address_of(to.first), to.stride},
+                .indices = {}});
+}
+
+void write_positions(std::byte* to, index_t length, index_t size) {
+  with_unsigned(size, [&]<class Index>(Index) {
+    parallel_shares(threads_for(length), length, [&](index_t begin, index_t end) {
+      for (index_t i = begin; i < end; ++i) reinterpret_cast<Index*>(to)[i] = static_cast<Index>(i);
+    });
+  });
+}
+
+template <class Key>
+void sort_records(const sort_job& job, records<Key> home, records<Key> spare,
+                  std::span<share_state> shares) {
+  const key_order<Key> order = job.order.as<Key>();
+  const index_t size = job.payload.bytes();
+  const auto run = [&]<index_t PayloadSize, class Code>(Code code) {
+    radix_sort<Key, PayloadSize, Code>{home, spare, size, code}(job.shape.length, shares);
+  };
+  const auto canonical = [order](Key key) { return order.canonical(key); };
+
+  if (!job.stable) {
+    run.template operator()<0>([order](Key key) { return order.encode(key); });
+  } else if (size == 4) {
+    run.template operator()<4>(canonical);
+  } else if (size == 8) {
+    run.template operator()<8>(canonical);
+  } else {
+    run.template operator()<any_size>(canonical);
+  }
+}
+
+void sort_lane(const sort_job& job, index_t lane, const workspace& space, std::byte* slot,
+               std::span<share_state> shares) {
+  const auto lane_of = [&](const operand& part) {
+    return column{job.shape.start(part, lane), part.stride};
+  };
+  const index_t length = job.shape.length;
+  const index_t payload_size = job.payload.bytes();
+  const column keys =
+      space.keys_at_home ? lane_of(job.keys_out) : column{slot + space.home_keys, job.key_size};
+  const column payloads = payload_size > 0 && space.payloads_at_home
+                              ? lane_of(job.payload_out)
+                              : column{slot + space.home_payloads, payload_size};
+
+  copy_column(lane_of(job.keys_in), keys, length, job.key_size);
+  if (job.payload_in.present()) {
+    copy_column(lane_of(job.payload_in), payloads, length, payload_size);
+  } else if (payload_size > 0) {
+    write_positions(payloads.first, length, payload_size);
+  }
+
+  with_unsigned(job.key_size, [&]<class Key>(Key) {
+    sort_records<Key>(
+        job, {reinterpret_cast<Key*>(keys.first), payloads.first},
+        {reinterpret_cast<Key*>(slot + space.spare_keys), slot + space.spare_payloads}, shares);
+  });
+
+  if (job.keys_out.present()) copy_column(keys, lane_of(job.keys_out), length, job.key_size);
+  if (payload_size > 0) copy_column(payloads, lane_of(job.payload_out), length, payload_size);
+}
+
+}  // namespace
+
+index_t scratch_bytes(const sort_job& job) { return workspace{job}.bytes; }
+
+void sort(const sort_job& job, std::byte* scratch) {
+  const workspace space{job};
+  const std::span shares{reinterpret_cast<share_state*>(scratch + space.shares),
+                         static_cast<std::size_t>(space.share_count)};
+  const int threads = std::min(threads_for(job.shape.size()), static_cast<int>(space.slots));
+  parallel_for(threads, threads, [&](index_t slot) {
+    const index_t end = share_begin(job.shape.count, slot + 1, threads);
+    for (index_t lane = share_begin(job.shape.count, slot, threads); lane < end; ++lane) {
+      sort_lane(job, lane, space, scratch + slot * space.slot_bytes, shares);
+    }
+  });
+}
+
+}  // namespace stridewise::detail::cpu

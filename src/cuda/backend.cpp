@@ -1,0 +1,267 @@
+#include "core/backend.hpp"
+
+#include "cuda/copy.hpp"
+#include "cuda/runtime.hpp"
+#include "cuda/sort.hpp"
+
+#include <stridewise/cuda.hpp>
+
+#include <cstdint>
+#include <limits>
+#include <optional>
+
+namespace stridewise::detail {
+namespace cuda {
+namespace {
+
+/// False if memory ran out; throws for any other failure.
+bool allocated(cudaError_t status) {
+  if (status == cudaErrorMemoryAllocation) {
+    cudaGetLastError();
+    return false;
+  }
+  check(status, "allocating memory");
+  return true;
+}
+
+/// Scratch in stream order. While a graph is captured, CUDA gives the memory to the graph instead.
+class stream_pool final : public scratch_allocator {
+ public:
+  stream_pool(int device, cudaStream_t stream) : device_(device), stream_(stream) {}
+  stream_pool(const stream_pool&) = delete;
+  stream_pool& operator=(const stream_pool&) = delete;
+
+  ~stream_pool() override {
+    const outside_capture relaxed;
+    if (pool_ != nullptr) cudaMemPoolDestroy(pool_);
+  }
+
+  void* allocate(std::size_t bytes) override {
+    const device_scope scope{device_};
+    if (pool_ == nullptr) create();
+    void* memory = nullptr;
+    return allocated(cudaMallocFromPoolAsync(&memory, bytes, pool_, stream_)) ? memory : nullptr;
+  }
+
+  void deallocate(void* memory, std::size_t /*bytes*/) noexcept override {
+    const device_scope scope{device_};
+    cudaFreeAsync(memory, stream_);
+  }
+
+  /// Returns idle memory to the device.
+  void trim() {
+    if (pool_ != nullptr) check(cudaMemPoolTrimTo(pool_, 0), "releasing scratch memory");
+  }
+
+ private:
+  void create() {
+    const outside_capture relaxed;
+    cudaMemPoolProps properties{};
+    properties.allocType = cudaMemAllocationTypePinned;
+    properties.location = {cudaMemLocationTypeDevice, device_};
+    check(cudaMemPoolCreate(&pool_, &properties), "creating a memory pool");
+    std::uint64_t keep = std::numeric_limits<std::uint64_t>::max();
+    check(cudaMemPoolSetAttribute(pool_, cudaMemPoolAttrReleaseThreshold, &keep),
+          "creating a memory pool");
+  }
+
+  int device_;
+  cudaStream_t stream_;
+  cudaMemPool_t pool_ = nullptr;
+};
+
+class cuda_backend final : public backend {
+ public:
+  /// The device is current. Without a stream of the caller's, it makes its own.
+  cuda_backend(stridewise::device device, std::optional<cudaStream_t> callers_stream,
+               std::shared_ptr<scratch_allocator> allocator)
+      : backend(device, std::move(allocator)),
+        sorter_(device.index()),
+        owns_stream_(!callers_stream),
+        stream_(callers_stream ? *callers_stream : create_stream()),
+        pool_(device.index(), stream_) {}
+
+  ~cuda_backend() override {
+    if (owns_stream_) cudaStreamDestroy(stream_);
+  }
+
+  cudaStream_t stream() const { return stream_; }
+
+  void wait() override {
+    const device_scope scope{device().index()};
+    require(!capturing(),
+            "a queue cannot wait, or use pageable host memory, while its stream is "
+            "captured into a graph");
+    check(cudaStreamSynchronize(stream_), "running queued work");
+  }
+
+  void close() noexcept override {
+    if (owns_stream_) cudaStreamSynchronize(stream_);
+  }
+
+  memory_kind memory() const override { return memory_kind::cuda; }
+
+  reach reach_of(address place) const override {
+    const device_scope scope{device().index()};
+    cudaPointerAttributes found{};
+    check(cudaPointerGetAttributes(&found, place.pointer()), "asking where a pointer points");
+    if (found.type == cudaMemoryTypeDevice) {
+      return found.device == device().index() ? reach::direct : reach::none;
+    }
+    const bool mapped =
+        found.type != cudaMemoryTypeUnregistered && found.devicePointer == place.pointer();
+    return mapped ? reach::direct : reach::transfer;
+  }
+
+  std::shared_ptr<void> allocate(index_t bytes) override {
+    const int index = device().index();
+    const device_scope scope{index};
+    const outside_capture relaxed;
+    void* memory = nullptr;
+    if (!allocated(cudaMalloc(&memory, bytes))) {
+      pool_.trim();
+      if (!allocated(cudaMalloc(&memory, bytes))) return nullptr;
+    }
+    // cudaFree waits for work on every stream, which is what makes early destruction safe.
+    return {memory, [index](void* owned) {
+              const device_scope scope{index};
+              const outside_capture relaxed;
+              cudaFree(owned);
+            }};
+  }
+
+  scratch_allocator& pool() override { return pool_; }
+
+  void transfer(address from, address to, index_t bytes) override {
+    const device_scope scope{device().index()};
+    wait();
+    check(cudaMemcpyAsync(to.pointer(), from.pointer(), bytes, cudaMemcpyDefault, stream_),
+          "copying between host and device");
+    wait();
+  }
+
+  void copy(const copy_job& job) override {
+    const device_scope scope{device().index()};
+    cuda::copy(job, stream_);
+  }
+
+  index_t scratch_bytes(const sort_job& job) const override { return sorter_.scratch_bytes(job); }
+
+  void sort(const sort_job& job, address scratch) override {
+    const device_scope scope{device().index()};
+    sorter_.sort(job, scratch.pointer(), stream_);
+  }
+
+ private:
+  /// It waits for the default stream, so a plain `cudaMemcpy` before or after a call is in order.
+  static cudaStream_t create_stream() {
+    cudaStream_t stream = nullptr;
+    check(cudaStreamCreate(&stream), "creating a stream");
+    return stream;
+  }
+
+  bool capturing() const {
+    cudaStreamCaptureStatus status{};
+    check(cudaStreamIsCapturing(stream_, &status), "querying a stream");
+    return status != cudaStreamCaptureStatusNone;
+  }
+
+  device_sorter sorter_;
+  bool owns_stream_;
+  cudaStream_t stream_;
+  stream_pool pool_;
+};
+
+std::shared_ptr<backend> open_backend(device device, std::optional<cudaStream_t> stream,
+                                      std::shared_ptr<scratch_allocator> allocator) {
+  const device_scope scope{device.index()};
+  const outside_capture relaxed;
+  // Loading a kernel can wait for the device, so it happens here and not in a later call.
+  load_copy_kernel();
+  return std::make_shared<cuda_backend>(device, stream, std::move(allocator));
+}
+
+int device_of([[maybe_unused]] cudaStream_t stream) {
+  int index = 0;
+#if CUDART_VERSION >= 12080
+  // CUDA refuses the question during a capture, when the current device has to be the answer.
+  cudaStreamCaptureStatus status{};
+  check(cudaStreamIsCapturing(stream, &status), "querying a stream");
+  if (status == cudaStreamCaptureStatusNone) {
+    check(cudaStreamGetDevice(stream, &index), "asking for a stream's device");
+    return index;
+  }
+#endif
+  check(cudaGetDevice(&index), "asking for the current device");
+  return index;
+}
+
+class driver final : public platform {
+ public:
+  int device_count() const override {
+    int count = 0;
+    if (cudaGetDeviceCount(&count) == cudaSuccess) return count;
+    cudaGetLastError();
+    return 0;
+  }
+
+  std::string absence() const override {
+    int count = 0;
+    const cudaError_t status = cudaGetDeviceCount(&count);
+    cudaGetLastError();
+    int version = 0;
+    cudaDriverGetVersion(&version);
+    return version == 0 ? "no NVIDIA driver is installed" : cudaGetErrorString(status);
+  }
+
+  std::string name(int index) const override { return properties(index).name; }
+
+  device_limits limits(int index) const override {
+    const cudaDeviceProp gpu = properties(index);
+    const auto memory = static_cast<index_t>(gpu.totalGlobalMem);
+    return {.max_dimensions = 3,
+            .max_group_extent = {gpu.maxThreadsDim[0], gpu.maxThreadsDim[1], gpu.maxThreadsDim[2]},
+            .max_group_size = gpu.maxThreadsPerBlock,
+            .max_group_count = {gpu.maxGridSize[0], gpu.maxGridSize[1], gpu.maxGridSize[2]},
+            .local_memory_bytes = static_cast<index_t>(gpu.sharedMemPerBlockOptin),
+            .max_allocation_bytes = memory,
+            .memory_bytes = memory};
+  }
+
+  std::shared_ptr<backend> open(device device,
+                                std::shared_ptr<scratch_allocator> allocator) const override {
+    return open_backend(device, {}, std::move(allocator));
+  }
+
+ private:
+  static cudaDeviceProp properties(int index) {
+    cudaDeviceProp gpu{};
+    check(cudaGetDeviceProperties(&gpu, index), "reading a device's properties");
+    return gpu;
+  }
+};
+
+}  // namespace
+}  // namespace cuda
+
+const platform& cuda_platform() {
+  static const cuda::driver instance;
+  return instance;
+}
+
+}  // namespace stridewise::detail
+
+namespace stridewise::cuda {
+
+queue wrap(cudaStream_t stream, std::shared_ptr<scratch_allocator> allocator) {
+  const device owner{detail::message("cuda:", detail::cuda::device_of(stream))};
+  return queue{detail::cuda::open_backend(owner, stream, std::move(allocator))};
+}
+
+cudaStream_t native(const queue& q) {
+  detail::require(q.device().kind() == device_kind::cuda, "cuda::native: the queue is on ",
+                  q.device().id(), ", not on a CUDA device");
+  return static_cast<const detail::cuda::cuda_backend&>(*backend_of(q)).stream();
+}
+
+}  // namespace stridewise::cuda

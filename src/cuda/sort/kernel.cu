@@ -1,0 +1,71 @@
+// Compiled once for each key width; the build names the type as STRIDEWISE_KEY.
+
+#include "cuda/sort.hpp"
+#include "cuda/sort/count.cuh"
+#include "cuda/sort/finish.cuh"
+#include "cuda/sort/partition.cuh"
+#include "cuda/sort/place.cuh"
+#include "cuda/sort/plan.cuh"
+
+#include <cooperative_groups.h>
+
+#include <cstdint>
+
+namespace stridewise::detail::cuda {
+namespace {
+
+/// Each step is a class whose members are its shared memory.
+template <class Tuning>
+union sort_steps {
+  plan_step<Tuning> plan;
+  count_step<Tuning> count;
+  place_step<Tuning> place;
+  partition_step<Tuning> partition;
+  finish_step<Tuning> finish;
+};
+
+/// A whole sort. Only the device learns how many rounds the keys need, so the loop runs here.
+template <class Tuning>
+__global__ void __launch_bounds__(block_threads, blocks_per_processor)
+    sort_kernel(const __grid_constant__ sort_state state) {
+  extern __shared__ uint4 shared_memory[];
+  auto& steps = *reinterpret_cast<sort_steps<Tuning>*>(shared_memory);
+  const cooperative_groups::grid_group grid = cooperative_groups::this_grid();
+
+  for (int number = 0;; ++number) {
+    const sort_round<Tuning> round{state, number};
+    steps.finish.run(round);
+    if (round.segment_count() == 0) return;
+
+    if (grid.thread_rank() == 0) {
+      if (number == 0) round.counters() = {};
+      round.next().counters() = {};
+    }
+    __syncthreads();
+    steps.plan.run(round);
+    grid.sync();
+    steps.count.run(round);
+    grid.sync();
+    steps.place.run(round);
+    grid.sync();
+    steps.partition.run(round);
+    grid.sync();
+  }
+}
+
+template <class Tuning>
+sort_kernel_info describe() {
+  return {reinterpret_cast<const void*>(&sort_kernel<Tuning>), sizeof(sort_steps<Tuning>),
+          Tuning::tile_size, Tuning::bucket_capacity};
+}
+
+}  // namespace
+
+template <class Key>
+sort_kernel_info describe_sort_kernel(bool stable) {
+  return stable ? describe<sort_tuning<Key, true>>() : describe<sort_tuning<Key, false>>();
+}
+
+template sort_kernel_info describe_sort_kernel<STRIDEWISE_KEY>(bool stable);
+
+}  // namespace stridewise::detail::cuda

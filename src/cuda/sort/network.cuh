@@ -1,0 +1,80 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+
+// Batcher's odd-even networks for any length, worked out at compile time. Runs are padded to a
+// power of two with imaginary extremes, and the exchanges that would touch those are left out.
+
+namespace stridewise::detail::cuda {
+
+struct network {
+  struct exchange {
+    int low;
+    int high;
+  };
+
+  exchange steps[256]{};
+  std::size_t count = 0;
+
+  /// Merges the sorted runs [`begin`, `middle`) and [`middle`, `end`).
+  constexpr network& merge(int begin, int middle, int end) {
+    int half = 1;
+    while (half < middle - begin || half < end - middle) half *= 2;
+    for (int gap = half; gap > 0; gap /= 2) {
+      for (int i = 0; i + gap < 2 * half; ++i) {
+        const int low = middle - half + i;
+        const bool compares = gap == half || (i & gap) != 0;
+        if (compares && low >= begin && low + gap < end) steps[count++] = {low, low + gap};
+      }
+    }
+    return *this;
+  }
+
+  constexpr network& sort(int begin, int end) {
+    const int middle = (begin + end) / 2;
+    return end - begin < 2 ? *this
+                           : sort(begin, middle).sort(middle, end).merge(begin, middle, end);
+  }
+};
+
+template <int Size>
+struct sorting_network {
+  static constexpr network value = network{}.sort(0, Size);
+};
+
+template <int Middle, int Size>
+struct merging_network {
+  static constexpr network value = network{}.merge(0, Middle, Size);
+};
+
+__device__ inline void put_in_order(std::uint32_t& low, std::uint32_t& high) {
+  const std::uint32_t least = min(low, high);
+  high = max(low, high);
+  low = least;
+}
+
+/// Left to itself, the compiler compares once for the minimum and again for the maximum.
+__device__ inline void put_in_order(std::uint64_t& low, std::uint64_t& high) {
+  asm("{ .reg .pred swap; .reg .b64 first; setp.gt.u64 swap, %0, %1; mov.b64 first, %0;"
+      "  @swap mov.b64 %0, %1; @swap mov.b64 %1, first; }"
+      : "+l"(low), "+l"(high));
+}
+
+template <int Low, int High, class T, int Size>
+__device__ void run_step(T (&items)[Size]) {
+  put_in_order(items[Low], items[High]);
+}
+
+template <class Network, class T, int Size, std::size_t... Step>
+__device__ void run_steps(T (&items)[Size], std::index_sequence<Step...> /*steps*/) {
+  (run_step<Network::value.steps[Step].low, Network::value.steps[Step].high>(items), ...);
+}
+
+template <class Network, class T, int Size>
+__device__ void run_network(T (&items)[Size]) {
+  run_steps<Network>(items, std::make_index_sequence<Network::value.count>{});
+}
+
+}  // namespace stridewise::detail::cuda

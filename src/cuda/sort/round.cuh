@@ -1,0 +1,99 @@
+#pragma once
+
+#include "cuda/sort/block.cuh"
+#include "cuda/sort/state.hpp"
+
+#include <stridewise/pointer/strided_ptr.hpp>
+
+#include <cstdint>
+
+namespace stridewise::detail::cuda {
+
+/// What every step knows about one round of partitioning. The first round's work is implied: each
+/// lane is a segment, or if lanes are short, a bucket.
+template <class Tuning>
+class sort_round {
+ public:
+  using key = typename Tuning::key;
+  using code = typename Tuning::code;
+
+  __device__ sort_round(const sort_state& state, int number) : state(state), number(number) {}
+
+  const sort_state& state;
+  const int number;
+
+  /// Where records are as the round begins, and where it puts them.
+  __device__ const record_buffer& source() const {
+    return state.buffers[number == 0 ? input_buffer : number % 2 == 1 ? spare_buffer : home_buffer];
+  }
+  __device__ const record_buffer& target() const {
+    return state.buffers[number % 2 == 0 ? spare_buffer : home_buffer];
+  }
+  __device__ bool target_is_output() const { return number % 2 == 1 && state.home_is_output; }
+
+  __device__ round_counters& counters() const { return state.counters[number % 2]; }
+  __device__ segment* segments() const { return state.segments[number % 2]; }
+  __device__ sort_round next() const { return {state, number + 1}; }
+
+  __device__ static std::uint32_t tiles_in(index_t size) {
+    return static_cast<std::uint32_t>((size + Tuning::tile_size - 1) / Tuning::tile_size);
+  }
+  __device__ bool lanes_are_short() const { return state.shape.length <= Tuning::bucket_capacity; }
+
+  __device__ std::uint32_t segment_count() const {
+    if (number > 0) return static_cast<std::uint32_t>(counters().segments_and_tiles >> 32);
+    return lanes_are_short() ? 0 : static_cast<std::uint32_t>(state.shape.count);
+  }
+  __device__ std::uint32_t tile_count() const {
+    if (number > 0) return static_cast<std::uint32_t>(counters().segments_and_tiles);
+    return static_cast<std::uint32_t>(state.shape.count) * tiles_in(state.shape.length);
+  }
+
+  /// Each block counts this many tiles in a row. Tile `t` of segment `s` is in chunk `t / this +
+  /// s`.
+  __device__ std::uint32_t tiles_per_block() const {
+    return (tile_count() + gridDim.x - 1) / gridDim.x;
+  }
+
+  /// The integer that orders a key.
+  __device__ code code_of(code bits) const {
+    const auto order = state.order.template as<key>();
+    if constexpr (Tuning::stable) {
+      return order.canonical(static_cast<key>(bits));
+    } else {
+      return order.encode(static_cast<key>(bits));
+    }
+  }
+
+  /// The elements of `part` from `begin` in a lane on; for a payload, their `word`th words.
+  template <class T>
+  __device__ strided_ptr<T> column(const operand& part, index_t lane, index_t begin,
+                                   index_t word = 0) const {
+    T* first = reinterpret_cast<T*>(state.shape.start(part, lane)) + word;
+    return strided_ptr<T>{first, bytes{part.stride}} + begin;
+  }
+
+  /// Loads a thread's share of one word of `from`. An absent operand yields positions in the lane.
+  template <class Word, int Items>
+  __device__ void load_or_number(const operand& from, const piece& part, int word,
+                                 Word (&words)[Items]) const {
+    const thread_share<Items> share{part.size};
+    if (from.present()) {
+      share.load(column<const Word>(from, part.lane, part.begin, word), words);
+    } else {
+      unrolled<Items>([&](int j) { words[j] = static_cast<Word>(part.begin + share.position(j)); });
+    }
+  }
+
+  /// Calls `f(zero, word)` for each word of the payload; `zero` has the word's type.
+  template <class Function>
+  __device__ void for_each_payload_word(Function f) const {
+    if constexpr (Tuning::stable) {
+      for (int word = 0; word < state.payload.count; ++word) {
+        with_unsigned(state.payload.size, [&](auto zero) { f(zero, word); });
+      }
+    }
+  }
+};
+
+}  // namespace stridewise::detail::cuda

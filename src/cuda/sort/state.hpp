@@ -1,0 +1,103 @@
+#pragma once
+
+#include "core/jobs.hpp"
+#include "cuda/sort/tuning.hpp"
+
+#include <cstdint>
+
+namespace stridewise::detail::cuda {
+
+/// How a segment's codes map to buckets. Codes are clamped to [`lowest`, `highest`], and their
+/// distance from `lowest` becomes a 32-bit fraction: the top of `distance << shift`.
+struct bucket_map {
+  std::uint64_t lowest;
+  std::uint64_t highest;
+  int shift;
+  std::uint32_t scale;  ///< The fraction times this is the bucket, or with a table, the cell.
+  int table;            ///< Negative for none.
+  bool exact;           ///< Each code in the range has a bucket of its own.
+};
+
+/// A stretch of a lane that is too long to sort on chip.
+struct segment {
+  index_t lane;
+  index_t begin;
+  index_t size;
+  std::uint32_t first_tile;
+  bool settled;  ///< Its keys all tie, so it only has to reach the output.
+  bucket_map map;
+};
+
+/// A stretch of a lane that one block takes at once.
+struct piece {
+  index_t lane;
+  index_t begin;
+  int size;
+};
+
+/// A piece of a segment. It repeats all that a block needs to know, which saves a round trip.
+struct tile {
+  piece where;
+  bucket_map map;
+  std::uint32_t chunk;
+  bool opens_chunk;
+  bool settled;
+};
+
+/// For each cell, its first bucket and how many it spans, each in 8.8 fixed point.
+struct alignas(16) quantile_table {
+  std::uint32_t cells[table_cells];
+};
+
+template <class T>
+struct per_bucket {
+  T of[max_fan_out];
+};
+
+/// A chunk's keys for one bucket. They are first counted, and then given a place.
+union chunk_share {
+  struct alignas(8) counts {
+    std::uint32_t before;  ///< The chunk's keys for lower buckets.
+    std::uint32_t size;
+  } counted;
+  index_t start;  ///< In the lane.
+};
+
+struct round_counters {
+  /// Segments above, tiles below. One atomic takes both, so they are numbered in the same order.
+  unsigned long long segments_and_tiles;
+  std::uint32_t buckets;
+  std::uint32_t tiles_claimed;
+  std::uint32_t buckets_claimed;
+};
+
+struct record_buffer {
+  operand keys;
+  operand payload;
+};
+
+/// Records start in the input, then go back and forth between the other two.
+enum buffer_role : std::uint8_t { input_buffer, spare_buffer, home_buffer };
+
+/// The argument of the sort kernel. Lists that come in twos alternate between rounds.
+struct sort_state {
+  lanes shape;
+  key_order<std::uint64_t> order;
+  bool keys_are_codes = false;  ///< As for unsigned keys that ascend.
+  words payload;
+  record_buffer buffers[3];
+  record_buffer output;
+  bool home_is_output = false;
+
+  round_counters* counters = nullptr;
+  segment* segments[2]{};
+  tile* tiles = nullptr;
+  piece* buckets = nullptr;
+  quantile_table* tables = nullptr;
+  index_t keys_per_table = 0;
+  /// A chunk is the tiles of one segment that one block counts. These add up along a chunk.
+  per_bucket<std::uint32_t>* tile_counts = nullptr;
+  per_bucket<chunk_share>* chunks = nullptr;
+};
+
+}  // namespace stridewise::detail::cuda

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <stridewise/config.hpp>
+
+#include <cstdint>
+#include <type_traits>
+
+// Measured on an H100. Two blocks share a multiprocessor, each with under 97 KiB of shared memory,
+// which leaves the L1 cache enough room for loads in flight.
+
+namespace stridewise::detail::cuda {
+
+inline constexpr int warp_threads = 32;
+inline constexpr int block_threads = 512;
+inline constexpr int block_warps = block_threads / warp_threads;
+inline constexpr int blocks_per_processor = 2;
+
+/// A sort starts no more blocks than one for this many keys.
+inline constexpr index_t keys_per_block = 2048;
+
+/// How many ways a segment is split. Fewer ways give longer runs to write.
+inline constexpr int min_fan_out = 32;
+inline constexpr int max_fan_out = 256;
+
+/// Two rounds share their fan-out nearly equally; the first takes this much more than the root,
+/// which leaves the second room for uneven buckets.
+inline constexpr float first_round_surplus = 1.15F;
+
+/// Keys that each thread samples at a time, and the most times that it does so for one segment.
+inline constexpr int sample_items = 8;
+inline constexpr int max_sample_batches = 4;
+inline constexpr index_t keys_per_sample_batch = index_t{1} << 23;
+
+/// A quantile table has this many cells. Only the `max_tables` largest segments can have one.
+inline constexpr int table_cells = 4096;
+inline constexpr index_t max_tables = 512;
+
+/// A segment whose densest part is within this factor of its mean is cut into equal spans.
+inline constexpr float even_enough = 1.5F;
+
+/// How full a bucket is planned to be: the fullest of equal spans, and the mean of sampled ones.
+inline constexpr float even_fill = 0.92F;
+inline constexpr float sampled_fill = 0.6F;
+
+/// The most blocks that share the placing of one segment's buckets.
+inline constexpr int max_slices = 8;
+
+/// Neighbouring buckets that fill less than 1 / this of a block are sorted together.
+inline constexpr int small_bucket_divisor = 4;
+/// That bounds the buckets of a round, for each `bucket_capacity` keys; a slice may add two.
+inline constexpr int max_buckets_per_capacity = 2 * small_bucket_divisor + 4;
+
+/// The counting sort on chip has this many bins for each thread.
+inline constexpr int bins_per_thread = 12;
+
+template <class KeyBits, bool Stable>
+struct sort_tuning {
+  using key = KeyBits;
+  static constexpr bool stable = Stable;
+  /// A key's code, as registers hold it.
+  using code = std::conditional_t<sizeof(key) == 8, std::uint64_t, std::uint32_t>;
+  /// What is sorted on chip: the code, or for a stable sort the code and then the position.
+  using item = std::conditional_t<Stable, std::uint64_t, code>;
+
+  static constexpr int tile_items = sizeof(item) == 4 ? 32 : 16;
+  static constexpr int tile_size = block_threads * tile_items;
+
+  /// Odd, so that threads which each walk their own window meet no bank conflict.
+  static constexpr int window = sizeof(item) == 4 ? 31 : 17;
+  static constexpr int bucket_capacity = (block_threads - 1) * window;
+};
+
+}  // namespace stridewise::detail::cuda

@@ -1,0 +1,170 @@
+#include "core/sort_plan.hpp"
+#include "support/trial.hpp"
+
+#include <cstdint>
+#include <numeric>
+#include <thread>
+
+namespace {
+
+using testing::ElementsAre;
+
+SUITE_ON_EVERY_DEVICE(scratch);
+
+std::vector<std::uint32_t> descending_keys(index_t size) {
+  std::vector<std::uint32_t> keys(size);
+  std::iota(keys.rbegin(), keys.rend(), 0);
+  return keys;
+}
+
+TEST_P(scratch, a_failed_allocation_leaves_the_keys_unchanged) {
+  const auto allocator = std::make_shared<recording_allocator>(q().device());
+  sw::queue limited{q().device(), allocator};
+  const auto host = descending_keys(1 << 24);
+  auto keys = upload(host);
+  allocator->allowed = 0;
+  EXPECT_THAT([&] { sw::sort(limited, keys); },
+              refuses<sw::out_of_memory>("sort: cannot allocate"));
+  limited.wait();
+  EXPECT_EQ(download(keys), host);
+
+  allocator->allowed = 1;
+  sw::sort(limited, keys);
+  limited.wait();
+  EXPECT_EQ(download(keys), std::vector(host.rbegin(), host.rend()));
+  EXPECT_EQ(allocator->outstanding, 0);
+}
+
+TEST_P(scratch, more_than_the_device_has_is_out_of_memory) {
+  auto keys = upload<int>({2, 1});
+  const index_t huge = index_t{1} << 46;
+  EXPECT_THROW((sw::array<int>{q(), huge}), sw::out_of_memory);
+  EXPECT_THROW(sw::sort(q(), sw::view{keys.data(), huge}), sw::out_of_memory);
+  EXPECT_THROW((sw::radix_sorter<int>{q(), huge}), sw::out_of_memory);
+  sw::sort(q(), keys);
+  EXPECT_THAT(download(keys), ElementsAre(1, 2));
+}
+
+/// Asks a back end what it needs, for views that need not exist.
+index_t scratch_for(sw::queue& q, const sw::detail::sort_call& call) {
+  return sw::detail::sort_plan{*backend_of(q), call, 0}.scratch_bytes();
+}
+
+TEST_P(scratch, stays_within_its_bound) {
+  alignas(16) static std::byte anchor;
+  const auto place = [](index_t offset, sw::element_format format, index_t size, index_t stride) {
+    const auto origin = sw::detail::address_of(&anchor) + offset;
+    return sw::any_view{sw::detail::any_layout::strided(origin, 1, &size, &stride), format};
+  };
+  constexpr index_t apart = index_t{1} << 50;
+  for (index_t size = 1000; size < index_t{1} << 34; size += size / 2) {
+    for (const sw::dtype type :
+         {sw::dtype::uint8, sw::dtype::uint16, sw::dtype::uint32, sw::dtype::uint64}) {
+      for (const index_t value_size : {0, 1, 2, 3, 4, 7, 8, 9, 100}) {
+        for (const index_t gap : {0, 1, 8}) {
+          const index_t key_size = size_of(type);
+          const index_t plain = size * (key_size + value_size) * 5 / 4 + (32 << 20);
+          const index_t factor = gap == 0 && value_size <= 8 ? 1 : 2;
+          const sw::any_view keys = place(0, type, size, key_size + gap);
+          sw::detail::sort_call call{"test", {.bits = {.begin = 1}}, keys, keys};
+          if (value_size > 0)
+            call.values = place(apart, {sw::dtype::opaque, value_size}, size, value_size + gap);
+          SCOPED_TRACE(
+              sw::detail::message(size, " x ", key_size, " + ", value_size, ", gap ", gap));
+          ASSERT_LE(scratch_for(q(), call), factor * plain);
+          call.options = {};
+          ASSERT_LE(scratch_for(q(), call), factor * plain);
+          if (value_size != 4 && value_size != 8) continue;
+          const sw::dtype index = value_size == 4 ? sw::dtype::uint32 : sw::dtype::uint64;
+          call = {"test", {}, keys, {}, place(apart, index, size, value_size + gap)};
+          ASSERT_LE(scratch_for(q(), call), factor * (plain + size * key_size));
+        }
+      }
+    }
+  }
+}
+
+template <class Key, class Value>
+void check_sorter(sw::device device, index_t max_size) {
+  const auto allocator = std::make_shared<recording_allocator>(device);
+  sw::queue q{device, allocator};
+  sw::radix_sorter<Key, Value> sorter{q, max_size};
+  std::mt19937_64 random(max_size);
+  for (int repeat = 0; repeat < 40; ++repeat) {
+    const index_t size = repeat % 2 == 0 ? max_size : static_cast<index_t>(random() % max_size);
+    trial made;
+    made.keys = made.memory.add(sw::dtype_of_v<Key>, {size}, random_spacing(random, sizeof(Key)));
+    if (repeat % 5 != 0) {
+      const placement values = made.memory.add({sw::dtype::opaque, sizeof(Value)}, {size},
+                                               random_spacing(random, sizeof(Value)));
+      made.values = values;
+      if (repeat % 7 == 0 && sizeof(Value) >= sizeof(Key)) {
+        made.keys = {made.keys.format, values.offset, values.extents, values.strides};
+      }
+    }
+    fill_keys(made.memory.on_host(made.keys), static_cast<pattern>(repeat % pattern_count), random);
+    if (repeat % 3 == 0) made.options = {.order = sw::order::descending, .bits = {1, 7}};
+    const auto work = [&](std::byte* base) {
+      const sort_views views = made.in(base);
+      views.values ? sorter.sort(views.keys, *views.values, made.options)
+                   : sorter.sort(views.keys, made.options);
+    };
+    const auto model = [&](std::byte* base) { sort_with_oracle(made.in(base), made.options); };
+    ASSERT_TRUE(made.memory.same_after(q, work, model)) << repeat;
+  }
+  EXPECT_THAT(allocator->requests, ElementsAre(sorter.scratch_bytes()));
+}
+
+TEST_P(scratch, a_sorter_never_allocates_again) {
+  for (const index_t max_size : {1, 100, 12000, 70000}) {
+    check_sorter<std::uint8_t, std::array<char, 3>>(q().device(), max_size);
+    check_sorter<std::uint32_t, std::array<char, 8>>(q().device(), max_size);
+    check_sorter<std::uint64_t, std::array<char, 2>>(q().device(), max_size);
+    check_sorter<std::uint16_t, std::array<char, 20>>(q().device(), max_size);
+  }
+}
+
+TEST_P(scratch, a_sorter_refuses_what_it_was_not_made_for) {
+  sw::radix_sorter<int> sorter{q(), 2};
+  auto keys = upload<int>({3, 1, 2});
+  EXPECT_THAT([&] { sorter.sort(keys); }, refuses("keys has 3 elements but max_size is 2"));
+  EXPECT_THAT([&] { sorter.sort(sw::view{keys.data(), {1, 2}}); }, refuses("must have rank 1"));
+  EXPECT_THAT(([&] { sorter.sort(sw::any_view{keys.data(), sw::dtype::float32, {2}}); }),
+              refuses("made for int32"));
+  EXPECT_THAT(([&] { sw::radix_sorter<int>{q(), -1}; }), refuses("max_size is -1"));
+}
+
+TEST_P(scratch, arrays_and_sorters_outlive_their_queue) {
+  const auto host = descending_keys(100000);
+  auto brief = std::make_unique<sw::queue>(q().device());
+  sw::array<std::uint32_t> keys{*brief, host.size()};
+  sw::copy(*brief, host, keys);
+  {
+    sw::radix_sorter<std::uint32_t> sorter{*brief, keys.size()};
+    brief.reset();
+    sorter.sort(keys);
+  }
+  EXPECT_EQ(download(keys), std::vector(host.rbegin(), host.rend()));
+}
+
+TEST_P(scratch, threads_use_separate_queues_at_once) {
+  const auto host = descending_keys(3000000);
+  std::vector<std::vector<std::uint32_t>> results(4, host);
+  const sw::device device = q().device();
+  {
+    std::vector<std::jthread> threads;
+    threads.reserve(results.size());
+    for (auto& result : results) {
+      threads.emplace_back([&] {
+        sw::queue own{device};
+        sw::array<std::uint32_t> keys{own, result.size()};
+        sw::copy(own, result, keys);
+        for (int i = 0; i < 5; ++i) sw::sort(own, keys, {.order = sw::order{i % 2 != 0}});
+        sw::copy(own, keys, result);
+      });
+    }
+  }
+  EXPECT_THAT(results, testing::Each(std::vector(host.rbegin(), host.rend())));
+}
+
+}  // namespace

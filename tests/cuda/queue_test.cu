@@ -1,0 +1,173 @@
+// What only a CUDA queue does: streams, graphs, kinds of memory, and views in users' kernels.
+
+#include "support/on_device.hpp"
+
+#include <stridewise/cuda.hpp>
+
+#include <cuComplex.h>
+#include <cuda_bf16.h>
+#include <cuda_fp16.h>
+#include <cuda/std/complex>
+
+#include <algorithm>
+#include <random>
+
+namespace {
+
+using testing::ElementsAre;
+
+static_assert(sw::dtype_of_v<__half> == sw::dtype::float16);
+static_assert(sw::dtype_of_v<__nv_bfloat16> == sw::dtype::bfloat16);
+static_assert(sw::dtype_of_v<cuComplex> == sw::dtype::complex64);
+static_assert(sw::dtype_of_v<cuDoubleComplex> == sw::dtype::complex128);
+static_assert(sw::dtype_of_v<cuda::std::complex<double>> == sw::dtype::complex128);
+
+class cuda_queue : public on_device {};
+INSTANTIATE_TEST_SUITE_P(, cuda_queue, testing::Values("cuda:0"), device_label);
+
+#define ASSERT_CUDA(call) ASSERT_EQ(call, cudaSuccess)
+
+/// Waits for the host to open `gate`, or for some ten seconds; then writes 3, 1, 2, 3, 1, 2, ...
+__global__ void write_late(sw::view<int> keys, const volatile int* gate) {
+  for (const long long start = clock64(); *gate == 0 && clock64() - start < 20000000000;) continue;
+  for (index_t i = threadIdx.x; i < keys.size(); i += blockDim.x) keys(i) = (i + 2) % 3 + 1;
+}
+
+TEST_P(cuda_queue, a_sort_follows_earlier_work_without_waiting_for_it) {
+  cudaStream_t stream = nullptr;
+  ASSERT_CUDA(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+  int* gate = nullptr;
+  ASSERT_CUDA(cudaMallocHost(&gate, sizeof(int)));
+  for (const int thirds : {1, 100000}) {
+    sw::queue wrapped = sw::cuda::wrap(stream);
+    EXPECT_EQ(sw::cuda::native(wrapped), stream);
+    sw::array<int> keys{wrapped, 3 * thirds};
+    *gate = 0;
+    write_late<<<1, 256, 0, stream>>>(keys.view(), gate);
+    sw::sort(wrapped, keys);
+    EXPECT_EQ(cudaStreamQuery(stream), cudaErrorNotReady);
+    *gate = 1;
+    wrapped.wait();
+    std::vector<int> expected;
+    for (const int key : {1, 2, 3}) expected.insert(expected.end(), thirds, key);
+    EXPECT_EQ(download(keys), expected);
+  }
+  ASSERT_CUDA(cudaFreeHost(gate));
+  ASSERT_CUDA(cudaStreamDestroy(stream));
+}
+
+template <class Function>
+cudaGraphExec_t capture(cudaStream_t stream, Function record) {
+  cudaGraph_t graph = nullptr;
+  cudaGraphExec_t executable = nullptr;
+  EXPECT_EQ(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal), cudaSuccess);
+  record();
+  EXPECT_EQ(cudaStreamEndCapture(stream, &graph), cudaSuccess);
+  EXPECT_EQ(cudaGraphInstantiate(&executable, graph), cudaSuccess);
+  cudaGraphDestroy(graph);
+  return executable;
+}
+
+TEST_P(cuda_queue, a_graph_of_short_rows_replays_on_new_data) {
+  sw::array<int, 2> rows{q(), {600, 2}};
+  cudaStream_t stream = sw::cuda::native(q());
+  cudaGraphExec_t graph = capture(stream, [&] { sw::sort(q(), rows); });
+  for (const std::vector<int>& row : {std::vector{2, 1}, std::vector{5, 4}}) {
+    sw::copy(q(), sw::view{row}.broadcast({600, 2}), rows);
+    ASSERT_CUDA(cudaGraphLaunch(graph, stream));
+    EXPECT_THAT(download(rows.view().column(0)), testing::Each(row[1]));
+    EXPECT_THAT(download(rows.view().column(1)), testing::Each(row[0]));
+  }
+  ASSERT_CUDA(cudaGraphExecDestroy(graph));
+}
+
+TEST_P(cuda_queue, a_graph_owns_its_scratch_and_adapts_to_new_keys) {
+  std::vector<unsigned> host(5000000);
+  sw::array<unsigned> keys{q(), host.size()};
+  cudaStream_t stream = sw::cuda::native(q());
+  // The queue, and so its pool, is made during the capture and is gone before the replay.
+  cudaGraphExec_t graph = capture(stream, [&] {
+    sw::queue brief = sw::cuda::wrap(stream);
+    sw::sort(brief, keys);
+  });
+  std::mt19937 random{1};
+  for (const unsigned mask : {~0U, 0U, 0x80000101U}) {
+    std::ranges::generate(host, [&] { return random() & mask; });
+    sw::copy(q(), host, keys);
+    ASSERT_CUDA(cudaGraphLaunch(graph, stream));
+    std::ranges::sort(host);
+    EXPECT_EQ(download(keys), host);
+  }
+  ASSERT_CUDA(cudaGraphExecDestroy(graph));
+}
+
+TEST_P(cuda_queue, pageable_memory_is_refused_during_a_capture) {
+  std::vector<int> host{2, 1};
+  auto keys = upload(host);
+  cudaGraphExec_t graph = capture(sw::cuda::native(q()), [&] {
+    EXPECT_THAT([&] { sw::copy(q(), host, keys); }, refuses("captured into a graph"));
+    sw::sort(q(), keys);
+  });
+  ASSERT_CUDA(cudaGraphLaunch(graph, sw::cuda::native(q())));
+  EXPECT_THAT(download(keys), ElementsAre(1, 2));
+  ASSERT_CUDA(cudaGraphExecDestroy(graph));
+}
+
+TEST_P(cuda_queue, memory_out_of_reach_is_refused) {
+  std::vector<int> host{2, 1};
+  auto keys = upload(host);
+  sw::queue cpu{sw::device{"cpu"}};
+  EXPECT_THAT([&] { sw::sort(q(), host); },
+              refuses("keys is in host memory, which cuda:0 cannot reach"));
+  EXPECT_THAT([&] { sw::argsort(q(), keys, host); }, refuses("indices is in host memory"));
+  EXPECT_THAT([&] { sw::sort(cpu, keys); }, refuses("which cpu cannot reach"));
+  EXPECT_THAT([&] { sw::copy(cpu, keys, host); }, refuses("which cpu cannot reach"));
+  EXPECT_THAT([&] { sw::cuda::native(cpu); }, refuses("not on a CUDA device"));
+}
+
+TEST_P(cuda_queue, pinned_memory_takes_strided_copies) {
+  int* pinned = nullptr;
+  ASSERT_CUDA(cudaMallocHost(&pinned, 6 * sizeof(int)));
+  std::fill_n(pinned, 6, 9);
+  auto keys = upload<int>({1, 2, 3});
+  sw::copy(q(), keys, sw::view{pinned, 6}.slice(0, 0, 6, 2).reversed(0));
+  q().wait();
+  EXPECT_THAT(std::vector(pinned, pinned + 6), ElementsAre(3, 9, 2, 9, 1, 9));
+  ASSERT_CUDA(cudaFreeHost(pinned));
+}
+
+TEST_P(cuda_queue, half_floats_sort_with_no_cast) {
+  auto keys = upload<__half>({__half{2.0F}, __half{-1.0F}, __half{0.5F}});
+  sw::array<int> order{q(), 3};
+  sw::argsort(q(), keys, order);
+  EXPECT_THAT(download(order), ElementsAre(1, 2, 0));
+}
+
+struct pair {
+  short tag;
+  int number;
+};
+
+__global__ void sum_columns(sw::view<const pair, 2> table, sw::view<int> sums) {
+  int sum = 0;
+  for (const int number : table.field(&pair::number).column(threadIdx.x).reversed(0)) sum += number;
+  sums.store(sum, threadIdx.x);
+}
+
+TEST_P(cuda_queue, views_work_in_a_kernel) {
+  auto pairs = upload<pair>({{0, 1}, {0, 2}, {0, 30}, {0, 40}});
+  sw::array<int> sums{q(), 2};
+  sum_columns<<<1, 2, 0, sw::cuda::native(q())>>>({pairs.data(), {2, 2}}, sums.view());
+  EXPECT_THAT(download(sums), ElementsAre(31, 42));
+}
+
+TEST_P(cuda_queue, limits_are_the_drivers) {
+  const sw::device_limits limits = q().device().limits();
+  int threads = 0;
+  ASSERT_CUDA(cudaDeviceGetAttribute(&threads, cudaDevAttrMaxThreadsPerBlock, 0));
+  EXPECT_EQ(limits.max_group_size, threads);
+  EXPECT_EQ(limits.max_dimensions, 3);
+  EXPECT_GT(limits.max_group_count[0], limits.max_group_count[1]);
+}
+
+}  // namespace

@@ -1,0 +1,71 @@
+#include "support/image.hpp"
+
+#include <algorithm>
+
+spacing random_spacing(std::mt19937_64& random, index_t element_size) {
+  const auto below = [&](index_t limit) { return static_cast<index_t>(random() % limit); };
+  spacing how;
+  if (below(3) == 0) how.gap = element_size * below(4);
+  if (below(3) == 0) how.misalignment = element_size * below(4);
+  if (below(8) == 0) how.gap += below(8);
+  if (below(8) == 0) how.misalignment += below(8);
+  how.reversed = below(5) == 0;
+  how.column_major = below(2) == 0;
+  return how;
+}
+
+std::vector<std::byte*> elements_of(const sw::any_view& view) {
+  std::vector<std::byte*> found{static_cast<std::byte*>(view.data())};
+  for (int axis = 0; axis < view.rank(); ++axis) {
+    const index_t extent = view.extent(axis);
+    const index_t stride = view.byte_stride(axis);
+    std::vector<std::byte*> deeper;
+    deeper.reserve(found.size() * extent);
+    for (std::byte* first : found) {
+      for (index_t i = 0; i < extent; ++i) deeper.push_back(first + i * stride);
+    }
+    found = std::move(deeper);
+  }
+  return found;
+}
+
+placement image::add(sw::element_format format, const std::vector<index_t>& extents, spacing how) {
+  constexpr index_t guard = 64;
+  const auto start = static_cast<index_t>(bytes_.size());
+  placement where{format, start + guard + how.misalignment, extents, extents};
+  index_t span = format.size() + how.gap;
+  for (std::size_t i = 0; i < extents.size(); ++i) {
+    const std::size_t axis = how.column_major ? i : extents.size() - 1 - i;
+    where.strides[axis] = span;
+    span = span * extents[axis] + how.gap;
+  }
+
+  bytes_.resize((where.offset + span + guard + 15) / 16 * 16);
+  std::minstd_rand noise{static_cast<unsigned>(start) + 1};
+  std::generate(bytes_.begin() + start, bytes_.end(),
+                [&] { return static_cast<std::byte>(noise()); });
+
+  if (how.reversed && !extents.empty() && extents.back() > 0) {
+    where.offset += (extents.back() - 1) * where.strides.back();
+    where.strides.back() *= -1;
+  }
+  return where;
+}
+
+testing::AssertionResult image::same_after(sw::queue& q,
+                                           const std::function<void(std::byte*)>& work,
+                                           const std::function<void(std::byte*)>& model) const {
+  sw::array<std::byte> on_device{q, bytes_.size()};
+  sw::copy(q, bytes_, on_device);
+  work(on_device.data());
+  std::vector<std::byte> actual(bytes_.size());
+  sw::copy(q, on_device, actual);
+
+  std::vector<std::byte> expected = bytes_;
+  model(expected.data());
+  const auto [got, wanted] = std::ranges::mismatch(actual, expected);
+  if (got == actual.end()) return testing::AssertionSuccess();
+  return testing::AssertionFailure()
+         << "byte " << got - actual.begin() << " of " << actual.size() << " is "
+         << std::to_integer<int>(*got) << ", not " << std::to_integer<int>(*wanted);
+}

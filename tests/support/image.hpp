@@ -1,0 +1,46 @@
+#pragma once
+
+#include "support/on_device.hpp"
+
+#include <cstddef>
+#include <functional>
+#include <random>
+#include <vector>
+
+/// Where a view lies in an `image`.
+struct placement {
+  sw::element_format format;
+  index_t offset;
+  std::vector<index_t> extents;
+  std::vector<index_t> strides;
+
+  sw::any_view in(std::byte* memory) const { return {memory + offset, format, extents, strides}; }
+};
+
+/// How to lay a view out.
+struct spacing {
+  index_t gap = 0;           ///< Bytes between neighbouring elements.
+  index_t misalignment = 0;  ///< Bytes from a multiple of 16 to the lowest element.
+  bool reversed = false;     ///< Along the last axis.
+  bool column_major = false;
+};
+
+spacing random_spacing(std::mt19937_64& random, index_t element_size);
+
+/// The address of every element, in row-major order of their indices.
+std::vector<std::byte*> elements_of(const sw::any_view& view);
+
+/// A block of random bytes with views in it. Whatever lies round and between them is a guard.
+class image {
+ public:
+  placement add(sw::element_format format, const std::vector<index_t>& extents, spacing how = {});
+  sw::any_view on_host(const placement& where) { return where.in(bytes_.data()); }
+
+  /// Runs `work` on a copy on the queue's device and `model` on a copy on the host, and compares
+  /// every byte. Each is given the start of its copy.
+  testing::AssertionResult same_after(sw::queue& q, const std::function<void(std::byte*)>& work,
+                                      const std::function<void(std::byte*)>& model) const;
+
+ private:
+  std::vector<std::byte> bytes_;
+};

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <stridewise/stridewise.hpp>
+
+#include <optional>
+
+/// The views of any sort call. With neither `sorted` nor `indices`, the keys are sorted in place.
+struct sort_views {
+  stridewise::any_view keys;
+  std::optional<stridewise::any_view> sorted{};
+  std::optional<stridewise::any_view> indices{};
+  std::optional<stridewise::any_view> values{};
+};
+
+/// Makes the public call that has these outputs.
+void sort_with_library(stridewise::queue& q, const sort_views& views,
+                       const stridewise::sort_options& options);
+
+/// Does the same in host memory, with `std::stable_sort` on a copy of the keys' numeric values.
+void sort_with_oracle(const sort_views& views, const stridewise::sort_options& options);

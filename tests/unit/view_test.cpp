@@ -1,0 +1,117 @@
+#include "support/on_device.hpp"
+
+#include <array>
+#include <cstdint>
+#include <numeric>
+#include <ranges>
+#include <utility>
+
+namespace {
+
+using testing::ElementsAre;
+
+static_assert(std::is_trivially_copyable_v<sw::view<int, 3>>);
+static_assert(std::ranges::random_access_range<sw::view<int>>);
+static_assert(std::ranges::borrowed_range<sw::view<int>>);
+static_assert(!std::convertible_to<sw::view<const int>, sw::view<int>>);
+static_assert(!std::convertible_to<sw::view<const int>, sw::any_view>);
+static_assert(!std::convertible_to<sw::any_const_view, sw::any_view>);
+static_assert(!std::constructible_from<sw::view<const int>, std::vector<int>>, "it would dangle");
+static_assert(!std::copyable<sw::array<int>>);
+
+template <class T>
+std::vector<int> values(sw::view<T> line) {
+  return {line.begin(), line.end()};
+}
+
+class view : public testing::Test {
+ protected:
+  view() { std::iota(data.begin(), data.end(), 0); }
+
+  std::array<int, 12> data{};
+  sw::view<int, 2> table{data.data(), {std::size_t{3}, short{4}}};
+};
+
+TEST_F(view, is_row_major_by_default) {
+  EXPECT_EQ(table.size(), 12);
+  EXPECT_EQ(table.extent(-1), 4);
+  EXPECT_EQ(table.byte_stride(0), 16);
+  EXPECT_EQ(table(2, 1), 9);
+}
+
+TEST_F(view, rearranges_without_copying) {
+  EXPECT_THAT(values(table.row(1)), ElementsAre(4, 5, 6, 7));
+  EXPECT_THAT(values(table.column(3)), ElementsAre(3, 7, 11));
+  EXPECT_THAT(values(table.slice(-1, 1, 4, 2).row(2)), ElementsAre(9, 11));
+  EXPECT_THAT(values(table.reversed(0).column(0)), ElementsAre(8, 4, 0));
+  EXPECT_THAT(values(table.transposed().row(1)), ElementsAre(1, 5, 9));
+  EXPECT_THAT(values(table.permuted({-1, 0}).row(1)), ElementsAre(1, 5, 9));
+  EXPECT_THAT(values(table.row(1).broadcast({2, 4}).column(2)), ElementsAre(6, 6));
+  EXPECT_EQ(table.row(2).at(0, 3)(), 11);
+  EXPECT_TRUE(table.slice(0, 3, 3).empty());
+}
+
+TEST_F(view, refuses_what_lies_outside_it) {
+  EXPECT_THAT([&] { table.row(3); }, refuses("index 3 is outside axis 0 of extent 3"));
+  EXPECT_THAT([&] { table.reversed(2); }, refuses("axis 2 is out of range for rank 2"));
+  EXPECT_THAT([&] { table.slice(1, 2, 5); }, refuses("[2, 5) is not a range"));
+  EXPECT_THAT([&] { table.slice(1, 0, 4, 0); }, refuses("step is 0"));
+  EXPECT_THAT(([&] { table.permuted({1, -1}); }), refuses("axis 1 is named twice"));
+  EXPECT_THAT(([&] { table.broadcast({3, 5}); }), refuses("neither 1 nor 5"));
+  EXPECT_THAT([&] { sw::view(data.data(), -1); }, refuses("negative"));
+  EXPECT_THAT(([&] { sw::view{data.data(), {INT64_MAX / 8, 4}}; }), refuses("exceeds 63 bits"));
+}
+
+TEST_F(view, takes_a_pitch_that_is_no_multiple_of_the_element) {
+  using triple = std::array<float, 3>;
+  std::vector<triple> memory(128);
+  const sw::view pitched{memory.data(), {3, 4}, sw::byte_strides{512, sizeof(triple)}};
+  EXPECT_EQ(reinterpret_cast<char*>(&pitched(2, 1)) - reinterpret_cast<char*>(memory.data()), 1036);
+}
+
+TEST_F(view, loads_and_stores_at_any_alignment) {
+  const sw::view packed{data.data(), {3}, sw::byte_strides{5}};
+  packed.store(-7, 1);
+  packed.store(8, 2);
+  EXPECT_EQ(packed.load(1), -7);
+  EXPECT_EQ(packed.load(2), 8);
+}
+
+TEST_F(view, selects_a_field) {
+  struct record {
+    char tag;
+    int number;
+  };
+  const std::vector<record> records{{'a', 5}, {'b', 6}};
+  const sw::view numbers = sw::view{records}.field(&record::number);
+  static_assert(std::same_as<decltype(numbers), const sw::view<const int>>);
+  EXPECT_THAT(values(numbers), ElementsAre(5, 6));
+}
+
+TEST_F(view, erases_its_type_and_rank) {
+  const sw::any_const_view erased = sw::any_view{table}.permuted({1, 0}).slice(0, 1, 4).reversed(1);
+  EXPECT_EQ(erased.dtype(), sw::dtype::int32);
+  EXPECT_EQ(erased.rank(), 2);
+  EXPECT_EQ(erased.extent(0), 3);
+  EXPECT_EQ(erased.byte_stride(1), -16);
+  EXPECT_EQ(erased.data(), &data[9]);
+  EXPECT_EQ(erased.broadcast({5, 3, 3}).size(), 45);
+  EXPECT_EQ(erased.field(2, sw::dtype::int16).data(), reinterpret_cast<char*>(&data[9]) + 2);
+  EXPECT_THAT([&] { erased.field(3, sw::dtype::int16); }, refuses("outside an element"));
+  EXPECT_THAT([&] { sw::any_view(data.data(), sw::dtype::int32, std::vector(33, 1)); },
+              refuses("rank 33"));
+  EXPECT_THAT(([&] { sw::any_view(data.data(), sw::dtype::int32, {2, 2}, {4}); }),
+              refuses("1 strides"));
+}
+
+TEST(array, moves_its_memory) {
+  sw::queue q{sw::device{"cpu"}};
+  sw::array<int, 2> first{q, {2, 3}};
+  const int* memory = first.data();
+  const sw::array<int, 2> second = std::move(first);
+  EXPECT_EQ(second.data(), memory);
+  EXPECT_EQ(second.extent(1), 3);
+  EXPECT_EQ(second.view().memory(), sw::memory_kind::host);
+}
+
+}  // namespace
