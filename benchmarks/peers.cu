@@ -39,8 +39,8 @@ sw::index_t peer_scratch_bytes(const records& data) {
   return 2 * data.keys.size() * (data.keys.element_size() + 4) + (1 << 24);
 }
 
-const records& cub_sort(sw::queue& q, const records& data, const records& spare,
-                        sw::view<std::byte> scratch) {
+records cub_sort(sw::queue& q, const records& data, const records& spare,
+                 sw::view<std::byte> scratch) {
   int selector = 0;
   with_key_type(data.keys.dtype(), [&]<class Key>(Key) {
     cub::DoubleBuffer<Key> keys{static_cast<Key*>(data.keys.data()),

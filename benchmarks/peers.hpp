@@ -22,8 +22,8 @@ std::string peer_version();
 sw::index_t peer_scratch_bytes(const records& data);
 
 /// Sorts between `data` and `spare`, and returns the one that holds the result.
-const records& cub_sort(sw::queue& q, const records& data, const records& spare,
-                        sw::view<std::byte> scratch);
+records cub_sort(sw::queue& q, const records& data, const records& spare,
+                 sw::view<std::byte> scratch);
 
 void thrust_sort(sw::queue& q, const records& data, sw::view<std::byte> scratch);
 

@@ -117,16 +117,16 @@ void measure(sw::queue& q, call kind, sw::dtype type, sw::index_t size, const st
       source(data.keys, repeat);
       if (with_values) generate(q, values_of(data), distribution::positions, 0);
     };
-    const records* expected = nullptr;
+    records expected = first.data;
     const auto verify = [&](const char* who, bool keys_too) {
-      if ((keys_too && !equal(q, own.data.keys, expected->keys)) ||
-          (with_values && !equal(q, own.values, values_of(*expected)))) {
+      if ((keys_too && !equal(q, own.data.keys, expected.keys)) ||
+          (with_values && !equal(q, own.values, values_of(expected)))) {
         throw sw::error(std::string{who} + " differs from CUB on " + name);
       }
     };
 
     refill(first.data);
-    cub.time([&] { expected = &cub_sort(q, first.data, second.data, scratch.view()); });
+    cub.time([&] { expected = cub_sort(q, first.data, second.data, scratch.view()); });
     refill(own.data);
     thrust.time([&] { thrust_sort(q, own.data, scratch.view()); });
     verify("Thrust", true);

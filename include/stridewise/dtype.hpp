@@ -9,10 +9,10 @@
 #include <type_traits>
 
 // CUDA's own element types, declared so that they map to a dtype without CUDA's headers.
-// NOLINTBEGIN(bugprone-reserved-identifier)
+// NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming)
 struct __half;
 struct __nv_bfloat16;
-// NOLINTEND(bugprone-reserved-identifier)
+// NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
 struct float2;
 struct double2;
 

@@ -25,7 +25,7 @@ struct byte_strides {
 };
 
 template <std::integral... Integers>
-STRIDEWISE_HOST_DEVICE byte_strides(Integers...) -> byte_strides<sizeof...(Integers)>;
+byte_strides(Integers...) -> byte_strides<sizeof...(Integers)>;
 
 namespace detail {
 
@@ -207,10 +207,10 @@ class view {
 };
 
 template <class T, std::integral Integer>
-STRIDEWISE_HOST_DEVICE view(T*, Integer) -> view<T, 1>;
+view(T*, Integer) -> view<T, 1>;
 
 template <class T, std::size_t Count>
-STRIDEWISE_HOST_DEVICE view(T*, const detail::integer (&)[Count]) -> view<T, int{Count}>;
+view(T*, const detail::integer (&)[Count]) -> view<T, int{Count}>;
 
 template <detail::lasting_range Range>
 view(Range&&) -> view<detail::range_element<Range>, 1>;

@@ -30,7 +30,8 @@ INSTANTIATE_TEST_SUITE_P(, cuda_queue, testing::Values("cuda:0"), device_label);
 /// Waits for the host to open `gate`, or for some ten seconds; then writes 3, 1, 2, 3, 1, 2, ...
 __global__ void write_late(sw::view<int> keys, const volatile int* gate) {
   for (const long long start = clock64(); *gate == 0 && clock64() - start < 20000000000;) continue;
-  for (index_t i = threadIdx.x; i < keys.size(); i += blockDim.x) keys(i) = (i + 2) % 3 + 1;
+  for (index_t i = threadIdx.x; i < keys.size(); i += blockDim.x)
+    keys(i) = static_cast<int>((i + 2) % 3 + 1);
 }
 
 TEST_P(cuda_queue, a_sort_follows_earlier_work_without_waiting_for_it) {

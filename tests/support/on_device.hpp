@@ -56,8 +56,8 @@ inline std::string device_label(const testing::TestParamInfo<const char*>& info)
 }
 
 /// Declares a suite whose tests run on every kind of device.
-#define SUITE_ON_EVERY_DEVICE(name) \
-  class name : public on_device {}; \
+#define SUITE_ON_EVERY_DEVICE(name)                                          \
+  class name : public on_device {}; /* NOLINT(bugprone-macro-parentheses) */ \
   INSTANTIATE_TEST_SUITE_P(, name, testing::Values("cpu", "cuda:0"), device_label)
 
 /// Matches a function that throws an `Error` whose message contains `text`.
