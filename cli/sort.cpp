@@ -9,10 +9,16 @@ namespace {
 /// Below this many keys, the CPU is done before a GPU's driver has started.
 constexpr index_t fewest_keys_for_a_gpu = index_t{1} << 26;
 
-device choose_device(const sort_request& request, index_t keys) {
+device choose_device(const sort_request& request, const any_view& keys) {
   if (request.device) return *request.device;
-  const bool overridden = std::getenv("STRIDEWISE_DEVICE") != nullptr;
-  return overridden || keys >= fewest_keys_for_a_gpu ? device::best() : device{"cpu"};
+  const char* named = std::getenv("STRIDEWISE_DEVICE");
+  if (named != nullptr && *named != '\0') return device::best();
+  if (keys.size() < fewest_keys_for_a_gpu) return device{"cpu"};
+
+  const index_t index_size = request.index_type ? size_of(*request.index_type) : 0;
+  const index_t with_scratch = 4 * keys.size() * (keys.element_size() + index_size);
+  const device best = device::best();
+  return with_scratch <= best.limits().memory_bytes ? best : device{"cpu"};
 }
 
 /// A file's content where a queue can work on it.
@@ -41,7 +47,7 @@ void check_sortable(const sort_request& request, const any_view& keys) {
 void sort_file(const sort_request& request) {
   const npy::contents input = npy::contents::load(request.input);
   check_sortable(request, input.view());
-  queue q{choose_device(request, input.view().size())};
+  queue q{choose_device(request, input.view())};
   const resident keys{q, input};
   copy(q, input.view(), keys.view());
 

@@ -72,6 +72,9 @@ auto view_of(Range&& source) {
 }
 
 template <class Source>
+concept viewable = requires(Source&& source) { detail::view_of(std::forward<Source>(source)); };
+
+template <class Source>
 using element_of = decltype(detail::view_of(std::declval<Source&>()))::element_type;
 
 template <class T>
@@ -83,7 +86,7 @@ constexpr element_format format_of() {
   return {dtype_of_v<T>, sizeof(T)};
 }
 
-using any_layout = layout<max_rank>;
+using any_layout = layout<dynamic_rank>;
 
 }  // namespace detail
 
@@ -106,11 +109,11 @@ class basic_any_view {
                                           byte_strides.data());
   }
 
-  /// From a `view`, an `array` or a contiguous range.
-  template <class Source, class T = detail::element_of<Source>>
+  /// From a `view`, or from an `array` or a contiguous range that is not a temporary.
+  template <detail::viewable Source, class T = detail::element_of<Source>>
     requires(std::is_const_v<Void> || !std::is_const_v<T>)
   basic_any_view(Source&& source)
-      : basic_any_view(layout_of(detail::view_of(source)).template resized<max_rank>(),
+      : basic_any_view(layout_of(detail::view_of(source)).template with_rank<detail::dynamic_rank>(),
                        detail::format_of<T>()) {}
 
   template <detail::same_or_more_const<Void> Mutable>
@@ -134,7 +137,7 @@ class basic_any_view {
   Void* data() const { return layout_.origin.pointer(); }
 
   basic_any_view at(index_t axis, index_t index) const {
-    return {layout_.at<max_rank>(axis, index), format_};
+    return {layout_.at(axis, index), format_};
   }
   basic_any_view slice(index_t axis, index_t begin, index_t end, index_t step = 1) const {
     return {layout_.slice(axis, begin, end, step), format_};
@@ -145,7 +148,7 @@ class basic_any_view {
     return {layout_.permuted(axes.size(), axes.data()), format_};
   }
   basic_any_view broadcast(const detail::integers& extents) const {
-    return {layout_.broadcast<max_rank>(extents.size(), extents.data()), format_};
+    return {layout_.broadcast<detail::dynamic_rank>(extents.size(), extents.data()), format_};
   }
 
   /// The member of every element that starts `byte_offset` into it.

@@ -17,7 +17,7 @@ class sorter {
  public:
   sorter(queue& q, index_t max_size, element_format key, std::optional<element_format> value);
   sorter(sorter&&) noexcept = default;
-  sorter& operator=(sorter&&) noexcept = default;
+  sorter& operator=(sorter&& other) noexcept;
 
   void sort(const any_view& keys, const std::optional<any_view>& values,
             const sort_options& options);

@@ -51,7 +51,7 @@ class view {
   using element_type = T;
   using value_type = std::remove_cv_t<T>;
 
-  STRIDEWISE_HOST_DEVICE constexpr view() : layout_{{}, Rank} {}
+  STRIDEWISE_HOST_DEVICE constexpr view() : layout_() {}
 
   template <std::integral Integer>
     requires(Rank == 1)
@@ -81,15 +81,13 @@ class view {
 
   STRIDEWISE_HOST_DEVICE static constexpr int rank() { return Rank; }
   STRIDEWISE_HOST_DEVICE constexpr index_t extent(index_t axis) const {
-    return layout_.extents[axis < 0 ? axis + Rank : axis];
+    return layout_.extents[layout_.resolve("extent", axis)];
   }
   STRIDEWISE_HOST_DEVICE constexpr index_t byte_stride(index_t axis) const {
-    return layout_.strides[axis < 0 ? axis + Rank : axis];
+    return layout_.strides[layout_.resolve("byte_stride", axis)];
   }
   STRIDEWISE_HOST_DEVICE constexpr index_t size() const {
-    index_t product = 1;
-    for (int axis = 0; axis < Rank; ++axis) product *= layout_.extents[axis];
-    return product;
+    return layout_.size();
   }
   STRIDEWISE_HOST_DEVICE constexpr bool empty() const { return size() == 0; }
   STRIDEWISE_HOST_DEVICE constexpr memory_kind memory() const { return layout_.origin.kind; }
@@ -138,7 +136,7 @@ class view {
   STRIDEWISE_HOST_DEVICE constexpr auto at(index_t axis, index_t index) const
     requires(Rank > 0)
   {
-    return view<T, Rank - 1>{layout_.template at<Rank - 1>(axis, index)};
+    return view<T, Rank - 1>{layout_.at(axis, index)};
   }
   STRIDEWISE_HOST_DEVICE constexpr auto row(index_t index) const
     requires(Rank == 2)

@@ -19,7 +19,7 @@ key_order<std::uint64_t> make_key_order(dtype type, const sort_options& options)
   const number_kind kind = kind_of(type);
   const int width = 8 * static_cast<int>(size_of(type));
   const std::uint64_t all = low_bits(width);
-  const std::uint64_t sign = std::uint64_t{1} << (width - 1);
+  const std::uint64_t sign = all ^ all >> 1;
   const bool descending = options.order == order::descending;
   const bool nans_last = options.nans == nan_position::last;
   const bool has_sign = kind != number_kind::unsigned_ && kind != number_kind::boolean;

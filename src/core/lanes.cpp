@@ -97,4 +97,14 @@ any_view fold_trailing_axes(const any_view& view, int rank) {
   return {layout, {dtype::opaque, size}};
 }
 
+any_view unfold_like(const any_view& folded, const any_const_view& model) {
+  any_layout layout = layout_of(folded);
+  index_t size = folded.element_size();
+  for (int axis = folded.rank(); axis < model.rank(); ++axis) {
+    size /= model.extent(axis);
+    layout.append(model.extent(axis), size);
+  }
+  return {layout, model.format()};
+}
+
 }  // namespace stridewise::detail

@@ -29,4 +29,7 @@ any_view dense_like(const any_const_view& model, address origin, element_format 
 /// Makes one element of each run of trailing axes beyond `rank` that has no gaps.
 any_view fold_trailing_axes(const any_view& view, int rank);
 
+/// Splits each element of `folded` into the trailing axes and the elements of `model`.
+any_view unfold_like(const any_view& folded, const any_const_view& model);
+
 }  // namespace stridewise::detail

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdlib>
 #include <numeric>
+#include <utility>
 
 namespace stridewise::detail {
 namespace {
@@ -27,6 +28,7 @@ class stride_sum {
 
   bool can_land() {
     std::ranges::sort(terms_.data(), terms_.data() + count_, std::greater{}, &term::stride);
+    for (int i = count_ - 1; i > 0; --i) absorb_multiples(i);
     for (int i = count_ - 1; i >= 0; --i) {
       terms_[i].reach = terms_[i + 1].reach + terms_[i].stride * terms_[i].most;
       terms_[i].divisor = std::gcd(terms_[i + 1].divisor, terms_[i].stride);
@@ -41,6 +43,16 @@ class stride_sum {
     index_t reach = 0;    ///< The largest sum of this term and those after it.
     index_t divisor = 0;  ///< Divides every such sum.
   };
+
+  /// A term that fills the gaps of a wider one stands for both, which spares the search a level.
+  void absorb_multiples(int narrow) {
+    term& own = terms_[narrow];
+    for (int i = narrow - 1; i >= 0; --i) {
+      const index_t ratio = terms_[i].stride / own.stride;
+      if (terms_[i].stride % own.stride != 0 || own.most < ratio - 1) continue;
+      own.most += ratio * std::exchange(terms_[i].most, 0);
+    }
+  }
 
   bool search(int first, index_t low, index_t high) {
     const term& own = terms_[first];

@@ -4,6 +4,7 @@
 #include <stridewise/radix_sorter.hpp>
 
 #include <algorithm>
+#include <utility>
 
 namespace stridewise::detail {
 namespace {
@@ -64,6 +65,17 @@ sorter::sorter(queue& q, index_t max_size, element_format key, std::optional<ele
   // A single element is dense and aligned whatever its stride, so it would hide the worst case.
   scratch_bytes_ = worst_scratch_bytes(*backend_, std::max<index_t>(max_size, 2), key, value);
   scratch_ = keep_scratch(name, *backend_, scratch_bytes_);
+}
+
+sorter& sorter::operator=(sorter&& other) noexcept {
+  // The old scratch goes first, while the stream that it belongs to still exists.
+  scratch_ = std::exchange(other.scratch_, {});
+  backend_ = std::exchange(other.backend_, {});
+  max_size_ = other.max_size_;
+  key_ = other.key_;
+  value_ = other.value_;
+  scratch_bytes_ = other.scratch_bytes_;
+  return *this;
 }
 
 void sorter::sort(const any_view& keys, const std::optional<any_view>& values,

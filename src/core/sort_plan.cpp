@@ -24,19 +24,21 @@ sort_plan::sort_plan(backend& device, const sort_call& call, int axis)
   if (call_.values && call_.values->empty()) call_.values.reset();
   if (call_.values) {
     call_.values = fold_trailing_axes(*call_.values, keys.rank());
+    value_bytes_ = call_.values->size() / keys.size() * call_.values->element_size();
+    gather_values_ = value_bytes_ > sort_job::max_payload;
+    pack_values_ = !gather_values_ && call_.values->rank() > keys.rank();
     // Keys that lie inside their values move with them.
     if (overlap(keys, *call_.values)) call_.sorted.reset();
-    gather_values_ = !call_.sorted || call_.values->rank() > keys.rank() ||
-                     call_.values->element_size() > sort_job::max_payload;
   }
   stage_sorted_ = call_.sorted && !is_aligned(*call_.sorted);
   stage_keys_ = !is_aligned(keys) || (call_.indices && overlap(keys, *call_.indices)) ||
+                (call_.values && !call_.sorted && !gather_values_) ||
                 (call_.sorted && !coincide(keys, *call_.sorted) && overlap(keys, *call_.sorted));
 
   // Sizes depend on no address, so any aligned one will do.
   alignas(16) static constexpr std::byte somewhere{};
   const operands views = place(address_of(&somewhere));
-  const index_t gathered = gather_values_ ? call_.values->size() * call_.values->element_size() : 0;
+  const index_t gathered = gather_values_ ? keys.size() * value_bytes_ : 0;
   scratch_layout total;
   total.add(views.rest);
   total.add(std::max(device.scratch_bytes(make_job(views)), gathered));
@@ -48,7 +50,9 @@ void sort_plan::run(address scratch) const {
   const address rest = scratch + views.rest;
 
   copy_unless_same(call_.keys, {layout_of(views.keys), views.keys.format()});
+  if (call_.values && views.packed) copy_unless_same(*call_.values, *views.packed);
   device_->sort(make_job(views), rest);
+  if (call_.values && views.packed) copy_unless_same(*views.packed, *call_.values);
   if (call_.sorted && views.sorted) copy_unless_same(*views.sorted, *call_.sorted);
   if (call_.indices && views.payload) copy_unless_same(*views.payload, *call_.indices);
   if (gather_values_ && call_.values && views.payload) {
@@ -76,6 +80,9 @@ sort_plan::operands sort_plan::place(address scratch) const {
   if (gather_values_) {
     const bool narrow = call_.keys.extent(axis_) <= index_t{1} << 32;
     views.payload = stage(narrow ? dtype::uint32 : dtype::uint64);
+  } else if (call_.values && pack_values_) {
+    views.payload = stage({dtype::opaque, value_bytes_});
+    views.packed = unfold_like(*views.payload, *call_.values);
   } else if (call_.indices && !is_aligned(*call_.indices)) {
     views.payload = stage(call_.indices->format());
   }

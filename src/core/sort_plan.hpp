@@ -13,7 +13,7 @@ namespace stridewise::detail {
 int check_sort(const backend& device, const sort_call& call);
 
 /// Composes a checked, non-empty sort from a back end's primitives. It stages what a back end does
-/// not take: unaligned keys or indices, overlap, and values too large to travel with their keys.
+/// not take: unaligned keys or indices, overlap, and values that are large or lie in pieces.
 class sort_plan {
  public:
   sort_plan(backend& device, const sort_call& call, int axis);
@@ -27,6 +27,7 @@ class sort_plan {
     any_const_view keys;
     std::optional<any_view> sorted{};
     std::optional<any_view> payload{};
+    std::optional<any_view> packed{};  ///< The payload again, in the shape of the values.
     index_t rest = 0;
   };
 
@@ -38,7 +39,9 @@ class sort_plan {
   sort_call call_;
   int axis_;
   bool stable_ = false;
+  index_t value_bytes_ = 0;  ///< For each key.
   bool gather_values_ = false;
+  bool pack_values_ = false;
   bool stage_keys_ = false;
   bool stage_sorted_ = false;
   index_t scratch_bytes_ = 0;

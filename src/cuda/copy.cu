@@ -38,6 +38,12 @@ __global__ void __launch_bounds__(threads) copy_kernel(const __grid_constant__ c
   with_unsigned(job.element.size, [&]<class Word>(Word) { copy_words<Word>(job); });
 }
 
+bool is_on_device(const operand& part) {
+  cudaPointerAttributes found{};
+  check(cudaPointerGetAttributes(&found, part.origin.pointer()), "asking where a pointer points");
+  return found.type == cudaMemoryTypeDevice;
+}
+
 }  // namespace
 
 void load_copy_kernel() {
@@ -47,8 +53,9 @@ void load_copy_kernel() {
 
 void copy(const copy_job& job, cudaStream_t stream) {
   const index_t size = job.element.bytes();
+  // From host to host, CUDA's own copy would wait for the stream.
   if (!job.indices.present() && job.shape.is_dense(job.from, size) &&
-      job.shape.is_dense(job.to, size)) {
+      job.shape.is_dense(job.to, size) && (is_on_device(job.from) || is_on_device(job.to))) {
     check(cudaMemcpyAsync(job.to.origin.pointer(), job.from.origin.pointer(),
                           job.shape.size() * size, cudaMemcpyDefault, stream),
           "copying");

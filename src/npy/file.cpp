@@ -20,6 +20,18 @@ namespace fs = std::filesystem;
   throw error(std::string{doing} + ": " + reason);
 }
 
+/// Where a chain of links ends, whether or not a file is there.
+fs::path follow_links(fs::path path) {
+  while (fs::is_symlink(path)) path = path.parent_path() / fs::read_symlink(path);
+  return path;
+}
+
+bool is_standard_output(const struct stat& file) {
+  struct stat output{};
+  return fstat(STDOUT_FILENO, &output) == 0 && output.st_dev == file.st_dev &&
+         output.st_ino == file.st_ino;
+}
+
 }  // namespace
 
 input_file::input_file(const fs::path& path) : file_(std::fopen(path.c_str(), "rb")) {
@@ -41,15 +53,17 @@ std::optional<index_t> input_file::remaining() const {
 output_file::output_file(const fs::path& path) {
   struct stat existing{};
   const bool exists = stat(path.c_str(), &existing) == 0;
-  if (exists && !S_ISREG(existing.st_mode)) {
-    file_.reset(std::fopen(path.c_str(), "wb"));
+  if (!exists && errno != ENOENT) fail("cannot write");
+  const bool inherited = exists && is_standard_output(existing);
+  if (inherited || (exists && !S_ISREG(existing.st_mode))) {
+    file_.reset(inherited ? fdopen(dup(STDOUT_FILENO), "wb") : std::fopen(path.c_str(), "wb"));
     if (!file_) fail("cannot write");
     return;
   }
   if (exists && access(path.c_str(), W_OK) != 0) fail("cannot write");
 
   // A link keeps pointing at the file that it names.
-  target_ = exists ? fs::canonical(path) : path;
+  target_ = follow_links(path);
   const fs::path temporary =
       target_.parent_path() / (".stridewise-" + std::to_string(std::random_device{}()));
   file_.reset(std::fopen(temporary.c_str(), "wbx"));

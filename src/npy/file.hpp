@@ -29,8 +29,8 @@ class input_file {
   std::unique_ptr<std::FILE, file_closer> file_;
 };
 
-/// A file that appears whole or not at all: bytes go to a temporary one until `commit`. A pipe or a
-/// device is written directly.
+/// A file that appears whole or not at all: bytes go to a temporary one until `commit`. A pipe, a
+/// device or standard output is written directly.
 class output_file {
  public:
   explicit output_file(const std::filesystem::path& path);

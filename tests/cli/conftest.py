@@ -14,7 +14,8 @@ class Command:
 
     def __call__(self, *arguments, **options):
         line = [os.environ["STRIDEWISE"], *map(str, arguments)]
-        return subprocess.run(line, capture_output=True, check=False, **options)
+        options.setdefault("stdout", subprocess.PIPE)
+        return subprocess.run(line, stderr=subprocess.PIPE, check=False, **options)
 
     def apply(self, verb, array, *flags):
         """Returns what the command makes of an array, or of the bytes of a file."""

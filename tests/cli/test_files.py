@@ -52,6 +52,29 @@ def test_the_output_may_be_the_input_through_a_link(stridewise):
     assert stridewise.source.stat().st_mode & 0o777 == 0o600
 
 
+def test_a_link_to_a_file_that_is_not_there_yet_stays_a_link(stridewise):
+    stridewise.target.symlink_to("new.npy")
+    assert_array_equal(stridewise.apply("sort", np.array([2, 1])), [1, 2])
+    assert stridewise.target.is_symlink()
+
+
+def test_a_loop_of_links_is_refused(stridewise):
+    stridewise.write(np.array([2, 1]))
+    stridewise.target.symlink_to(stridewise.target)
+    done = stridewise("sort", stridewise.source, "-o", stridewise.target)
+    assert (done.returncode, b"symbolic links" in done.stderr) == (1, True)
+
+
+def test_standard_output_that_appends_to_a_file_keeps_what_it_held(stridewise):
+    stridewise.write(np.array([2, 1]))
+    stridewise.target.write_bytes(b"before")
+    with stridewise.target.open("ab") as file:
+        assert stridewise("sort", stridewise.source, "-o", "/dev/stdout", stdout=file).returncode == 0
+    held = stridewise.target.read_bytes()
+    assert held.startswith(b"before")
+    assert_array_equal(np.load(io.BytesIO(held[6:])), [1, 2])
+
+
 def test_a_failed_write_leaves_the_old_file(stridewise):
     keys = np.arange(100000)[::-1]
     stridewise.write(keys)

@@ -84,6 +84,17 @@ TEST_P(scratch, stays_within_its_bound) {
   }
 }
 
+TEST_P(scratch, small_values_that_hold_their_keys_or_lie_in_pieces_stay_within_the_bound) {
+  alignas(16) static std::uint8_t anchor;
+  const index_t size = index_t{1} << 30;
+  const index_t bound = 2 * (size * 3 * 5 / 4 + (32 << 20));
+  const sw::view table{&anchor, {size, 4}};
+  const sw::any_view keys = table.column(0);
+  for (const auto values : {table.slice(1, 0, 2), table.slice(1, 0, 4, 2), table.slice(1, 1, 4, 2)}) {
+    EXPECT_LE(scratch_for(q(), {"test", {}, keys, keys, {}, values}), bound);
+  }
+}
+
 template <class Key, class Value>
 void check_sorter(sw::device device, index_t max_size) {
   const auto allocator = std::make_shared<recording_allocator>(device);
@@ -132,6 +143,14 @@ TEST_P(scratch, a_sorter_refuses_what_it_was_not_made_for) {
   EXPECT_THAT(([&] { sorter.sort(sw::any_view{keys.data(), sw::dtype::float32, {2}}); }),
               refuses("made for int32"));
   EXPECT_THAT(([&] { sw::radix_sorter<int>{q(), -1}; }), refuses("max_size is -1"));
+}
+
+TEST_P(scratch, a_sorter_can_be_replaced) {
+  sw::radix_sorter<int> sorter{q(), 2};
+  sorter = sw::radix_sorter<int>{q(), 3};
+  auto keys = upload<int>({3, 1, 2});
+  sorter.sort(keys);
+  EXPECT_THAT(download(keys), ElementsAre(1, 2, 3));
 }
 
 TEST_P(scratch, arrays_and_sorters_outlive_their_queue) {

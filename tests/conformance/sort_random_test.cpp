@@ -2,6 +2,7 @@
 
 #include "support/trial.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 namespace {
@@ -42,6 +43,12 @@ class trial_maker {
       std::vector<index_t> extents = shape;
       if (below(6) == 0) extents.push_back(below(4));
       made.values = add({sw::dtype::opaque, value_sizes[below(value_sizes.size())]}, extents);
+      const index_t room = made.values->format.size() - size_of(type);
+      if (room >= 0 && extents.back() > 0 && below(4) == 0) {
+        made.keys.offset = made.values->offset + below(room + 1);
+        std::copy_n(made.values->strides.begin(), shape.size(), made.keys.strides.begin());
+        fill_keys(made.memory.on_host(made.keys), static_cast<pattern>(below(pattern_count)), random_);
+      }
     }
     return made;
   }

@@ -57,6 +57,20 @@ TEST_P(cuda_queue, a_sort_follows_earlier_work_without_waiting_for_it) {
   ASSERT_CUDA(cudaStreamDestroy(stream));
 }
 
+TEST_P(cuda_queue, a_copy_within_pinned_memory_does_not_wait) {
+  int* pinned = nullptr;
+  ASSERT_CUDA(cudaMallocHost(&pinned, 7 * sizeof(int)));
+  int* gate = pinned + 6;
+  *gate = 0;
+  write_late<<<1, 32, 0, sw::cuda::native(q())>>>({pinned, 3}, gate);
+  sw::copy(q(), sw::view{pinned, 3}, sw::view{pinned + 3, 3});
+  EXPECT_EQ(cudaStreamQuery(sw::cuda::native(q())), cudaErrorNotReady);
+  *gate = 1;
+  q().wait();
+  EXPECT_THAT(std::vector(pinned + 3, pinned + 6), ElementsAre(3, 1, 2));
+  ASSERT_CUDA(cudaFreeHost(pinned));
+}
+
 template <class Function>
 cudaGraphExec_t capture(cudaStream_t stream, Function record) {
   cudaGraph_t graph = nullptr;

@@ -50,6 +50,10 @@ TEST(overlap, tells_huge_interleaved_views_apart) {
   EXPECT_FALSE(sw::detail::overlap(table.slice(1, 0, 1000000, 2), table.slice(1, 1, 1000000, 2)));
   EXPECT_TRUE(sw::detail::overlap(table.row(7), table.column(9)));
   EXPECT_FALSE(sw::detail::overlaps_itself(table.transposed()));
+
+  const sw::view tall{&first, {6000000, 4}};
+  EXPECT_FALSE(sw::detail::overlap(tall.column(0).slice(0, 0, 6000000, 2),
+                                   tall.slice(0, 0, 3000000).slice(1, 1, 4)));
 }
 
 }  // namespace

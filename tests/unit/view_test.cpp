@@ -17,6 +17,8 @@ static_assert(!std::convertible_to<sw::view<const int>, sw::view<int>>);
 static_assert(!std::convertible_to<sw::view<const int>, sw::any_view>);
 static_assert(!std::convertible_to<sw::any_const_view, sw::any_view>);
 static_assert(!std::constructible_from<sw::view<const int>, std::vector<int>>, "it would dangle");
+static_assert(!std::constructible_from<sw::any_const_view, std::vector<int>>, "it would dangle");
+static_assert(!std::constructible_from<sw::any_view, sw::array<int>>, "it would dangle");
 static_assert(!std::copyable<sw::array<int>>);
 
 template <class T>
@@ -53,6 +55,8 @@ TEST_F(view, rearranges_without_copying) {
 
 TEST_F(view, refuses_what_lies_outside_it) {
   EXPECT_THAT([&] { table.row(3); }, refuses("index 3 is outside axis 0 of extent 3"));
+  EXPECT_THAT([&] { table.extent(2); }, refuses("extent: axis 2 is out of range"));
+  EXPECT_THAT([&] { table.byte_stride(-3); }, refuses("byte_stride: axis -3 is out of range"));
   EXPECT_THAT([&] { table.reversed(2); }, refuses("axis 2 is out of range for rank 2"));
   EXPECT_THAT([&] { table.slice(1, 2, 5); }, refuses("[2, 5) is not a range"));
   EXPECT_THAT([&] { table.slice(1, 0, 4, 0); }, refuses("step is 0"));

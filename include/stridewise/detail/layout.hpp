@@ -39,20 +39,49 @@ STRIDEWISE_HOST_DEVICE constexpr address address_of(const void* pointer,
   return {const_cast<void*>(pointer), 0, kind};
 }
 
-/// What typed and untyped views share: up to `Capacity` axes, and the ways to rearrange them.
-template <int Capacity>
-struct layout {
-  address origin;
+inline constexpr int dynamic_rank = -1;
+
+/// A rank that the compiler knows unrolls every loop, which keeps a kernel's views in registers.
+template <int Rank>
+struct ranked {
+  static constexpr int capacity = Rank == 0 ? 1 : Rank;
+  static constexpr int rank = Rank;
+};
+
+template <>
+struct ranked<dynamic_rank> {
+  static constexpr int capacity = max_rank;
   int rank = 0;
-  index_t extents[Capacity == 0 ? 1 : Capacity]{};
-  index_t strides[Capacity == 0 ? 1 : Capacity]{};
+};
+
+/// What typed and untyped views share: an origin, axes, and the ways to rearrange them.
+template <int Rank>
+struct layout : ranked<Rank> {
+  using ranked<Rank>::capacity;
+  using ranked<Rank>::rank;
+
+  address origin;
+  index_t extents[capacity]{};
+  index_t strides[capacity]{};
+
+  /// Every extent and stride is 0.
+  STRIDEWISE_HOST_DEVICE static constexpr layout blank(address origin, int rank) {
+    layout result;
+    result.origin = origin;
+    if constexpr (Rank == dynamic_rank) {
+      require(rank <= max_rank, "view: rank ", rank, " exceeds the limit of ", index_t{max_rank});
+      result.rank = rank;
+    } else {
+      require(rank == Rank, "view: the rank is ", rank, " but must be ", Rank);
+    }
+    return result;
+  }
 
   /// Row-major, with no gaps.
   template <class Integer>
   STRIDEWISE_HOST_DEVICE static constexpr layout dense(address origin, index_t element_size,
                                                        int rank, const Integer* extents) {
-    require(rank <= Capacity, "view: rank ", rank, " exceeds the limit of ", index_t{Capacity});
-    layout result{origin, rank};
+    layout result = blank(origin, rank);
     index_t stride = element_size;
     for (int axis = rank - 1; axis >= 0; --axis) {
       const index_t extent = extents[axis];
@@ -84,7 +113,7 @@ struct layout {
   /// Checks an axis, and counts a negative one from the end.
   STRIDEWISE_HOST_DEVICE constexpr int resolve(const char* call, index_t axis) const {
     require(-rank <= axis && axis < rank, call, ": axis ", axis, " is out of range for rank ",
-            rank);
+            int{rank});
     return static_cast<int>(axis < 0 ? axis + rank : axis);
   }
 
@@ -95,14 +124,27 @@ struct layout {
     return bits & -bits;
   }
 
-  template <int NewCapacity>
-  STRIDEWISE_HOST_DEVICE constexpr layout<NewCapacity> resized() const {
-    layout<NewCapacity> result{origin};
-    for (int axis = 0; axis < rank; ++axis) result.append(extents[axis], strides[axis]);
+  /// A layout whose axis `i` is axis `source(i)` of this one.
+  template <int NewRank, class Function>
+  STRIDEWISE_HOST_DEVICE constexpr layout<NewRank> select(int new_rank, Function source) const {
+    auto result = layout<NewRank>::blank(origin, new_rank);
+    for (int axis = 0; axis < result.rank; ++axis) {
+      const int old = source(axis);
+      result.extents[axis] = extents[old];
+      result.strides[axis] = strides[old];
+    }
     return result;
   }
 
-  STRIDEWISE_HOST_DEVICE constexpr void append(index_t extent, index_t stride) {
+  /// The same axes, with the rank fixed or erased.
+  template <int NewRank>
+  STRIDEWISE_HOST_DEVICE constexpr layout<NewRank> with_rank() const {
+    return select<NewRank>(rank, [](int axis) { return axis; });
+  }
+
+  constexpr void append(index_t extent, index_t stride)
+    requires(Rank == dynamic_rank)
+  {
     extents[rank] = extent;
     strides[rank++] = stride;
   }
@@ -113,16 +155,13 @@ struct layout {
     return result;
   }
 
-  template <int NewCapacity>
-  STRIDEWISE_HOST_DEVICE constexpr layout<NewCapacity> at(index_t axis, index_t index) const {
+  STRIDEWISE_HOST_DEVICE constexpr auto at(index_t axis, index_t index) const {
     const int fixed = resolve("at", axis);
     require(0 <= index && index < extents[fixed], "at: index ", index, " is outside axis ", axis,
             " of extent ", extents[fixed]);
-    layout<NewCapacity> result{origin + index * strides[fixed]};
-    for (int kept = 0; kept < rank; ++kept) {
-      if (kept != fixed) result.append(extents[kept], strides[kept]);
-    }
-    return result;
+    constexpr int new_rank = Rank == dynamic_rank ? Rank : Rank - 1;
+    return select<new_rank>(rank - 1, [=](int kept) { return kept < fixed ? kept : kept + 1; })
+        .shifted(index * strides[fixed]);
   }
 
   STRIDEWISE_HOST_DEVICE constexpr layout slice(index_t axis, index_t begin, index_t end,
@@ -145,30 +184,26 @@ struct layout {
   }
 
   STRIDEWISE_HOST_DEVICE constexpr layout transposed() const {
-    layout result{origin};
-    for (int axis = rank - 1; axis >= 0; --axis) result.append(extents[axis], strides[axis]);
-    return result;
+    return select<Rank>(rank, [last = rank - 1](int axis) { return last - axis; });
   }
 
   template <class Integer>
   STRIDEWISE_HOST_DEVICE constexpr layout permuted(int count, const Integer* axes) const {
-    require(count == rank, "permuted: ", count, " axes were given for rank ", rank);
-    layout result{origin};
+    require(count == rank, "permuted: ", count, " axes were given for rank ", int{rank});
     std::uint64_t seen = 0;
-    for (int i = 0; i < rank; ++i) {
+    return select<Rank>(rank, [&](int i) {
       const int axis = resolve("permuted", axes[i]);
       require((seen >> axis & 1) == 0, "permuted: axis ", axis, " is named twice");
       seen |= std::uint64_t{1} << axis;
-      result.append(extents[axis], strides[axis]);
-    }
-    return result;
+      return axis;
+    });
   }
 
-  template <int NewCapacity, class Integer>
-  STRIDEWISE_HOST_DEVICE constexpr layout<NewCapacity> broadcast(int new_rank,
+  template <int NewRank, class Integer>
+  STRIDEWISE_HOST_DEVICE constexpr layout<NewRank> broadcast(int new_rank,
                                                                  const Integer* wanted) const {
-    require(new_rank >= rank, "broadcast: rank ", rank, " cannot shrink to ", new_rank);
-    auto result = layout<NewCapacity>::dense(origin, 1, new_rank, wanted);
+    require(new_rank >= rank, "broadcast: rank ", int{rank}, " cannot shrink to ", new_rank);
+    auto result = layout<NewRank>::dense(origin, 1, new_rank, wanted);
     for (int axis = 0; axis < new_rank; ++axis) {
       const int old = axis - (new_rank - rank);
       const index_t extent = old < 0 ? 1 : extents[old];
