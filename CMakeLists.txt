@@ -5,7 +5,7 @@ project(stridewise VERSION 0.1.0 LANGUAGES CXX
 set(STRIDEWISE_CUDA AUTO CACHE STRING "Build the CUDA back end: ON, OFF, or AUTO if nvcc is found")
 option(STRIDEWISE_CLI "Build the stridewise command, which needs CLI11" ${PROJECT_IS_TOP_LEVEL})
 option(STRIDEWISE_TESTS "Build the tests and examples, which need GoogleTest" OFF)
-option(STRIDEWISE_BENCHMARKS "Build the benchmark beside CUB and Thrust, which needs CUDA" OFF)
+option(STRIDEWISE_BENCHMARKS "Build the benchmarks, which need CUDA" OFF)
 option(STRIDEWISE_WERROR "Treat warnings in Stridewise's own code as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)

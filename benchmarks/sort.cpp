@@ -4,6 +4,7 @@
 #include "keys.hpp"
 #include "npy/npy.hpp"
 #include "peers.hpp"
+#include "stopwatch.hpp"
 
 #include <stridewise/cuda.hpp>
 
@@ -60,42 +61,6 @@ struct buffer {
   sw::array<std::byte> key_bytes;
   sw::array<std::uint32_t> values;
   records data;
-};
-
-/// Collects times on the device.
-class stopwatch {
- public:
-  explicit stopwatch(sw::queue& q) : stream_(sw::cuda::native(q)) {
-    check(cudaEventCreate(&start_));
-    check(cudaEventCreate(&stop_));
-  }
-  stopwatch(const stopwatch&) = delete;
-  stopwatch& operator=(const stopwatch&) = delete;
-  ~stopwatch() {
-    cudaEventDestroy(start_);
-    cudaEventDestroy(stop_);
-  }
-
-  void time(const std::function<void()>& work) {
-    check(cudaStreamSynchronize(stream_));
-    check(cudaEventRecord(start_, stream_));
-    work();
-    check(cudaEventRecord(stop_, stream_));
-    check(cudaEventSynchronize(stop_));
-    check(cudaEventElapsedTime(&times_.emplace_back(), start_, stop_));
-  }
-
-  /// In milliseconds, leaving out the first run, which warms up.
-  double median() {
-    std::sort(times_.begin() + 1, times_.end());
-    return times_[(times_.size() + 1) / 2];
-  }
-
- private:
-  cudaStream_t stream_;
-  cudaEvent_t start_ = nullptr;
-  cudaEvent_t stop_ = nullptr;
-  std::vector<float> times_;
 };
 
 using key_source = std::function<void(const sw::any_view& keys, int repeat)>;

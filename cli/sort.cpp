@@ -6,7 +6,7 @@
 namespace stridewise::cli {
 namespace {
 
-/// Below this many keys, the CPU is done before a GPU's driver has started.
+/// Below this many keys, starting a GPU's driver costs more than the GPU saves.
 constexpr index_t fewest_keys_for_a_gpu = index_t{1} << 26;
 
 device choose_device(const sort_request& request, const any_view& keys) {

@@ -29,3 +29,10 @@ if(STRIDEWISE_HAS_CUDA)
   endif()
   find_package(CUDAToolkit 12 REQUIRED)
 endif()
+
+# Marks .cu files that are also plain C++, so that a build without CUDA has them too.
+function(stridewise_portable_sources)
+  if(NOT STRIDEWISE_HAS_CUDA)
+    set_source_files_properties(${ARGN} PROPERTIES LANGUAGE CXX)
+  endif()
+endfunction()

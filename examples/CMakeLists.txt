@@ -1,7 +1,16 @@
 # Each example checks its own result, and is run as a test.
-foreach(name first_program records)
-  add_executable(${name} ${name}.cpp)
+set(portable packed_records.cu pitched_column.cu struct_field.cu)
+stridewise_portable_sources(${portable})
+set(sources first_program.cpp records.cpp ${portable})
+if(STRIDEWISE_HAS_CUDA)
+  list(APPEND sources complex_field.cu own_kernel.cu thrust_and_cub.cu)
+endif()
+
+foreach(source IN LISTS sources)
+  cmake_path(GET source STEM name)
+  add_executable(${name} ${source})
   stridewise_own_target(${name})
   target_link_libraries(${name} PRIVATE stridewise::stridewise)
   add_test(NAME example.${name} COMMAND ${name})
+  set_tests_properties(example.${name} PROPERTIES SKIP_REGULAR_EXPRESSION "there is no cuda:0")
 endforeach()

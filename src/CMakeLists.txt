@@ -1,9 +1,10 @@
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 
 add_library(stridewise
-  core/checks.cpp core/copy.cpp core/device.cpp core/host_copy.cpp core/key_order.cpp
-  core/lanes.cpp core/memory.cpp core/overlap.cpp core/queue.cpp core/radix_sorter.cpp
-  core/sort.cpp core/sort_plan.cpp core/threads.cpp
+  core/checks.cpp core/copy.cpp core/device.cpp core/host_copy.cpp core/index_box.cpp
+  core/key_order.cpp core/lanes.cpp core/launch.cpp core/memory.cpp core/nd_range.cpp
+  core/overlap.cpp core/queue.cpp core/radix_sorter.cpp core/sort.cpp core/sort_plan.cpp
+  core/threads.cpp
   cpu/backend.cpp cpu/sort.cpp)
 add_library(stridewise::stridewise ALIAS stridewise)
 stridewise_own_target(stridewise)
@@ -13,6 +14,10 @@ target_include_directories(stridewise
   PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
          $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
   PRIVATE .)
+# For lambdas marked STRIDEWISE_HOST_DEVICE, and for std::array and its like in kernels. The
+# level is a flag because CMake 3.25.1 refuses the feature cuda_std_20.
+target_compile_options(stridewise PUBLIC
+  $<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:-std=c++20 --extended-lambda --expt-relaxed-constexpr>)
 target_link_libraries(stridewise PRIVATE OpenMP::OpenMP_CXX)
 
 if(STRIDEWISE_HAS_CUDA)

@@ -1,19 +1,30 @@
 find_package(GTest 1.12 REQUIRED CONFIG)
 include(GoogleTest)
 
-add_executable(stridewise_tests
-  conformance/copy_test.cpp conformance/scratch_test.cpp conformance/sort_cases_test.cpp
-  conformance/sort_errors_test.cpp conformance/sort_random_test.cpp
+function(add_google_tests name)
+  add_executable(${name} ${ARGN})
+  stridewise_own_target(${name})
+  target_include_directories(${name} PRIVATE . ${PROJECT_SOURCE_DIR}/src)
+  target_link_libraries(${name} PRIVATE stridewise GTest::gmock GTest::gtest_main)
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
+endfunction()
+
+stridewise_portable_sources(conformance/for_each_index_test.cu unit/debug_checks_test.cu)
+add_google_tests(stridewise_tests
+  conformance/array_test.cpp conformance/copy_test.cpp conformance/for_each_index_test.cu
+  conformance/scratch_test.cpp conformance/sort_cases_test.cpp conformance/sort_errors_test.cpp
+  conformance/sort_random_test.cpp
   support/image.cpp support/keys.cpp support/oracle.cpp
-  unit/device_test.cpp unit/dtype_test.cpp unit/overlap_test.cpp unit/strided_ptr_test.cpp
-  unit/view_test.cpp)
+  unit/device_test.cpp unit/dtype_test.cpp unit/nd_range_test.cpp unit/overlap_test.cpp
+  unit/pointer_test.cpp unit/view_test.cpp)
 if(STRIDEWISE_HAS_CUDA)
-  target_sources(stridewise_tests PRIVATE cuda/huge_test.cu cuda/queue_test.cu)
+  target_sources(stridewise_tests PRIVATE
+    cuda/huge_test.cu cuda/launch_test.cu cuda/pointer_test.cu cuda/queue_test.cu
+    cuda/two_compilers.cpp cuda/view_test.cu)
 endif()
-stridewise_own_target(stridewise_tests)
-target_include_directories(stridewise_tests PRIVATE . ${PROJECT_SOURCE_DIR}/src)
-target_link_libraries(stridewise_tests PRIVATE stridewise GTest::gmock GTest::gtest_main)
-gtest_discover_tests(stridewise_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
+
+add_google_tests(stridewise_debug_tests unit/debug_checks_test.cu)
+target_compile_options(stridewise_debug_tests PRIVATE -UNDEBUG)
 
 add_subdirectory(misuse)
 
@@ -30,19 +41,38 @@ add_test(NAME package.is_found_by_another_project
 set_tests_properties(package.installs PROPERTIES FIXTURES_SETUP installed)
 set_tests_properties(package.is_found_by_another_project PROPERTIES FIXTURES_REQUIRED installed)
 
-if(STRIDEWISE_CLI)
-  function(has_test_modules result python)
-    execute_process(COMMAND ${python} -c "import numpy, pytest" RESULT_VARIABLE failed ERROR_QUIET)
-    if(failed)
-      set(${result} FALSE PARENT_SCOPE)
-    endif()
-  endfunction()
-  find_program(STRIDEWISE_TEST_PYTHON python3 VALIDATOR has_test_modules
-               DOC "A Python with NumPy and pytest, for the tests of the command")
-  if(NOT STRIDEWISE_TEST_PYTHON)
-    message(FATAL_ERROR "The tests of the command need a python3 with NumPy and pytest")
+if(STRIDEWISE_HAS_CUDA)
+  add_test(NAME package.brings_the_flags_that_nvcc_needs
+           COMMAND ${CMAKE_CTEST_COMMAND} --build-and-test ${CMAKE_CURRENT_SOURCE_DIR}/package cuda_user
+                   --build-generator ${CMAKE_GENERATOR}
+                   --build-options -DCMAKE_PREFIX_PATH=${prefix} -DWITH_KERNELS=ON
+                                   -DCMAKE_CUDA_COMPILER=${CMAKE_CUDA_COMPILER}
+                   --test-command struct_field)
+  set_tests_properties(package.brings_the_flags_that_nvcc_needs PROPERTIES FIXTURES_REQUIRED installed)
+endif()
+
+function(has_test_modules result python)
+  execute_process(COMMAND ${python} -c "import numpy, pytest" RESULT_VARIABLE failed ERROR_QUIET)
+  if(failed)
+    set(${result} FALSE PARENT_SCOPE)
   endif()
-  add_test(NAME cli COMMAND ${STRIDEWISE_TEST_PYTHON} -B -m pytest -q -rs -p no:cacheprovider
-                            ${CMAKE_CURRENT_SOURCE_DIR}/cli)
-  set_tests_properties(cli PROPERTIES ENVIRONMENT STRIDEWISE=$<TARGET_FILE:stridewise_cli>)
+endfunction()
+
+# Runs the Python tests in `folder`, with one variable set in their environment.
+function(add_python_tests folder setting)
+  find_program(STRIDEWISE_TEST_PYTHON python3 VALIDATOR has_test_modules
+               DOC "A Python with NumPy and pytest")
+  if(NOT STRIDEWISE_TEST_PYTHON)
+    message(FATAL_ERROR "The tests in tests/${folder} need a python3 with NumPy and pytest")
+  endif()
+  add_test(NAME ${folder} COMMAND ${STRIDEWISE_TEST_PYTHON} -B -m pytest -q -rs -p no:cacheprovider
+                                  ${CMAKE_CURRENT_SOURCE_DIR}/${folder})
+  set_tests_properties(${folder} PROPERTIES ENVIRONMENT ${setting})
+endfunction()
+
+if(STRIDEWISE_CLI)
+  add_python_tests(cli STRIDEWISE=$<TARGET_FILE:stridewise_cli>)
+endif()
+if(STRIDEWISE_HAS_CUDA)
+  add_python_tests(codegen NVCC=${CMAKE_CUDA_COMPILER})
 endif()

@@ -1,16 +1,14 @@
 #pragma once
 
 #include <stridewise/config.hpp>
+#include <stridewise/detail/integers.hpp>
 #include <stridewise/detail/layout.hpp>
 #include <stridewise/dtype.hpp>
 #include <stridewise/view.hpp>
 
 #include <concepts>
-#include <initializer_list>
-#include <ranges>
 #include <type_traits>
 #include <utility>
-#include <vector>
 
 namespace stridewise {
 
@@ -37,27 +35,7 @@ class element_format {
 
 namespace detail {
 
-/// Extents, strides or axes whose number is known at run time: a braced list or any range.
-class integers {
- public:
-  integers() = default;
-  integers(std::initializer_list<integer> list) : values_(list.begin(), list.end()) {}
-
-  template <std::ranges::input_range Range>
-    requires std::integral<std::ranges::range_value_t<Range>>
-  integers(const Range& range) : values_(std::ranges::begin(range), std::ranges::end(range)) {}
-
-  template <int Rank>
-  integers(const byte_strides<Rank>& strides) : values_(strides.values, strides.values + Rank) {}
-
-  int size() const { return static_cast<int>(values_.size()); }
-  const index_t* data() const { return values_.data(); }
-
- private:
-  std::vector<index_t> values_;
-};
-
-/// The typed view of a view, an `array` or a contiguous range.
+/// The typed view of a view, an `array`, an mdspan or a contiguous range.
 template <class T, int Rank>
 view<T, Rank> view_of(view<T, Rank> source) {
   return source;
@@ -66,8 +44,9 @@ template <class Owner>
 auto view_of(Owner& source) -> decltype(view_of(source.view())) {
   return source.view();
 }
-template <lasting_range Range>
-auto view_of(Range&& source) {
+template <class Source>
+  requires lasting_range<Source> || mdspan_like<std::remove_cvref_t<Source>>
+auto view_of(Source&& source) {
   return view{source};
 }
 
@@ -109,12 +88,13 @@ class basic_any_view {
                                           byte_strides.data());
   }
 
-  /// From a `view`, or from an `array` or a contiguous range that is not a temporary.
+  /// From a `view` or an mdspan, or from an `array` or a contiguous range that is not a temporary.
   template <detail::viewable Source, class T = detail::element_of<Source>>
     requires(std::is_const_v<Void> || !std::is_const_v<T>)
   basic_any_view(Source&& source)
-      : basic_any_view(layout_of(detail::view_of(source)).template with_rank<detail::dynamic_rank>(),
-                       detail::format_of<T>()) {}
+      : basic_any_view(
+            layout_of(detail::view_of(source)).template with_rank<detail::dynamic_rank>(),
+            detail::format_of<T>()) {}
 
   template <detail::same_or_more_const<Void> Mutable>
   basic_any_view(const basic_any_view<Mutable>& other)
@@ -139,6 +119,8 @@ class basic_any_view {
   basic_any_view at(index_t axis, index_t index) const {
     return {layout_.at(axis, index), format_};
   }
+  basic_any_view row(index_t index) const { return matrix("row").at(0, index); }
+  basic_any_view column(index_t index) const { return matrix("column").at(1, index); }
   basic_any_view slice(index_t axis, index_t begin, index_t end, index_t step = 1) const {
     return {layout_.slice(axis, begin, end, step), format_};
   }
@@ -149,6 +131,21 @@ class basic_any_view {
   }
   basic_any_view broadcast(const detail::integers& extents) const {
     return {layout_.broadcast<detail::dynamic_rank>(extents.size(), extents.data()), format_};
+  }
+  basic_any_view reshaped(const detail::integers& extents) const {
+    return {detail::reshaped<detail::dynamic_rank>(layout_, element_size(), extents.size(),
+                                                   extents.data()),
+            format_};
+  }
+
+  basic_any_view real() const { return complex_part("real", 0); }
+  basic_any_view imag() const { return complex_part("imag", 1); }
+
+  /// As `view::as`, which gives a typed view. `Rank` must be this one's.
+  template <class U, int Rank = 1>
+  view<detail::const_like<Void, U>, Rank> as() const {
+    return view<detail::const_like<Void, U>, Rank>{
+        detail::retyped(layout_.with_rank<Rank>(), element_size(), sizeof(U), alignof(U))};
   }
 
   /// The member of every element that starts `byte_offset` into it.
@@ -162,6 +159,18 @@ class basic_any_view {
   friend const detail::any_layout& layout_of(const basic_any_view& self) { return self.layout_; }
 
  private:
+  const basic_any_view& matrix(const char* call) const {
+    detail::require(rank() == 2, call, ": the rank is ", rank(), " but must be 2");
+    return *this;
+  }
+
+  basic_any_view complex_part(const char* call, index_t part) const {
+    detail::require(detail::kind_of(dtype()) == detail::number_kind::complex, call,
+                    ": the type is ", name_of(dtype()), " but must be complex");
+    const index_t half = element_size() / 2;
+    return field(part * half, detail::find_dtype(detail::number_kind::real, half));
+  }
+
   detail::any_layout layout_;
   element_format format_;
 };

@@ -6,6 +6,7 @@
 
 #include <concepts>
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <utility>
 
@@ -20,7 +21,24 @@ struct allocation {
 
 allocation allocate(queue& q, index_t bytes);
 
+/// Pads each row of a dense layout to a multiple of 256 bytes.
+template <int Rank>
+layout<Rank> with_padded_rows(layout<Rank> rows, index_t element_size) {
+  if constexpr (Rank >= 2) {
+    const index_t row_bytes = rows.extents[Rank - 1] * element_size;
+    require(row_bytes <= INT64_MAX - 255, "array: a row of ", row_bytes, " bytes cannot be padded");
+    const index_t pitch = row_bytes == 0 ? 256 : (row_bytes + 255) / 256 * 256;
+    const auto outer = layout<Rank - 1>::dense({}, pitch, Rank - 1, rows.extents);
+    for (int axis = 0; axis < Rank - 1; ++axis) rows.strides[axis] = outer.strides[axis];
+  }
+  return rows;
+}
+
 }  // namespace detail
+
+/// Asks an `array` to start each row at a multiple of 256 bytes.
+inline constexpr struct pitched_t {
+} pitched;
 
 /// Owns uninitialised, row-major memory on a queue's device. It may outlive the queue. Its
 /// destructor waits for any work that may still use the memory.
@@ -35,11 +53,14 @@ class array {
   template <std::size_t Count>
     requires(Count == Rank)
   array(queue& q, const detail::integer (&extents)[Count]) {
-    auto layout = detail::layout<Rank>::dense({}, detail::format_of<T>().size(), Rank, extents);
-    auto [owner, start] = detail::allocate(q, layout.size() * index_t{sizeof(T)});
-    layout.origin = start;
-    owner_ = std::move(owner);
-    view_ = stridewise::view<T, Rank>{layout};
+    allocate(q, dense(extents));
+  }
+
+  /// Rows, along the last axis, are `byte_stride(-2)` apart.
+  template <std::size_t Count>
+    requires(Count == Rank)
+  array(queue& q, const detail::integer (&extents)[Count], pitched_t /*tag*/) {
+    allocate(q, detail::with_padded_rows(dense(extents), sizeof(T)));
   }
 
   template <std::integral Integer>
@@ -59,11 +80,24 @@ class array {
   stridewise::view<const T, Rank> view() const { return view_; }
 
   index_t extent(index_t axis) const { return view_.extent(axis); }
+  index_t byte_stride(index_t axis) const { return view_.byte_stride(axis); }
   index_t size() const { return view_.size(); }
   T* data() { return view_.data(); }
   const T* data() const { return view_.data(); }
 
  private:
+  static detail::layout<Rank> dense(const detail::integer* extents) {
+    return detail::layout<Rank>::dense({}, detail::format_of<T>().size(), Rank, extents);
+  }
+
+  void allocate(queue& q, detail::layout<Rank> layout) {
+    auto [owner, start] =
+        detail::allocate(q, layout.size() == 0 ? 0 : layout.extents[0] * layout.strides[0]);
+    layout.origin = start;
+    owner_ = std::move(owner);
+    view_ = stridewise::view<T, Rank>{layout};
+  }
+
   std::shared_ptr<void> owner_;
   stridewise::view<T, Rank> view_;
 };

@@ -16,4 +16,14 @@ using index_t = std::int64_t;
 /// The most axes that a view can have.
 inline constexpr int max_rank = 32;
 
+namespace detail {
+
+/// Whether each access checks its bounds and alignment. It follows `assert`.
+#ifdef NDEBUG
+inline constexpr bool debug_checks = false;
+#else
+inline constexpr bool debug_checks = true;
+#endif
+
+}  // namespace detail
 }  // namespace stridewise

@@ -1,18 +1,57 @@
 #pragma once
 
+#include <stridewise/config.hpp>
+#include <stridewise/nd_range.hpp>
 #include <stridewise/queue.hpp>
 
 #include <memory>
 
+#ifdef __CUDACC__
+#include <stridewise/detail/cuda_launch.hpp>
+#endif
+
 struct CUstream_st;  // A cudaStream_t points to one.
 
-/// Present in a build with the CUDA back end, which defines `STRIDEWISE_HAS_CUDA`.
 namespace stridewise::cuda {
 
-/// A queue that runs on the caller's stream, which must last as long as calls are made.
+/// A queue that runs on the caller's stream, which must last as long as calls are made. Present in
+/// a build with the CUDA back end, which defines `STRIDEWISE_HAS_CUDA`.
 queue wrap(CUstream_st* stream, std::shared_ptr<scratch_allocator> allocator = {});
 
 /// The stream of a CUDA queue. Throws `argument_error` for any other queue.
 CUstream_st* native(const queue& q);
+
+#ifdef __CUDACC__
+
+/// Queues `kernel` for each work-item of `range`. Arguments convert as in a call, and an `array` to
+/// its view. Throws as `check` does, against the kernel's limits too, and throws `argument_error`
+/// for a view that the device cannot reach.
+template <class... Parameters, class... Arguments>
+void launch(queue& q, void (*kernel)(Parameters...), const nd_range& range,
+            Arguments&&... arguments) {
+  static_assert(sizeof...(Arguments) == sizeof...(Parameters),
+                "give one argument for each parameter of the kernel");
+  detail::require(q.device().kind() == device_kind::cuda, "cuda::launch: the queue is on ",
+                  q.device().id(), ", not on a CUDA device");
+  if constexpr (sizeof...(Arguments) == sizeof...(Parameters)) {
+    detail::cuda::launch<Parameters...>(
+        q, native(q), kernel, range,
+        detail::cuda::as_parameter<Parameters>(std::forward<Arguments>(arguments))...);
+  }
+}
+
+/// In a kernel launched over a range of `Rank` dimensions: this work-item's index along `axis`.
+template <int Rank = 1>
+__device__ index_t global_index(int axis = 0) {
+  static_assert(1 <= Rank && Rank <= 3, "a CUDA launch has 1 to 3 dimensions");
+  detail::require(-Rank <= axis && axis < Rank, "global_index: the axis is out of range");
+  const int from_last = (axis < 0 ? 0 : Rank) - 1 - axis;
+  if (from_last == 0) return index_t{blockIdx.x} * blockDim.x + threadIdx.x;
+  // Only x has enough groups to pass 32 bits.
+  if (from_last == 1) return blockIdx.y * blockDim.y + threadIdx.y;
+  return blockIdx.z * blockDim.z + threadIdx.z;
+}
+
+#endif
 
 }  // namespace stridewise::cuda

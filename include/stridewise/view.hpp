@@ -1,15 +1,20 @@
 #pragma once
 
 #include <stridewise/config.hpp>
+#include <stridewise/detail/integers.hpp>
 #include <stridewise/detail/layout.hpp>
+#include <stridewise/detail/memory_access.hpp>
+#include <stridewise/detail/reshape.hpp>
+#include <stridewise/detail/view_sources.hpp>
+#include <stridewise/dtype.hpp>
 #include <stridewise/memory_kind.hpp>
 #include <stridewise/pointer/strided_ptr.hpp>
 
 #include <concepts>
 #include <cstddef>
-#include <cstring>
 #include <ranges>
 #include <type_traits>
+#include <utility>
 
 namespace stridewise {
 
@@ -29,13 +34,13 @@ byte_strides(Integers...) -> byte_strides<sizeof...(Integers)>;
 
 namespace detail {
 
-template <class Range>
-using range_element = std::remove_reference_t<std::ranges::range_reference_t<Range>>;
+/// What a `T` is an array of: `E[N]`, `std::array<E, N>` or a type like it.
+template <class T>
+using component = std::remove_cvref_t<decltype(std::declval<T&>()[0])>;
 
-/// A contiguous range whose elements outlive the expression that names it.
-template <class Range>
-concept lasting_range = std::ranges::contiguous_range<Range> && std::ranges::sized_range<Range> &&
-                        std::ranges::borrowed_range<Range>;
+template <class T>
+concept array_like =
+    std::is_bounded_array_v<T> || sizeof(T) == std::tuple_size<T>::value * sizeof(component<T>);
 
 }  // namespace detail
 
@@ -73,6 +78,12 @@ class view {
     requires(Rank == 1 && detail::same_or_more_const<detail::range_element<Range>, T>)
   constexpr view(Range&& range) : view(std::ranges::data(range), std::ranges::size(range)) {}
 
+  template <detail::mdspan_like Mdspan>
+    requires(Mdspan::rank() == Rank &&
+             detail::same_or_more_const<detail::mdspan_element<Mdspan>, T>)
+  STRIDEWISE_HOST_DEVICE constexpr view(const Mdspan& span)
+      : layout_(detail::mdspan_layout(span)) {}
+
   template <detail::same_or_more_const<T> Mutable>
   STRIDEWISE_HOST_DEVICE constexpr view(const view<Mutable, Rank>& other)
       : layout_(layout_of(other)) {}
@@ -86,42 +97,38 @@ class view {
   STRIDEWISE_HOST_DEVICE constexpr index_t byte_stride(index_t axis) const {
     return layout_.strides[layout_.resolve("byte_stride", axis)];
   }
-  STRIDEWISE_HOST_DEVICE constexpr index_t size() const {
-    return layout_.size();
-  }
+  STRIDEWISE_HOST_DEVICE constexpr index_t size() const { return layout_.size(); }
   STRIDEWISE_HOST_DEVICE constexpr bool empty() const { return size() == 0; }
   STRIDEWISE_HOST_DEVICE constexpr memory_kind memory() const { return layout_.origin.kind; }
 
   /// The element whose indices are all 0.
   STRIDEWISE_HOST_DEVICE T* data() const { return reinterpret_cast<T*>(layout_.origin.pointer()); }
 
-  /// An element, which must have `T`'s alignment.
+  /// An element, which must have `T`'s alignment. A debug build checks that, and the indices.
   template <std::integral... Indices>
   STRIDEWISE_HOST_DEVICE T& operator()(Indices... indices) const {
-    return *reinterpret_cast<T*>(locate(indices...));
+    return *detail::debug_aligned("view", reinterpret_cast<T*>(locate(indices...)));
   }
 
   /// Reads an element at any alignment.
   template <std::integral... Indices>
-  STRIDEWISE_HOST_DEVICE value_type load(Indices... indices) const {
-    value_type value;
-    std::memcpy(static_cast<void*>(&value), locate(indices...), sizeof(T));
-    return value;
+  STRIDEWISE_HOST_DEVICE auto load(Indices... indices) const {
+    return detail::load_bytes<value_type>(locate(indices...));
   }
 
   /// Writes an element at any alignment.
   template <std::integral... Indices>
   STRIDEWISE_HOST_DEVICE void store(const value_type& value, Indices... indices) const {
     static_assert(!std::is_const_v<T>, "a view of const elements is read-only");
-    std::memcpy(locate(indices...), &value, sizeof(T));
+    detail::store_bytes(locate(indices...), value);
   }
 
-  STRIDEWISE_HOST_DEVICE strided_ptr<T> begin() const
+  STRIDEWISE_HOST_DEVICE auto begin() const
     requires(Rank == 1)
   {
-    return {data(), bytes{byte_stride(0)}};
+    return strided_ptr<T>{data(), bytes{byte_stride(0)}};
   }
-  STRIDEWISE_HOST_DEVICE strided_ptr<T> end() const
+  STRIDEWISE_HOST_DEVICE auto end() const
     requires(Rank == 1)
   {
     return begin() + extent(0);
@@ -173,18 +180,47 @@ class view {
     return view<T, int{Count}>{layout_.template broadcast<int{Count}>(Count, extents)};
   }
 
+  /// The same elements in row-major order under other extents, of which one may be -1. It is
+  /// refused where NumPy would copy.
+  template <std::size_t Count>
+  STRIDEWISE_HOST_DEVICE constexpr auto reshaped(const detail::integer (&extents)[Count]) const {
+    return view<T, int{Count}>{detail::reshaped<int{Count}>(layout_, sizeof(T), Count, extents)};
+  }
+
   /// One member of every element.
-  template <class Member, std::same_as<value_type> Record>
+  template <class Member, class Record>
+    requires std::derived_from<value_type, Record> || std::same_as<value_type, Record>
   STRIDEWISE_HOST_DEVICE auto field(Member Record::* member) const {
     // The view itself may be empty, unaligned or on another device, so a stand-in is measured.
-    union stand_in {
-      STRIDEWISE_HOST_DEVICE stand_in() : first() {}
-      std::byte first;
-      Record record;
-    } probe;
-    const index_t offset =
-        reinterpret_cast<const std::byte*>(&(probe.record.*member)) - &probe.first;
-    return view<detail::const_like<T, Member>, Rank>{layout_.shifted(offset)};
+    const detail::uninitialised<value_type> probe;
+    const auto own = static_cast<Member value_type::*>(member);
+    return part<Member>(reinterpret_cast<const std::byte*>(&(probe.value.*own)) - &probe.first);
+  }
+
+  STRIDEWISE_HOST_DEVICE constexpr auto real() const { return complex_part(0); }
+  STRIDEWISE_HOST_DEVICE constexpr auto imag() const { return complex_part(1); }
+
+  /// For elements that are arrays of fixed size: their parts, along one more axis at the end.
+  STRIDEWISE_HOST_DEVICE constexpr auto components() const
+    requires detail::array_like<value_type>
+  {
+    using component = detail::component<value_type>;
+    auto result = detail::layout<Rank + 1>::blank(layout_.origin, Rank + 1);
+    for (int axis = 0; axis <= Rank; ++axis) {
+      result.extents[axis] = axis < Rank ? extent(axis) : index_t{sizeof(T) / sizeof(component)};
+      result.strides[axis] = axis < Rank ? byte_stride(axis) : index_t{sizeof(component)};
+    }
+    return view<detail::const_like<T, component>, Rank + 1>{result};
+  }
+
+  /// The same bytes as elements of type `U`, which stay const if these are. They must have `U`'s
+  /// alignment. If `U` has another size, the last axis must have no gaps, and its extent changes.
+  template <class U>
+  STRIDEWISE_HOST_DEVICE view<detail::const_like<T, U>, Rank> as() const {
+    static_assert(std::is_trivially_copyable_v<T> && std::is_trivially_copyable_v<U>,
+                  "only a trivially copyable type can be seen as another");
+    return view<detail::const_like<T, U>, Rank>{
+        detail::retyped(layout_, sizeof(T), sizeof(U), alignof(U))};
   }
 
   STRIDEWISE_HOST_DEVICE friend constexpr const layout_type& layout_of(const view& self) {
@@ -197,8 +233,26 @@ class view {
     static_assert(sizeof...(Indices) == Rank, "give one index for each axis");
     std::byte* element = layout_.origin.pointer();
     [[maybe_unused]] int axis = 0;
-    ((element += static_cast<index_t>(indices) * layout_.strides[axis++]), ...);
+    ((element += offset_along(axis++, static_cast<index_t>(indices))), ...);
     return element;
+  }
+
+  STRIDEWISE_HOST_DEVICE index_t offset_along(int axis, index_t index) const {
+    if constexpr (detail::debug_checks) layout_.require_inside("view", axis, index);
+    return index * layout_.strides[axis];
+  }
+
+  template <class Part>
+  STRIDEWISE_HOST_DEVICE constexpr auto part(index_t offset) const {
+    return view<detail::const_like<T, Part>, Rank>{layout_.shifted(offset)};
+  }
+
+  STRIDEWISE_HOST_DEVICE constexpr auto complex_part(index_t position) const {
+    constexpr dtype type = dtype_of_v<T>;
+    static_assert(type == dtype::complex64 || type == dtype::complex128,
+                  "real() and imag() need complex elements");
+    using number = std::conditional_t<type == dtype::complex64, float, double>;
+    return part<number>(position * index_t{sizeof(number)});
   }
 
   layout_type layout_;
@@ -212,6 +266,9 @@ view(T*, const detail::integer (&)[Count]) -> view<T, int{Count}>;
 
 template <detail::lasting_range Range>
 view(Range&&) -> view<detail::range_element<Range>, 1>;
+
+template <detail::mdspan_like Mdspan>
+view(const Mdspan&) -> view<detail::mdspan_element<Mdspan>, int{Mdspan::rank()}>;
 
 }  // namespace stridewise
 

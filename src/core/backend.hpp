@@ -8,6 +8,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <utility>
 
@@ -30,9 +31,16 @@ class backend {
   virtual ~backend() = default;
 
   stridewise::device device() const { return device_; }
+  /// Asks the driver only once, since that takes far longer than a launch.
+  const device_limits& limits() {
+    if (!limits_) limits_ = device_.limits();
+    return *limits_;
+  }
   /// Null unless the caller supplied one.
   const std::shared_ptr<scratch_allocator>& callers_allocator() const { return callers_allocator_; }
 
+  /// The vendor's handle of the queue.
+  virtual void* native() const = 0;
   virtual void wait() = 0;
   /// Does what a queue's destructor must: waits, if the work is the queue's own.
   virtual void close() noexcept = 0;
@@ -54,6 +62,7 @@ class backend {
 
  private:
   stridewise::device device_;
+  std::optional<device_limits> limits_;
   std::shared_ptr<scratch_allocator> callers_allocator_;
 };
 

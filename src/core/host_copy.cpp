@@ -11,26 +11,22 @@ namespace {
 template <std::size_t Size>
 void copy_run(const copy_job& job, index_t lane, index_t begin, index_t end) {
   const std::size_t size = Size == 0 ? job.element.bytes() : Size;
-  const index_t from_stride = job.from.stride;
-  const index_t to_stride = job.to.stride;
-  const std::byte* from = job.shape.start(job.from, lane);
-  std::byte* to = job.shape.start(job.to, lane);
+  const auto from = job.shape.walk<const std::byte>(job.from, lane);
+  const auto to = job.shape.walk<std::byte>(job.to, lane);
 
   if (job.indices.present()) {
-    const std::byte* indices = job.shape.start(job.indices, lane);
-    with_unsigned(job.index_size, [&](auto index) {
+    with_unsigned(job.index_size, [&]<class Index>(Index) {
+      const auto indices = job.shape.walk<const Index>(job.indices, lane);
+      const bytes index_stride{job.index_stride};
       for (index_t i = begin; i < end; ++i) {
-        std::memcpy(&index, indices + i * job.indices.stride, sizeof index);
-        const index_t offset = i * from_stride + static_cast<index_t>(index) * job.index_stride;
-        std::memcpy(to + i * to_stride, from + offset, size);
+        const strided_ptr choices{&from[i], index_stride};
+        std::memcpy(&to[i], &choices[static_cast<index_t>(indices[i])], size);
       }
     });
-  } else if (from_stride == job.element.bytes() && to_stride == from_stride) {
-    std::memcpy(to + begin * to_stride, from + begin * from_stride, (end - begin) * size);
+  } else if (from.byte_stride() == job.element.bytes() && to.byte_stride() == job.element.bytes()) {
+    std::memcpy(&to[begin], &from[begin], (end - begin) * size);
   } else {
-    for (index_t i = begin; i < end; ++i) {
-      std::memcpy(to + i * to_stride, from + i * from_stride, size);
-    }
+    for (index_t i = begin; i < end; ++i) std::memcpy(&to[i], &from[i], size);
   }
 }
 

@@ -4,6 +4,7 @@
 
 #include <stridewise/config.hpp>
 #include <stridewise/detail/layout.hpp>
+#include <stridewise/pointer/strided_ptr.hpp>
 
 #include <cstdint>
 
@@ -41,6 +42,13 @@ struct lanes {
       lane /= outer_extents[axis];
     }
     return first + lane * part.outer_strides[0];
+  }
+
+  /// Walks along the `lane`th lane of `part`, at the `word`th `T` of each element.
+  template <class T>
+  STRIDEWISE_HOST_DEVICE strided_ptr<T> walk(const operand& part, index_t lane,
+                                             index_t word = 0) const {
+    return {reinterpret_cast<T*>(start(part, lane)) + word, bytes{part.stride}};
   }
 
   /// Whether the lanes of `part` follow one another, with no gaps.

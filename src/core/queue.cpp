@@ -1,5 +1,6 @@
 #include "core/backend.hpp"
 
+#include <stridewise/cuda.hpp>
 #include <stridewise/detail/require.hpp>
 #include <stridewise/queue.hpp>
 
@@ -28,6 +29,12 @@ void queue::wait() { backend_of(*this)->wait(); }
 const std::shared_ptr<detail::backend>& backend_of(const queue& self) {
   detail::require(self.backend_ != nullptr, "queue: it was moved from");
   return self.backend_;
+}
+
+CUstream_st* cuda::native(const queue& q) {
+  detail::require(q.device().kind() == device_kind::cuda, "cuda::native: the queue is on ",
+                  q.device().id(), ", not on a CUDA device");
+  return static_cast<CUstream_st*>(backend_of(q)->native());
 }
 
 }  // namespace stridewise

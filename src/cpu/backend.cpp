@@ -52,6 +52,7 @@ class cpu_backend final : public backend {
  public:
   using backend::backend;
 
+  void* native() const override { return nullptr; }
   void wait() override {}
   void close() noexcept override {}
 

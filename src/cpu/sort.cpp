@@ -44,18 +44,15 @@ struct workspace {
   index_t share_count, shares, bytes;
 };
 
-/// One lane of elements of any size.
-struct column {
-  std::byte* first;
-  index_t stride;
-};
+/// The first bytes of one lane's elements, which have any size.
+using column = strided_ptr<std::byte>;
 
 void copy_column(column from, column to, index_t length, index_t element_size) {
-  if (from.first == to.first && from.stride == to.stride) return;
+  if (from.get() == to.get() && from.byte_stride() == to.byte_stride()) return;
   copy_on_host({.shape = {.length = length},
                 .element = {1, element_size},
-                .from = {address_of(from.first), from.stride},
-                .to = {address_of(to.first), to.stride},
+                .from = {address_of(from.get()), from.byte_stride()},
+                .to = {address_of(to.get()), to.byte_stride()},
                 .indices = {}});
 }
 
@@ -90,9 +87,7 @@ void sort_records(const sort_job& job, records<Key> home, records<Key> spare,
 
 void sort_lane(const sort_job& job, index_t lane, const workspace& space, std::byte* slot,
                std::span<share_state> shares) {
-  const auto lane_of = [&](const operand& part) {
-    return column{job.shape.start(part, lane), part.stride};
-  };
+  const auto lane_of = [&](const operand& part) { return job.shape.walk<std::byte>(part, lane); };
   const index_t length = job.shape.length;
   const index_t payload_size = job.payload.bytes();
   const column keys =
@@ -105,12 +100,12 @@ void sort_lane(const sort_job& job, index_t lane, const workspace& space, std::b
   if (job.payload_in.present()) {
     copy_column(lane_of(job.payload_in), payloads, length, payload_size);
   } else if (payload_size > 0) {
-    write_positions(payloads.first, length, payload_size);
+    write_positions(payloads.get(), length, payload_size);
   }
 
   with_unsigned(job.key_size, [&]<class Key>(Key) {
     sort_records<Key>(
-        job, {reinterpret_cast<Key*>(keys.first), payloads.first},
+        job, {reinterpret_cast<Key*>(keys.get()), payloads.get()},
         {reinterpret_cast<Key*>(slot + space.spare_keys), slot + space.spare_payloads}, shares);
   });
 

@@ -85,7 +85,7 @@ class cuda_backend final : public backend {
     if (owns_stream_) cudaStreamDestroy(stream_);
   }
 
-  cudaStream_t stream() const { return stream_; }
+  void* native() const override { return stream_; }
 
   void wait() override {
     const device_scope scope{device().index()};
@@ -256,12 +256,6 @@ namespace stridewise::cuda {
 queue wrap(cudaStream_t stream, std::shared_ptr<scratch_allocator> allocator) {
   const device owner{detail::message("cuda:", detail::cuda::device_of(stream))};
   return queue{detail::cuda::open_backend(owner, stream, std::move(allocator))};
-}
-
-cudaStream_t native(const queue& q) {
-  detail::require(q.device().kind() == device_kind::cuda, "cuda::native: the queue is on ",
-                  q.device().id(), ", not on a CUDA device");
-  return static_cast<const detail::cuda::cuda_backend&>(*backend_of(q)).stream();
 }
 
 }  // namespace stridewise::cuda

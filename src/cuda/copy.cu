@@ -19,17 +19,15 @@ __device__ void copy_words(const copy_job& job) {
     const index_t word = i - element * job.element.count;
     const index_t lane = job.shape.count == 1 ? 0 : element / job.shape.length;
     const index_t position = element - lane * job.shape.length;
-    const auto locate = [&](const operand& part) {
-      return job.shape.start(part, lane) + position * part.stride;
-    };
 
-    const std::byte* from = locate(job.from);
+    const Word* from = &job.shape.walk<const Word>(job.from, lane, word)[position];
     if (job.indices.present()) {
-      from += job.index_stride * with_unsigned(job.index_size, [&]<class Index>(Index) {
-                return static_cast<index_t>(*reinterpret_cast<const Index*>(locate(job.indices)));
-              });
+      from = with_unsigned(job.index_size, [&]<class Index>(Index) {
+        const Index index = job.shape.walk<const Index>(job.indices, lane)[position];
+        return &strided_ptr{from, bytes{job.index_stride}}[static_cast<index_t>(index)];
+      });
     }
-    reinterpret_cast<Word*>(locate(job.to))[word] = reinterpret_cast<const Word*>(from)[word];
+    job.shape.walk<Word>(job.to, lane, word)[position] = *from;
   }
 }
 

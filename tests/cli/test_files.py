@@ -69,7 +69,9 @@ def test_standard_output_that_appends_to_a_file_keeps_what_it_held(stridewise):
     stridewise.write(np.array([2, 1]))
     stridewise.target.write_bytes(b"before")
     with stridewise.target.open("ab") as file:
-        assert stridewise("sort", stridewise.source, "-o", "/dev/stdout", stdout=file).returncode == 0
+        assert (
+            stridewise("sort", stridewise.source, "-o", "/dev/stdout", stdout=file).returncode == 0
+        )
     held = stridewise.target.read_bytes()
     assert held.startswith(b"before")
     assert_array_equal(np.load(io.BytesIO(held[6:])), [1, 2])

@@ -90,7 +90,8 @@ TEST_P(scratch, small_values_that_hold_their_keys_or_lie_in_pieces_stay_within_t
   const index_t bound = 2 * (size * 3 * 5 / 4 + (32 << 20));
   const sw::view table{&anchor, {size, 4}};
   const sw::any_view keys = table.column(0);
-  for (const auto values : {table.slice(1, 0, 2), table.slice(1, 0, 4, 2), table.slice(1, 1, 4, 2)}) {
+  for (const auto values :
+       {table.slice(1, 0, 2), table.slice(1, 0, 4, 2), table.slice(1, 1, 4, 2)}) {
     EXPECT_LE(scratch_for(q(), {"test", {}, keys, keys, {}, values}), bound);
   }
 }

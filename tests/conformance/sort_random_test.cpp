@@ -47,7 +47,8 @@ class trial_maker {
       if (room >= 0 && extents.back() > 0 && below(4) == 0) {
         made.keys.offset = made.values->offset + below(room + 1);
         std::copy_n(made.values->strides.begin(), shape.size(), made.keys.strides.begin());
-        fill_keys(made.memory.on_host(made.keys), static_cast<pattern>(below(pattern_count)), random_);
+        fill_keys(made.memory.on_host(made.keys), static_cast<pattern>(below(pattern_count)),
+                  random_);
       }
     }
     return made;

@@ -1,5 +1,6 @@
-// What only a CUDA queue does: streams, graphs, kinds of memory, and views in users' kernels.
+// What only a CUDA queue does: streams, graphs and kinds of memory.
 
+#include "cuda/graph.hpp"
 #include "support/on_device.hpp"
 
 #include <stridewise/cuda.hpp>
@@ -22,8 +23,7 @@ static_assert(sw::dtype_of_v<cuComplex> == sw::dtype::complex64);
 static_assert(sw::dtype_of_v<cuDoubleComplex> == sw::dtype::complex128);
 static_assert(sw::dtype_of_v<cuda::std::complex<double>> == sw::dtype::complex128);
 
-class cuda_queue : public on_device {};
-INSTANTIATE_TEST_SUITE_P(, cuda_queue, testing::Values("cuda:0"), device_label);
+SUITE_ON_CUDA(cuda_queue);
 
 #define ASSERT_CUDA(call) ASSERT_EQ(call, cudaSuccess)
 
@@ -71,29 +71,16 @@ TEST_P(cuda_queue, a_copy_within_pinned_memory_does_not_wait) {
   ASSERT_CUDA(cudaFreeHost(pinned));
 }
 
-template <class Function>
-cudaGraphExec_t capture(cudaStream_t stream, Function record) {
-  cudaGraph_t graph = nullptr;
-  cudaGraphExec_t executable = nullptr;
-  EXPECT_EQ(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal), cudaSuccess);
-  record();
-  EXPECT_EQ(cudaStreamEndCapture(stream, &graph), cudaSuccess);
-  EXPECT_EQ(cudaGraphInstantiate(&executable, graph), cudaSuccess);
-  cudaGraphDestroy(graph);
-  return executable;
-}
-
 TEST_P(cuda_queue, a_graph_of_short_rows_replays_on_new_data) {
   sw::array<int, 2> rows{q(), {600, 2}};
   cudaStream_t stream = sw::cuda::native(q());
-  cudaGraphExec_t graph = capture(stream, [&] { sw::sort(q(), rows); });
+  const graph captured(stream, [&] { sw::sort(q(), rows); });
   for (const std::vector<int>& row : {std::vector{2, 1}, std::vector{5, 4}}) {
     sw::copy(q(), sw::view{row}.broadcast({600, 2}), rows);
-    ASSERT_CUDA(cudaGraphLaunch(graph, stream));
+    captured.replay();
     EXPECT_THAT(download(rows.view().column(0)), testing::Each(row[1]));
     EXPECT_THAT(download(rows.view().column(1)), testing::Each(row[0]));
   }
-  ASSERT_CUDA(cudaGraphExecDestroy(graph));
 }
 
 TEST_P(cuda_queue, a_graph_owns_its_scratch_and_adapts_to_new_keys) {
@@ -101,7 +88,7 @@ TEST_P(cuda_queue, a_graph_owns_its_scratch_and_adapts_to_new_keys) {
   sw::array<unsigned> keys{q(), host.size()};
   cudaStream_t stream = sw::cuda::native(q());
   // The queue, and so its pool, is made during the capture and is gone before the replay.
-  cudaGraphExec_t graph = capture(stream, [&] {
+  const graph captured(stream, [&] {
     sw::queue brief = sw::cuda::wrap(stream);
     sw::sort(brief, keys);
   });
@@ -109,23 +96,21 @@ TEST_P(cuda_queue, a_graph_owns_its_scratch_and_adapts_to_new_keys) {
   for (const unsigned mask : {~0U, 0U, 0x80000101U}) {
     std::ranges::generate(host, [&] { return random() & mask; });
     sw::copy(q(), host, keys);
-    ASSERT_CUDA(cudaGraphLaunch(graph, stream));
+    captured.replay();
     std::ranges::sort(host);
     EXPECT_EQ(download(keys), host);
   }
-  ASSERT_CUDA(cudaGraphExecDestroy(graph));
 }
 
 TEST_P(cuda_queue, pageable_memory_is_refused_during_a_capture) {
   std::vector<int> host{2, 1};
   auto keys = upload(host);
-  cudaGraphExec_t graph = capture(sw::cuda::native(q()), [&] {
+  const graph captured(sw::cuda::native(q()), [&] {
     EXPECT_THAT([&] { sw::copy(q(), host, keys); }, refuses("captured into a graph"));
     sw::sort(q(), keys);
   });
-  ASSERT_CUDA(cudaGraphLaunch(graph, sw::cuda::native(q())));
+  captured.replay();
   EXPECT_THAT(download(keys), ElementsAre(1, 2));
-  ASSERT_CUDA(cudaGraphExecDestroy(graph));
 }
 
 TEST_P(cuda_queue, memory_out_of_reach_is_refused) {
@@ -156,24 +141,6 @@ TEST_P(cuda_queue, half_floats_sort_with_no_cast) {
   sw::array<int> order{q(), 3};
   sw::argsort(q(), keys, order);
   EXPECT_THAT(download(order), ElementsAre(1, 2, 0));
-}
-
-struct pair {
-  short tag;
-  int number;
-};
-
-__global__ void sum_columns(sw::view<const pair, 2> table, sw::view<int> sums) {
-  int sum = 0;
-  for (const int number : table.field(&pair::number).column(threadIdx.x).reversed(0)) sum += number;
-  sums.store(sum, threadIdx.x);
-}
-
-TEST_P(cuda_queue, views_work_in_a_kernel) {
-  auto pairs = upload<pair>({{0, 1}, {0, 2}, {0, 30}, {0, 40}});
-  sw::array<int> sums{q(), 2};
-  sum_columns<<<1, 2, 0, sw::cuda::native(q())>>>({pairs.data(), {2, 2}}, sums.view());
-  EXPECT_THAT(download(sums), ElementsAre(31, 42));
 }
 
 TEST_P(cuda_queue, limits_are_the_drivers) {

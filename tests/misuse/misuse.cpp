@@ -36,6 +36,57 @@ void misuse(sw::queue& q, sw::view<float> reals, [[maybe_unused]] sw::view<int> 
 #ifdef CONVERTING_COPY  // copy never converts
   sw::copy(q, integers, reals);
 #endif
+#ifdef WRITING_THROUGH_A_CONST_VIEW  // read-only|not assignable
+  constants(0) = 1;
+#endif
+#ifdef STORING_THROUGH_A_CONST_VIEW  // a view of const elements is read-only
+  constants.store(1, 0);
+#endif
+#ifdef WRITING_THROUGH_A_LOAD_PTR  // lvalue required as left operand|not assignable
+  sw::load_ptr{reals.data()}[0] = 1;
+#endif
+#ifdef WRITING_A_STRUCT_THROUGH_A_LOAD_PTR  // const point.*discards qualifiers|no viable overloaded
+  sw::load_ptr{points.data()}[0] = point{};
+#endif
+#ifdef WRITING_A_MEMBER_THROUGH_A_LOAD_PTR  // read-only|cannot assign
+  sw::load_ptr{points.data()}->x = 1;
+#endif
+#ifdef WRITING_THROUGH_A_NESTED_LOAD_PTR  // const point.*discards qualifiers|no viable overloaded
+  *sw::with_hint<sw::load_hint::global>(points.begin()) = point{};
+#endif
+#ifdef A_VIEW_THAT_DROPS_CONST  // conver.*view<const float
+  reals = [&]() -> sw::view<float> { return constants.as<float>(); }();
+#endif
+#ifdef A_POINTER_THAT_DROPS_CONST  // conver.*strided_ptr<const float
+  sw::strided_ptr<float> writable = constants.begin();
+#endif
+#ifdef A_NEST_THAT_DROPS_CONST  // const cannot be dropped
+  sw::strided_ptr<float, const float*> writable{constants.data(), 2};
+#endif
+#ifdef A_HINT_THAT_DROPS_CONST  // const cannot be dropped
+  sw::with_hint<sw::store_hint::global>(constants.begin());
+#endif
+#ifdef A_CURSOR_THAT_DROPS_CONST  // conver.*basic_byte_ptr<const void
+  sw::byte_ptr writable = sw::const_byte_ptr{reals.data()};
+#endif
+#ifdef STORING_THROUGH_A_CONST_CURSOR  // a const_byte_ptr is read-only
+  sw::const_byte_ptr{reals.data()}.store(1);
+#endif
+#ifdef DEREFERENCING_A_CURSOR  // a byte_ptr has no element type
+  *sw::byte_ptr{reals.data()};
+#endif
+#ifdef INDEXING_A_CURSOR  // a byte_ptr has no element type
+  sw::byte_ptr{reals.data()}[1];
+#endif
+#ifdef BYTES_OVER_A_STRIDE  // a stride in bytes needs a raw pointer
+  sw::strided_ptr{reals.begin(), sw::bytes{8}};
+#endif
+#ifdef THE_REAL_PART_OF_A_REAL  // need complex elements
+  reals.real();
+#endif
+#ifdef TOO_FEW_INDICES  // takes one index for each extent
+  sw::for_each_index(q, {2, 3}, [](sw::index_t) {});
+#endif
 #ifdef VALUES_THAT_OWN_MEMORY  // must be trivially copyable
   std::vector<std::string> names;
   sw::sort_by_key(q, reals, names);

@@ -1,6 +1,15 @@
-# A user's project: it finds the installed package, and has no CUDA compiler of its own.
+# A user's project that finds the installed package. It needs nvcc only for kernels of its own.
 cmake_minimum_required(VERSION 3.25)
 project(user LANGUAGES CXX)
+if(WITH_KERNELS)
+  enable_language(CUDA)
+endif()
 find_package(stridewise 0.1 REQUIRED)
-add_executable(first_program ../../examples/first_program.cpp)
-target_link_libraries(first_program PRIVATE stridewise::stridewise)
+
+if(WITH_KERNELS)
+  add_executable(struct_field ../../examples/struct_field.cu)
+  target_link_libraries(struct_field PRIVATE stridewise::stridewise)
+else()
+  add_executable(first_program ../../examples/first_program.cpp)
+  target_link_libraries(first_program PRIVATE stridewise::stridewise)
+endif()

@@ -60,6 +60,10 @@ inline std::string device_label(const testing::TestParamInfo<const char*>& info)
   class name : public on_device {}; /* NOLINT(bugprone-macro-parentheses) */ \
   INSTANTIATE_TEST_SUITE_P(, name, testing::Values("cpu", "cuda:0"), device_label)
 
+#define SUITE_ON_CUDA(name)                                                  \
+  class name : public on_device {}; /* NOLINT(bugprone-macro-parentheses) */ \
+  INSTANTIATE_TEST_SUITE_P(, name, testing::Values("cuda:0"), device_label)
+
 /// Matches a function that throws an `Error` whose message contains `text`.
 template <class Error = sw::argument_error>
 auto refuses(const std::string& text) {

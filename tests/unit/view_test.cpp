@@ -1,6 +1,7 @@
-#include "support/on_device.hpp"
+#include "support/image.hpp"
 
 #include <array>
+#include <complex>
 #include <cstdint>
 #include <numeric>
 #include <ranges>
@@ -30,7 +31,7 @@ class view : public testing::Test {
  protected:
   view() { std::iota(data.begin(), data.end(), 0); }
 
-  std::array<int, 12> data{};
+  alignas(8) std::array<int, 12> data{};
   sw::view<int, 2> table{data.data(), {std::size_t{3}, short{4}}};
 };
 
@@ -107,6 +108,119 @@ TEST_F(view, erases_its_type_and_rank) {
   EXPECT_THAT(([&] { sw::any_view(data.data(), sw::dtype::int32, {2, 2}, {4}); }),
               refuses("1 strides"));
 }
+
+TEST_F(view, reshapes_where_no_copy_is_needed) {
+  EXPECT_EQ(table.reshaped({2, 3, 2})(1, 1, 0), 8);
+  EXPECT_THAT(values(table.slice(1, 0, 4, 2).reshaped({-1})), ElementsAre(0, 2, 4, 6, 8, 10));
+  EXPECT_THAT(values(table.transposed().reshaped({2, 2, 3}).at(0, 1).row(0)),
+              ElementsAre(2, 6, 10));
+  EXPECT_EQ(table.slice(0, 0, 0).reshaped({5, 0}).extent(0), 5);
+  EXPECT_THAT([&] { table.transposed().reshaped({12}); }, refuses("copy the view first"));
+  EXPECT_THAT(([&] { table.reshaped({5, 2}); }), refuses("12 elements do not fill"));
+  EXPECT_THAT(([&] { table.reshaped({5, -1}); }), refuses("12 elements do not fill"));
+  EXPECT_THAT(([&] { table.reshaped({-1, -1}); }), refuses("only one may be"));
+}
+
+/// Whether some strides give `wanted` under `extents`: only those between its first neighbours can.
+bool has_strides(const std::vector<std::byte*>& wanted, const std::vector<index_t>& extents) {
+  std::vector<index_t> strides(extents.size());
+  for (index_t axis = std::ssize(extents) - 1, step = 1; axis >= 0; step *= extents[axis--]) {
+    if (extents[axis] > 1) strides[axis] = wanted[step] - wanted[0];
+  }
+  return elements_of({wanted[0], sw::dtype::uint8, extents, strides}) == wanted;
+}
+
+TEST_F(view, reshapes_exactly_when_strides_exist) {
+  std::vector<std::byte> memory(4096);
+  std::mt19937_64 random{1};
+  int reshaped = 0;
+  for (int repeat = 0; repeat < 20000; ++repeat) {
+    std::vector<index_t> from(1 + random() % 3, 1);
+    std::vector<index_t> to(1 + random() % 4, 1);
+    for (const int factor : {2, 2, 3, 2}) {
+      from[random() % from.size()] *= factor;
+      to[random() % to.size()] *= factor;
+    }
+    std::vector<index_t> strides(from.size());
+    for (index_t axis = std::ssize(from) - 1, next = 1; axis >= 0; --axis) {
+      strides[axis] = random() % 3 == 0 ? static_cast<index_t>(random() % 9) - 4 : next;
+      next = strides[axis] * from[axis];
+    }
+    const sw::any_view source{&memory[2048], sw::dtype::uint8, from, strides};
+    if (has_strides(elements_of(source), to)) {
+      ASSERT_EQ(elements_of(source.reshaped(to)), elements_of(source)) << repeat;
+      ++reshaped;
+    } else {
+      ASSERT_THROW(source.reshaped(to), sw::argument_error) << repeat;
+    }
+  }
+  EXPECT_THAT(reshaped, testing::AllOf(testing::Gt(5000), testing::Lt(19000)));
+}
+
+TEST_F(view, selects_inherited_and_array_fields) {
+  struct base {
+    int pair[2];
+  };
+  struct tag {
+    double weight;
+  };
+  struct record : tag, base {};
+  const std::vector<record> records{{{0.5}, {{1, 2}}}, {{0.5}, {{3, 4}}}};
+  EXPECT_THAT(values(sw::view{records}.field(&record::pair).components().column(1)),
+              ElementsAre(2, 4));
+}
+
+TEST_F(view, selects_the_parts_of_complex_numbers) {
+  std::vector<std::array<std::complex<double>, 2>> spins{{{{1, 2}, {3, 4}}}, {{{5, 6}, {7, 8}}}};
+  const sw::view<std::complex<double>, 2> numbers = sw::view{spins}.components();
+  numbers.imag()(1, 0) = -6;
+  EXPECT_EQ(spins[1][0], std::complex(5.0, -6.0));
+  EXPECT_THAT(numbers.real().column(1), ElementsAre(3, 7));
+
+  const sw::any_const_view erased = numbers;
+  EXPECT_EQ(erased.real().dtype(), sw::dtype::float64);
+  EXPECT_THAT(erased.imag().row(0).as<double>(), ElementsAre(2, 4));
+  EXPECT_THAT([&] { erased.real().imag(); }, refuses("the type is float64 but must be complex"));
+  EXPECT_THAT([&] { erased.column(0).row(0); }, refuses("the rank is 1 but must be 2"));
+  EXPECT_THAT([&] { erased.as<double>(); }, refuses("the rank is 2 but must be 1"));
+}
+
+TEST_F(view, is_seen_as_another_type_that_fits) {
+  struct alignas(8) pair {
+    int first, second;
+  };
+  static_assert(std::same_as<decltype(sw::view<const int>{}.as<float>()), sw::view<const float>>);
+  EXPECT_EQ(table.column(1).as<unsigned>()[2], 9);
+  EXPECT_EQ(table.as<pair>().load(2, 1).second, 11);
+  EXPECT_EQ(table.as<char>().extent(1), 16);
+  EXPECT_THAT([&] { table.slice(1, 1, 3).as<pair>(); },
+              refuses("needs an alignment of 8 bytes, but the view's address and strides give 4"));
+  EXPECT_THAT([&] { table.slice(1, 0, 3).as<pair>(); },
+              refuses("12 bytes, which is no multiple of 8"));
+  EXPECT_THAT([&] { table.column(0).as<short>(); }, refuses("must have no gaps"));
+  EXPECT_THAT([&] { table.row(0).at(0, 0).as<short>(); }, refuses("cannot become one of 2"));
+}
+
+/// The least that an mdspan-like type has.
+struct column_major {
+  static constexpr std::size_t rank() { return 2; }
+  int* data_handle() const { return first; }
+  int extent(std::size_t axis) const { return axis == 0 ? 3 : 2; }
+  int stride(std::size_t axis) const { return axis == 0 ? 1 : 3; }
+
+  int* first;
+};
+
+TEST_F(view, is_made_from_any_mdspan_like_type) {
+  const column_major span{data.data()};
+  EXPECT_THAT(values(sw::view{span}.row(1)), ElementsAre(1, 4));
+  sw::queue q{sw::device{"cpu"}};
+  sw::sort(q, span, {.order = sw::order::descending});
+  EXPECT_THAT(values(sw::view{data.data(), 6}), ElementsAre(3, 4, 5, 0, 1, 2));
+}
+
+constexpr sw::view<const int, 2> nowhere{nullptr, {6, 4}};
+static_assert(nowhere.reshaped({2, 3, 4}).permuted({2, 0, 1}).at(0, 1).byte_stride(0) == 48);
 
 TEST(array, moves_its_memory) {
   sw::queue q{sw::device{"cpu"}};

@@ -4,20 +4,10 @@
 #include <stridewise/detail/require.hpp>
 #include <stridewise/memory_kind.hpp>
 
-#include <concepts>
 #include <cstddef>
 #include <cstdint>
 
 namespace stridewise::detail {
-
-/// Any integer. A braced list of these takes mixed types without a narrowing warning.
-struct integer {
-  template <std::integral Integer>
-  STRIDEWISE_HOST_DEVICE constexpr integer(Integer n) : value(static_cast<index_t>(n)) {}
-  STRIDEWISE_HOST_DEVICE constexpr operator index_t() const { return value; }
-
-  index_t value;
-};
 
 /// A place in memory. Base and offset stay apart because a base need not be a pointer.
 struct address {
@@ -117,6 +107,12 @@ struct layout : ranked<Rank> {
     return static_cast<int>(axis < 0 ? axis + rank : axis);
   }
 
+  STRIDEWISE_HOST_DEVICE constexpr void require_inside(const char* call, int axis,
+                                                       index_t index) const {
+    require(0 <= index && index < extents[axis], call, ": index ", index, " is outside axis ", axis,
+            " of extent ", index_t{extents[axis]});
+  }
+
   /// The largest power of two, up to `most`, that divides the address of every element.
   STRIDEWISE_HOST_DEVICE index_t alignment(index_t most) const {
     index_t bits = most | static_cast<index_t>(reinterpret_cast<std::uintptr_t>(origin.pointer()));
@@ -157,8 +153,7 @@ struct layout : ranked<Rank> {
 
   STRIDEWISE_HOST_DEVICE constexpr auto at(index_t axis, index_t index) const {
     const int fixed = resolve("at", axis);
-    require(0 <= index && index < extents[fixed], "at: index ", index, " is outside axis ", axis,
-            " of extent ", extents[fixed]);
+    require_inside("at", fixed, index);
     constexpr int new_rank = Rank == dynamic_rank ? Rank : Rank - 1;
     return select<new_rank>(rank - 1, [=](int kept) { return kept < fixed ? kept : kept + 1; })
         .shifted(index * strides[fixed]);
@@ -201,7 +196,7 @@ struct layout : ranked<Rank> {
 
   template <int NewRank, class Integer>
   STRIDEWISE_HOST_DEVICE constexpr layout<NewRank> broadcast(int new_rank,
-                                                                 const Integer* wanted) const {
+                                                             const Integer* wanted) const {
     require(new_rank >= rank, "broadcast: rank ", int{rank}, " cannot shrink to ", new_rank);
     auto result = layout<NewRank>::dense(origin, 1, new_rank, wanted);
     for (int axis = 0; axis < new_rank; ++axis) {

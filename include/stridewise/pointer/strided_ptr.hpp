@@ -1,108 +1,116 @@
 #pragma once
 
 #include <stridewise/config.hpp>
+#include <stridewise/detail/iterator.hpp>
+#include <stridewise/pointer/bytes.hpp>
 
 #include <concepts>
-#include <cstddef>
-#include <iterator>
+#include <iosfwd>
 #include <type_traits>
 
 namespace stridewise {
 
-/// A distance in bytes, where a bare number would count elements.
-struct bytes {
-  template <std::integral Integer>
-  STRIDEWISE_HOST_DEVICE constexpr explicit bytes(Integer n) : count(static_cast<index_t>(n)) {}
+/// A random-access iterator over elements a fixed distance apart, which may be negative or zero.
+/// Two with one stride compare in the direction of travel; at stride zero they count their steps.
+/// `P` is any random-access iterator.
+template <class T, class P = T*>
+class strided_ptr : public detail::iterator_base<strided_ptr<T, P>, T,
+                                                 typename detail::reference_through<T, P>::type> {
+  /// `stride_` counts bytes if this holds, and else steps of `P`.
+  static constexpr bool in_bytes = detail::contiguous_pointer<P>;
+  static constexpr index_t unit = in_bytes ? sizeof(T) : 1;
 
-  index_t count;
-};
-
-namespace detail {
-
-/// `To`, made const if `From` is.
-template <class From, class To>
-using const_like = std::conditional_t<std::is_const_v<From>, const To, To>;
-
-/// Whether `To` is `From`, perhaps with const added.
-template <class From, class To>
-concept same_or_more_const = std::same_as<From, To> || std::same_as<const From, To>;
-
-}  // namespace detail
-
-/// A random-access iterator over elements a fixed distance apart. The distance may be negative or
-/// zero. Pointers compare in the direction of travel; at stride zero they count their steps.
-template <class T>
-class strided_ptr {
  public:
-  using value_type = std::remove_cv_t<T>;
-  using difference_type = index_t;
-  using pointer = T*;
-  using reference = T&;
-  using iterator_category = std::random_access_iterator_tag;
-
   strided_ptr() = default;
 
-  STRIDEWISE_HOST_DEVICE strided_ptr(T* first, bytes stride)
-      : at_(reinterpret_cast<byte*>(first)), stride_(stride.count) {}
-
-  /// Steps over `stride` elements at a time.
+  /// Each step is `stride` steps of `first`.
   template <std::integral Integer>
-  STRIDEWISE_HOST_DEVICE strided_ptr(T* first, Integer stride)
-      : strided_ptr(first, bytes{static_cast<index_t>(stride) * index_t{sizeof(T)}}) {}
+  STRIDEWISE_HOST_DEVICE constexpr strided_ptr(P first, Integer stride)
+      : at_(first), start_(first), stride_(static_cast<index_t>(stride) * unit) {}
 
-  template <detail::same_or_more_const<T> Mutable>
-  STRIDEWISE_HOST_DEVICE strided_ptr(const strided_ptr<Mutable>& other)
-      : at_(other.at_), stride_(other.stride_), steps_(other.steps_) {}
+  STRIDEWISE_HOST_DEVICE constexpr strided_ptr(P first, bytes stride)
+      : at_(first), start_(first), stride_(stride.count) {
+    static_assert(in_bytes, "a stride in bytes needs a raw pointer, a load_ptr or a store_ptr");
+  }
 
-  STRIDEWISE_HOST_DEVICE T* get() const { return reinterpret_cast<T*>(at_); }
-  STRIDEWISE_HOST_DEVICE index_t byte_stride() const { return stride_; }
+  template <detail::same_or_more_const<T> Mutable, std::convertible_to<P> Other>
+    requires(in_bytes == detail::contiguous_pointer<Other>)
+  STRIDEWISE_HOST_DEVICE constexpr strided_ptr(const strided_ptr<Mutable, Other>& other)
+      : strided_ptr(other.at_, other) {}
 
-  STRIDEWISE_HOST_DEVICE T& operator*() const { return *get(); }
-  STRIDEWISE_HOST_DEVICE T* operator->() const { return get(); }
-  STRIDEWISE_HOST_DEVICE T& operator[](index_t n) const { return *(*this + n); }
+  /// The inner pointer, at the current element.
+  STRIDEWISE_HOST_DEVICE constexpr P get() const { return at_; }
 
-  STRIDEWISE_HOST_DEVICE strided_ptr& operator+=(index_t n) {
-    at_ += n * stride_;
+  STRIDEWISE_HOST_DEVICE constexpr index_t byte_stride() const
+    requires(in_bytes || requires(P inner) { inner.byte_stride(); })
+  {
+    if constexpr (in_bytes) {
+      return stride_;
+    } else {
+      return stride_ * at_.byte_stride();
+    }
+  }
+
+  STRIDEWISE_HOST_DEVICE constexpr typename strided_ptr::reference operator*() const {
+    if constexpr (std::is_pointer_v<P>) detail::debug_aligned("strided_ptr", at_);
+    return *at_;
+  }
+
+  STRIDEWISE_HOST_DEVICE constexpr strided_ptr& operator+=(index_t n) {
+    at_ = moved(at_, n * stride_);
     steps_ += n;
     return *this;
   }
-  STRIDEWISE_HOST_DEVICE strided_ptr& operator-=(index_t n) { return *this += -n; }
-  STRIDEWISE_HOST_DEVICE strided_ptr& operator++() { return *this += 1; }
-  STRIDEWISE_HOST_DEVICE strided_ptr& operator--() { return *this -= 1; }
-  STRIDEWISE_HOST_DEVICE strided_ptr operator++(int) { return (*this += 1) - 1; }
-  STRIDEWISE_HOST_DEVICE strided_ptr operator--(int) { return (*this -= 1) + 1; }
 
-  STRIDEWISE_HOST_DEVICE friend strided_ptr operator+(strided_ptr p, index_t n) { return p += n; }
-  STRIDEWISE_HOST_DEVICE friend strided_ptr operator+(index_t n, strided_ptr p) { return p += n; }
-  STRIDEWISE_HOST_DEVICE friend strided_ptr operator-(strided_ptr p, index_t n) { return p -= n; }
+  STRIDEWISE_HOST_DEVICE friend constexpr index_t operator-(strided_ptr a, strided_ptr b) {
+    return detail::strides_apart(a.stride_, a.start_past(b), a.steps_ - b.steps_);
+  }
 
-  STRIDEWISE_HOST_DEVICE friend index_t operator-(strided_ptr a, strided_ptr b) {
-    return a.stride_ == 0 ? a.steps_ - b.steps_ : (a.at_ - b.at_) / a.stride_;
+  template <class Char, class Traits>
+  friend auto& operator<<(std::basic_ostream<Char, Traits>& out, const strided_ptr& p) {
+    return detail::print(out << "strided_ptr{", p.at_)
+           << ", " << p.stride_ << (in_bytes ? " bytes}" : " steps}");
   }
-  STRIDEWISE_HOST_DEVICE friend bool operator==(strided_ptr a, strided_ptr b) {
-    return a.at_ == b.at_ && a.lead_over(b) == 0;
-  }
-  STRIDEWISE_HOST_DEVICE friend bool operator<(strided_ptr a, strided_ptr b) {
-    return a.lead_over(b) < 0;
-  }
-  STRIDEWISE_HOST_DEVICE friend bool operator>(strided_ptr a, strided_ptr b) { return b < a; }
-  STRIDEWISE_HOST_DEVICE friend bool operator<=(strided_ptr a, strided_ptr b) { return !(b < a); }
-  STRIDEWISE_HOST_DEVICE friend bool operator>=(strided_ptr a, strided_ptr b) { return !(a < b); }
 
  private:
-  template <class>
+  template <class, class>
   friend class strided_ptr;
-  using byte = detail::const_like<T, std::byte>;
+  friend detail::insider;
 
-  /// A number with the sign of `*this - other`, found without dividing.
-  STRIDEWISE_HOST_DEVICE index_t lead_over(strided_ptr other) const {
-    if (stride_ == 0) return steps_ - other.steps_;
-    return stride_ > 0 ? at_ - other.at_ : other.at_ - at_;
+  template <class OtherT, class Other>
+  STRIDEWISE_HOST_DEVICE constexpr strided_ptr(P at, const strided_ptr<OtherT, Other>& walk)
+      : at_(at),
+        start_(moved(at, -walk.steps_ * walk.stride_)),
+        stride_(walk.stride_),
+        steps_(walk.steps_) {}
+
+  STRIDEWISE_HOST_DEVICE static constexpr P moved(P p, index_t units) {
+    if constexpr (in_bytes) {
+      return detail::moved_by_bytes(p, units);
+    } else {
+      return p + units;
+    }
   }
 
-  byte* at_ = nullptr;
-  index_t stride_ = sizeof(T);
+  STRIDEWISE_HOST_DEVICE constexpr index_t start_past(const strided_ptr& other) const {
+    if constexpr (in_bytes) {
+      return detail::bytes_past(start_, other.start_);
+    } else {
+      return start_ - other.start_;
+    }
+  }
+
+  STRIDEWISE_HOST_DEVICE constexpr index_t lead_over(const strided_ptr& other) const {
+    return detail::lead_along(stride_, start_past(other), steps_ - other.steps_);
+  }
+
+  P at_{};
+  P start_{};
+  index_t stride_ = unit;
   index_t steps_ = 0;
 };
+
+template <class P, class Stride>
+strided_ptr(P, Stride) -> strided_ptr<detail::pointee<P>, P>;
 
 }  // namespace stridewise

@@ -69,8 +69,7 @@ class sort_round {
   template <class T>
   __device__ strided_ptr<T> column(const operand& part, index_t lane, index_t begin,
                                    index_t word = 0) const {
-    T* first = reinterpret_cast<T*>(state.shape.start(part, lane)) + word;
-    return strided_ptr<T>{first, bytes{part.stride}} + begin;
+    return state.shape.template walk<T>(part, lane, word) + begin;
   }
 
   /// Loads a thread's share of one word of `from`. An absent operand yields positions in the lane.

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <stridewise/config.hpp>
+#include <stridewise/detail/layout.hpp>
+
+#include <concepts>
+#include <ranges>
+#include <type_traits>
+#include <utility>
+
+// The standard's types that a view can be made from.
+
+namespace stridewise::detail {
+
+template <class Range>
+using range_element = std::remove_reference_t<std::ranges::range_reference_t<Range>>;
+
+/// A contiguous range whose elements outlive the expression that names it.
+template <class Range>
+concept lasting_range = std::ranges::contiguous_range<Range> && std::ranges::sized_range<Range> &&
+                        std::ranges::borrowed_range<Range>;
+
+template <class Mdspan>
+using mdspan_handle = std::remove_cvref_t<decltype(std::declval<const Mdspan&>().data_handle())>;
+
+template <class Mdspan>
+using mdspan_element = std::remove_pointer_t<mdspan_handle<Mdspan>>;
+
+/// `std::mdspan`, `cuda::std::mdspan` or a type like them, over a raw pointer.
+template <class Mdspan>
+concept mdspan_like = std::is_pointer_v<mdspan_handle<Mdspan>> && requires(const Mdspan& span) {
+  Mdspan::rank();
+  span.extent(0);
+  span.stride(0);
+};
+
+template <mdspan_like Mdspan>
+STRIDEWISE_HOST_DEVICE constexpr auto mdspan_layout(const Mdspan& span) {
+  using element = mdspan_element<Mdspan>;
+  constexpr int rank = Mdspan::rank();
+  if constexpr (requires { typename Mdspan::reference; }) {
+    static_assert(std::same_as<typename Mdspan::reference, element&>,
+                  "a view cannot keep the meaning of this mdspan's accessor");
+  }
+  auto result = layout<rank>::blank(address_of(span.data_handle()), rank);
+  if constexpr (rank > 0) {
+    for (int axis = 0; axis < rank; ++axis) {
+      result.extents[axis] = static_cast<index_t>(span.extent(axis));
+      result.strides[axis] = static_cast<index_t>(span.stride(axis)) * index_t{sizeof(element)};
+    }
+  }
+  // A padded or sliced layout need not start at its handle.
+  if constexpr (requires { span.mapping(); }) {
+    if (result.size() == 0) return result;
+    const auto first = [&]<int... Axes>(std::integer_sequence<int, Axes...>) {
+      return static_cast<index_t>(span.mapping()((0 * Axes)...));
+    }(std::make_integer_sequence<int, rank>{});
+    result.origin.offset = first * index_t{sizeof(element)};
+  }
+  return result;
+}
+
+}  // namespace stridewise::detail
