@@ -96,9 +96,9 @@ void compare_with_twins(sw::queue& q, index_t size) {
   compare(q, "`load_ptr`, streaming", flat,
           twice_through(sw::with_hint<sw::load_hint::streaming>(in), out),
           [&] { twice_ldcs<<<blocks, threads, 0, stream>>>(in, out); });
-  compare(q, "`store_ptr`, streaming", flat,
-          twice_through(in, sw::with_hint<sw::store_hint::streaming>(out)),
-          [&] { twice_stcs<<<blocks, threads, 0, stream>>>(in, out); });
+  compare(q, "`store_ptr`, write-through", flat,
+          twice_through(in, sw::with_hint<sw::store_hint::write_through>(out)),
+          [&] { twice_stwt<<<blocks, threads, 0, stream>>>(in, out); });
   compare(q, "`strided_ptr` over `load_ptr`", flat,
           twice_through(sw::with_hint<sw::load_hint::read_only>(sw::strided_ptr{in, 2}), out),
           [&] { twice_strided_ldg<<<blocks, threads, 0, stream>>>(in, 2, out); });

@@ -40,8 +40,8 @@ __global__ void twice_ldcs(const float* in, float* out) {
   out[along_x()] = 2 * __ldcs(in + along_x());
 }
 
-__global__ void twice_stcs(const float* in, float* out) {
-  __stcs(out + along_x(), 2 * in[along_x()]);
+__global__ void twice_stwt(const float* in, float* out) {
+  __stwt(out + along_x(), 2 * in[along_x()]);
 }
 
 __global__ void twice_strided_ldg(const float* in, index_t stride, float* out) {

@@ -58,7 +58,7 @@ using element_of = decltype(detail::view_of(std::declval<Source&>()))::element_t
 
 template <class T>
 constexpr element_format format_of() {
-  static_assert(dtype_of_v<T> != dtype::opaque || std::is_trivially_copyable_v<T>,
+  static_assert(dtype_of_v<T> != dtype::opaque || bitwise_copyable<T>,
                 "elements are moved as bytes, so their type must be trivially copyable");
   static_assert(dtype_of_v<T> == dtype::opaque || size_of(dtype_of_v<T>) == sizeof(T),
                 "this specialisation of dtype_of names a dtype of another size");
@@ -141,7 +141,16 @@ class basic_any_view {
   basic_any_view real() const { return complex_part("real", 0); }
   basic_any_view imag() const { return complex_part("imag", 1); }
 
-  /// As `view::as`, which gives a typed view. `Rank` must be this one's.
+  /// The typed view. Throws `argument_error` unless `T` and `Rank` are this one's type and rank.
+  template <class T, int Rank = 1>
+  view<detail::const_like<Void, T>, Rank> typed() const {
+    detail::require(detail::format_of<T>() == format_, "typed: the elements are ", name_of(dtype()),
+                    " of ", element_size(), " bytes, not ", name_of(dtype_of_v<T>), " of ",
+                    sizeof(T));
+    return view<detail::const_like<Void, T>, Rank>{layout_.with_rank<Rank>()};
+  }
+
+  /// The same bytes as `U`s, whatever their type, as in `view::as`. `Rank` must be this one's.
   template <class U, int Rank = 1>
   view<detail::const_like<Void, U>, Rank> as() const {
     return view<detail::const_like<Void, U>, Rank>{

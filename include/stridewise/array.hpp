@@ -4,6 +4,7 @@
 #include <stridewise/queue.hpp>
 #include <stridewise/view.hpp>
 
+#include <array>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -63,6 +64,16 @@ class array {
     allocate(q, detail::with_padded_rows(dense(extents), sizeof(T)));
   }
 
+  /// From the `extents()` of another array or a view.
+  template <std::integral Integer>
+  array(queue& q, const std::array<Integer, Rank>& extents) {
+    allocate(q, dense(extents.data()));
+  }
+  template <std::integral Integer>
+  array(queue& q, const std::array<Integer, Rank>& extents, pitched_t /*tag*/) {
+    allocate(q, detail::with_padded_rows(dense(extents.data()), sizeof(T)));
+  }
+
   template <std::integral Integer>
     requires(Rank == 1)
   array(queue& q, Integer size) : array(q, {size}) {}
@@ -80,13 +91,15 @@ class array {
   stridewise::view<const T, Rank> view() const { return view_; }
 
   index_t extent(index_t axis) const { return view_.extent(axis); }
+  std::array<index_t, Rank> extents() const { return view_.extents(); }
   index_t byte_stride(index_t axis) const { return view_.byte_stride(axis); }
   index_t size() const { return view_.size(); }
   T* data() { return view_.data(); }
   const T* data() const { return view_.data(); }
 
  private:
-  static detail::layout<Rank> dense(const detail::integer* extents) {
+  template <class Integer>
+  static detail::layout<Rank> dense(const Integer* extents) {
     return detail::layout<Rank>::dense({}, detail::format_of<T>().size(), Rank, extents);
   }
 

@@ -6,7 +6,10 @@
 #include <stridewise/detail/require.hpp>
 #include <stridewise/queue.hpp>
 
+#include <array>
+#include <concepts>
 #include <cstddef>
+#include <tuple>
 #include <type_traits>
 #include <utility>
 
@@ -32,6 +35,8 @@ void for_each_index(queue& q, const detail::integer (&extents)[Rank], Function f
   constexpr int rank = Rank;
   const auto whole = detail::whole_box(extents, rank);
 #ifdef __CUDACC__
+  static_assert(std::is_class_v<Function>,
+                "a GPU cannot call a host's function pointer; pass a lambda");
   if (q.device().kind() == device_kind::cuda) {
     return detail::for_each_box(
         q, whole, [&](const detail::index_box& box) { detail::cuda::visit_box<rank>(q, box, f); });
@@ -50,6 +55,12 @@ void for_each_index(queue& q, const detail::integer (&extents)[Rank], Function f
       detail::visit_box<rank>(box, own);
     });
   }
+}
+
+/// The same, for the `extents()` of a view or an array.
+template <std::integral Integer, std::size_t Rank, class Function>
+void for_each_index(queue& q, const std::array<Integer, Rank>& extents, Function f) {
+  std::apply([&](auto... each) { for_each_index(q, {each...}, f); }, extents);
 }
 
 }  // inline namespace

@@ -11,14 +11,32 @@
 namespace stridewise {
 namespace detail {
 
-/// The stride of an axis in elements. mdspan wants one above 0 even where no step is ever taken.
+/// The view's axes with strides in elements, as mdspan wants them: above 0 even where no step is
+/// ever taken, and each at least the whole length of any axis with a smaller one.
 template <class T, int Rank>
-STRIDEWISE_HOST_DEVICE constexpr index_t element_stride(const view<T, Rank>& source, int axis) {
-  if (source.extent(axis) == 1 || source.empty()) return 1;
-  const index_t stride = source.byte_stride(axis);
-  require(stride > 0 && stride % index_t{sizeof(T)} == 0, "to_mdspan: axis ", axis,
-          " has byte stride ", stride, ", but mdspan needs a positive multiple of ", sizeof(T));
-  return stride / index_t{sizeof(T)};
+STRIDEWISE_HOST_DEVICE constexpr layout<Rank> in_elements(const view<T, Rank>& source) {
+  layout<Rank> axes = layout_of(source);
+  if (source.empty()) axes = layout<Rank>::dense({}, sizeof(T), Rank, axes.extents);
+  index_t longest = 1;
+  for (int axis = 0; axis < Rank; ++axis) {
+    if (axes.extents[axis] <= 1) continue;
+    index_t& stride = axes.strides[axis];
+    require(stride > 0 && stride % index_t{sizeof(T)} == 0, "to_mdspan: axis ", axis,
+            " has byte stride ", stride, ", but mdspan needs a positive multiple of ", sizeof(T));
+    stride /= index_t{sizeof(T)};
+    const index_t length = stride * axes.extents[axis];
+    for (int other = 0; other < axis; ++other) {
+      require(axes.extents[other] <= 1 || axes.strides[other] >= length ||
+                  stride >= axes.strides[other] * axes.extents[other],
+              "to_mdspan: mdspan needs the stride of one of axes ", other, " and ", axis,
+              " to be at least the other's times its extent");
+    }
+    if (length > longest) longest = length;
+  }
+  for (int axis = 0; axis < Rank; ++axis) {
+    if (axes.extents[axis] <= 1) axes.strides[axis] = longest;
+  }
+  return axes;
 }
 
 template <class Mdspan, class T, int Rank, int... Axes>
@@ -31,12 +49,13 @@ STRIDEWISE_HOST_DEVICE constexpr auto mapping_of(const view<T, Rank>& source,
             " does not fit the mdspan's index type");
     return static_cast<index>(n);
   };
-  narrow((1 + ... + ((source.extent(Axes) - 1) * element_stride(source, Axes))) * !source.empty());
+  [[maybe_unused]] const layout<Rank> axes = in_elements(source);
+  narrow((1 + ... + ((source.extent(Axes) - 1) * axes.strides[Axes])) * !source.empty());
   const typename Mdspan::extents_type extents{narrow(source.extent(Axes))...};
   if constexpr (std::is_constructible_v<mapping, decltype(extents)>) {
     return mapping{extents};
   } else {
-    return mapping{extents, decltype(mapping{}.strides()){narrow(element_stride(source, Axes))...}};
+    return mapping{extents, decltype(mapping{}.strides()){narrow(axes.strides[Axes])...}};
   }
 }
 

@@ -23,9 +23,9 @@ class nd_range {
   nd_range with_local_memory(index_t bytes) const;
 
   int rank() const { return static_cast<int>(global_.size()); }
-  const std::vector<index_t>& global() const { return global_; }
+  std::vector<index_t> global() const { return global_; }
   /// Empty if the launch is to choose.
-  const std::vector<index_t>& group() const { return group_; }
+  std::vector<index_t> group() const { return group_; }
   index_t local_memory_bytes() const { return local_memory_bytes_; }
   bool empty() const;
 

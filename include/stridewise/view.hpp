@@ -10,6 +10,7 @@
 #include <stridewise/memory_kind.hpp>
 #include <stridewise/pointer/strided_ptr.hpp>
 
+#include <array>
 #include <concepts>
 #include <cstddef>
 #include <ranges>
@@ -68,6 +69,17 @@ class view {
   STRIDEWISE_HOST_DEVICE constexpr view(T* first, const detail::integer (&extents)[Count])
       : layout_(layout_type::dense(detail::address_of(first), sizeof(T), Rank, extents)) {}
 
+  template <std::integral Integer>
+  STRIDEWISE_HOST_DEVICE constexpr view(T* first,
+                                        const std::array<Integer, std::size_t{Rank}>& extents)
+      : layout_(layout_type::dense(detail::address_of(first), sizeof(T), Rank, extents.data())) {}
+
+  /// To see only the bases of derived elements, give their strides.
+  template <detail::sliced_by<T> Derived, class Extents>
+  view(Derived* first, const Extents& extents) = delete;
+  template <detail::sliced_by<T> Derived, std::size_t Count>
+  view(Derived* first, const detail::integer (&extents)[Count]) = delete;
+
   template <std::size_t Count>
     requires(Count == Rank)
   STRIDEWISE_HOST_DEVICE constexpr view(T* first, const detail::integer (&extents)[Count],
@@ -93,6 +105,11 @@ class view {
   STRIDEWISE_HOST_DEVICE static constexpr int rank() { return Rank; }
   STRIDEWISE_HOST_DEVICE constexpr index_t extent(index_t axis) const {
     return layout_.extents[layout_.resolve("extent", axis)];
+  }
+  STRIDEWISE_HOST_DEVICE constexpr std::array<index_t, Rank> extents() const {
+    std::array<index_t, Rank> result{};
+    for (int axis = 0; axis < Rank; ++axis) result[axis] = layout_.extents[axis];
+    return result;
   }
   STRIDEWISE_HOST_DEVICE constexpr index_t byte_stride(index_t axis) const {
     return layout_.strides[layout_.resolve("byte_stride", axis)];
@@ -217,7 +234,7 @@ class view {
   /// alignment. If `U` has another size, the last axis must have no gaps, and its extent changes.
   template <class U>
   STRIDEWISE_HOST_DEVICE view<detail::const_like<T, U>, Rank> as() const {
-    static_assert(std::is_trivially_copyable_v<T> && std::is_trivially_copyable_v<U>,
+    static_assert(detail::bitwise_copyable<T> && detail::bitwise_copyable<U>,
                   "only a trivially copyable type can be seen as another");
     return view<detail::const_like<T, U>, Rank>{
         detail::retyped(layout_, sizeof(T), sizeof(U), alignof(U))};
@@ -263,6 +280,9 @@ view(T*, Integer) -> view<T, 1>;
 
 template <class T, std::size_t Count>
 view(T*, const detail::integer (&)[Count]) -> view<T, int{Count}>;
+
+template <class T, std::integral Integer, std::size_t Count>
+view(T*, const std::array<Integer, Count>&) -> view<T, int{Count}>;
 
 template <detail::lasting_range Range>
 view(Range&&) -> view<detail::range_element<Range>, 1>;

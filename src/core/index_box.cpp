@@ -52,11 +52,10 @@ void for_each_box(queue& q, const index_box& whole, const void* context,
   const index_t size = whole.size();
   if (size == 0) return;
 
-  // The cost of a call is unknown, so it is taken for that of many keys, and may well be uneven.
-  constexpr index_t keys_per_call = 32;
+  // The cost of a call is unknown, so each may be worth a thread, and they may well be uneven.
   constexpr index_t boxes_per_thread = 8;
-  const int threads = on_cpu ? threads_for(std::min(size, max_box_size) * keys_per_call) : 1;
-  const index_t share = threads == 1 ? size : size / (threads * boxes_per_thread);
+  const int threads = on_cpu ? threads_for_tasks(size) : 1;
+  const index_t share = threads == 1 ? size : (size - 1) / (threads * boxes_per_thread) + 1;
   const box_cutter boxes{whole, on_cpu ? share : max_box_size};
 
   std::atomic<bool> failed = false;

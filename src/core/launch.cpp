@@ -46,7 +46,7 @@ index_t greatest_divisor(index_t n, index_t unit, index_t least, index_t most) {
 /// If any group suits the limits, so does this one.
 extents choose_group(const nd_range& range, const device_limits& limits, index_t max_size) {
   const int last = range.rank() - 1;
-  const extents& global = range.global();
+  const extents global = range.global();
   extents group(global.size(), 1);
   if (range.empty()) return group;
   max_size = std::min(max_size, largest_chosen_group);
@@ -92,7 +92,7 @@ nd_range check_range(const nd_range& range, const device_limits& limits,
   within(rank, dimensions,
          [&] { return message("a range of ", rank, " dimensions exceeds max_dimensions"); });
 
-  const extents& global = range.global();
+  const extents global = range.global();
   const bool chosen = range.group().empty();
   const extents group =
       chosen ? choose_group(range, limits, std::min(limits.max_group_size, kernel.max_group_size))

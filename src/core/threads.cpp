@@ -7,14 +7,18 @@
 
 namespace stridewise::detail {
 
-int threads_for(index_t elements) {
-  constexpr index_t elements_per_thread = index_t{1} << 15;
-  if (elements < 2 * elements_per_thread || omp_in_parallel() != 0) return 1;
+int threads_for_tasks(index_t tasks) {
+  if (tasks < 2 || omp_in_parallel() != 0) return 1;
 
   // GNU OpenMP hangs in a forked child unless its threads were stopped before the fork.
   [[maybe_unused]] static const int registered =
       pthread_atfork([] { omp_pause_resource_all(omp_pause_soft); }, nullptr, nullptr);
-  return static_cast<int>(std::min<index_t>(elements / elements_per_thread, omp_get_max_threads()));
+  return static_cast<int>(std::min<index_t>(tasks, omp_get_max_threads()));
+}
+
+int threads_for(index_t elements) {
+  constexpr index_t elements_per_thread = index_t{1} << 15;
+  return threads_for_tasks(elements / elements_per_thread);
 }
 
 }  // namespace stridewise::detail

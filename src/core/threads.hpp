@@ -4,7 +4,10 @@
 
 namespace stridewise::detail {
 
-/// How many OpenMP threads `elements` are worth: 1 for little work, or inside a parallel region.
+/// How many OpenMP threads can share `tasks`: 1 inside a parallel region.
+int threads_for_tasks(index_t tasks);
+
+/// The same for light work on each of `elements`, so that a few get one thread.
 int threads_for(index_t elements);
 
 /// Where the `part`th of `parts` nearly equal shares of `size` begins.

@@ -67,9 +67,18 @@ def compile_kernels(folder, kernels, form):
     return target.read_bytes()
 
 
+def accesses_in_ptx(folder, kernels):
+    """The loads and stores of each kernel, other than those of its parameters."""
+    text = compile_kernels(folder, kernels, "-ptx").decode()
+    parts = re.split(r"\.entry (\w+)", text)[1:]
+    return {
+        name: re.findall(r"\b(?:ld|st)\.(?!param)[\w.]+", body)
+        for name, body in zip(parts[::2], parts[1::2], strict=True)
+    }
+
+
 @pytest.fixture(scope="module")
 def ptx(tmp_path_factory):
-    """The loads and stores of each kernel, other than those of its parameters."""
     kernels = []
     for element in TYPES:
         for walk, pointer in WALKS.items():
@@ -78,12 +87,7 @@ def ptx(tmp_path_factory):
                     hinted = f"sw::with_hint<sw::{kind}_hint::{hint}>({pointer})[threadIdx.x]"
                     body = f"*out = {hinted};" if kind == "load" else f"{hinted} = *out;"
                     kernels.append(kernel(f"{kind}_{hint}_{walk}_{element}", element, body))
-    text = compile_kernels(tmp_path_factory.mktemp("ptx"), kernels, "-ptx").decode()
-    parts = re.split(r"\.entry (\w+)", text)[1:]
-    return {
-        name: re.findall(r"\b(?:ld|st)\.(?!param)[\w.]+", body)
-        for name, body in zip(parts[::2], parts[1::2], strict=True)
-    }
+    return accesses_in_ptx(tmp_path_factory.mktemp("ptx"), kernels)
 
 
 @pytest.mark.parametrize("element", TYPES)
@@ -156,3 +160,18 @@ def test_other_loads_are_merged_and_hoisted(loads, hint):
 @pytest.mark.parametrize("hint", sorted({"normal", *LOADS} - {"read_only"}))
 def test_no_load_passes_a_store_that_may_change_it(loads, hint):
     assert loads("beside_a_store", hint) == [True]
+
+
+def test_no_load_leaves_its_guard(tmp_path):
+    body = (
+        f"{LOOP} {{ int x = out[i]; if (threadIdx.x > 0) x += in[threadIdx.x - 1]; out[i] = x; }}"
+    )
+    kernels = [
+        kernel(
+            f"guarded_{hint}", "int", f"auto in = sw::with_hint<sw::load_hint::{hint}>(p); {body}"
+        )
+        for hint in LOADS
+    ]
+    found = accesses_in_ptx(tmp_path, kernels)
+    for hint, opcode in LOADS.items():
+        assert found[f"guarded_{hint}"].index(opcode + ".u32") > 0, "it must follow the load of x"

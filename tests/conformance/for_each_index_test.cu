@@ -79,6 +79,17 @@ TEST_P(for_each_index, calls_nothing_for_an_empty_extent) {
   expect_one_visit_each(q(), 4, 0, 5);
 }
 
+TEST_P(for_each_index, takes_the_extents_of_a_view) {
+  std::vector<int> host(6);
+  const sw::view on_host{host.data(), std::array{2, 3}};
+  sw::array<int, 2> counters{q(), on_host.extents(), sw::pitched};
+  sw::copy(q(), on_host, counters);
+  sw::for_each_index(q(), counters.extents(), count_visits<2>{counters.view()});
+  sw::copy(q(), counters, on_host);
+  EXPECT_THAT(host, Each(1));
+  EXPECT_EQ((sw::array<int, 2>{q(), on_host.extents()}.byte_stride(0)), 12);
+}
+
 TEST_P(for_each_index, refuses_extents_that_are_negative_or_overflow) {
   const count_visits<2> never{};
   EXPECT_THAT(([&] { sw::for_each_index(q(), {0, -2}, never); }),

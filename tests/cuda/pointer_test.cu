@@ -3,6 +3,8 @@
 #include "support/on_device.hpp"
 #include "support/pointer_laws.hpp"
 
+#include <cuda_fp16.h>
+#include <thrust/device_ptr.h>
 #include <thrust/execution_policy.h>
 #include <thrust/sort.h>
 #include <cub/device/device_reduce.cuh>
@@ -60,8 +62,8 @@ TEST_P(pointer_on_a_gpu, every_hint_moves_every_size_of_element) {
     EXPECT_EQ(download(to), expected) << sizeof(T) << " bytes, aligned to " << alignof(T);
   };
   std::apply([&](auto... zeros) { (check(zeros), ...); },
-             std::tuple<char, short, float, double, int4, blob<3, 1>, blob<6, 2>, blob<12, 4>,
-                        blob<24, 8>, blob<64, 32>>{});
+             std::tuple<__half2, char, short, float, double, int4, blob<3, 1>, blob<6, 2>,
+                        blob<12, 4>, blob<24, 8>, blob<64, 32>>{});
 }
 
 template <sw::load_hint Hint>
@@ -132,6 +134,13 @@ void check_libraries(sw::queue& q, Make make) {
     sw::copy(q, numbers, found);
     EXPECT_TRUE(found == host) << first;
   }
+}
+
+TEST_P(pointer_on_a_gpu, strides_over_a_pointer_class) {
+  auto numbers = upload<int>({1, 2, 3, 4});
+  const sw::strided_ptr evens{thrust::device_ptr<int>{numbers.data()}, 2};
+  std::fill(evens, evens + 2, 0);
+  EXPECT_THAT(download(numbers), ElementsAre(0, 2, 0, 4));
 }
 
 TEST_P(pointer_on_a_gpu, works_in_thrust_and_cub) {

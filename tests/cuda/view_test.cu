@@ -112,6 +112,8 @@ TEST_F(mdspan, is_made_from_a_view) {
   EXPECT_THAT([&] { sw::to_mdspan<strided_span>(table.reversed(0)); }, refuses("byte stride -16"));
   const sw::view<int, 2> packed{data.data(), {2, 2}, sw::byte_strides{10, 4}};
   EXPECT_THAT([&] { sw::to_mdspan<strided_span>(packed); }, refuses("a positive multiple of 4"));
+  const sw::view<int, 2> windows{data.data(), {4, 3}, sw::byte_strides{4, 4}};
+  EXPECT_THAT([&] { sw::to_mdspan<strided_span>(windows); }, refuses("one of axes 0 and 1"));
   const sw::view<int, 2> huge{data.data(), {1 << 16, 1 << 16}};
   EXPECT_THAT([&] { sw::to_mdspan<strided_span>(huge); },
               refuses("does not fit the mdspan's index type"));

@@ -81,6 +81,12 @@ void misuse(sw::queue& q, sw::view<float> reals, [[maybe_unused]] sw::view<int> 
 #ifdef BYTES_OVER_A_STRIDE  // a stride in bytes needs a raw pointer
   sw::strided_ptr{reals.begin(), sw::bytes{8}};
 #endif
+#ifdef A_VIEW_OF_SLICED_ELEMENTS  // deleted
+  struct labelled : point {
+    int label;
+  } derived[2];
+  sw::view<point> bases{derived, {2}};
+#endif
 #ifdef THE_REAL_PART_OF_A_REAL  // need complex elements
   reals.real();
 #endif

@@ -7,9 +7,10 @@
 template <class P>
 STRIDEWISE_HOST_DEVICE constexpr int broken_law(P first, const int* expected, int size) {
 #define LAW(holds) \
-  if (!(holds)) return __LINE__
+  if (const bool kept = (holds); !kept) return __LINE__
   P stepped = first;
-  for (int i = 0; i <= size; ++i, ++stepped) {
+  for (int i = 0; i <= size; ++i) {
+    if (i > 0) ++stepped;
     const P p = first + i;
     LAW(p == stepped && p == i + first);
     LAW(i == size || int{*p} == expected[i]);
@@ -25,8 +26,8 @@ STRIDEWISE_HOST_DEVICE constexpr int broken_law(P first, const int* expected, in
     }
     if (i == 0) continue;
     P moved = p;
-    LAW(moved-- == p && moved == p - 1);
-    LAW(moved++ == p - 1 && moved == p);
+    LAW(moved-- == p);
+    LAW(moved++ == p - 1);
     LAW(--moved == p - 1);
   }
   return 0;

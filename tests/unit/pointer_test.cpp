@@ -39,6 +39,17 @@ static_assert(
     std::same_as<decltype(sw::with_hint<sw::load_hint::streaming>(sw::strided_ptr<int>{})),
                  sw::strided_ptr<const int, streaming_load>>);
 
+struct labelled_point : point {
+  int label;
+};
+
+static_assert(!std::constructible_from<sw::view<point>, labelled_point*, int>);
+static_assert(!std::constructible_from<sw::strided_ptr<const point>, labelled_point*, int>);
+static_assert(!std::constructible_from<sw::pitched_ptr<point>, labelled_point*, int, sw::bytes>);
+static_assert(!std::constructible_from<sw::load_ptr<point>, const labelled_point*>);
+static_assert(!std::constructible_from<sw::store_ptr<point>, labelled_point*>);
+static_assert(std::constructible_from<sw::strided_ptr<point>, labelled_point*, sw::bytes>);
+
 constexpr std::array<int, 64> numbers() {
   std::array<int, 64> result{};
   std::iota(result.begin(), result.end(), 0);
@@ -80,7 +91,10 @@ TEST(pointer, compares_by_where_it_points_however_it_was_made) {
   const sw::strided_ptr<const int> direct{&data[6], sw::bytes{8}};
   EXPECT_EQ(stepped, direct);
   EXPECT_EQ(direct - (stepped - 2), 2);
-  EXPECT_NE(sw::strided_ptr(&data[0], 0), sw::strided_ptr(&data[1], 0));
+  const sw::strided_ptr between{&data[1], 2};
+  EXPECT_EQ(stepped - between, direct - between);
+  EXPECT_EQ(
+      streaming_load{&data[3]} - (sw::load_ptr<const int, sw::load_hint::streaming>{&data[1]}), 2);
 
   const sw::pitched_ptr rows{data.data(), 3, sw::bytes{16}};
   const sw::pitched_ptr<const int> third_row{&data[8], 3, sw::bytes{16}};
@@ -162,6 +176,18 @@ TEST(strided_ptr, steps_over_any_random_access_iterator) {
   std::ranges::sort(first, first + 3);
   EXPECT_THAT(data, ElementsAre(3, 0, 4, 0, 5, 0));
   EXPECT_EQ((first + 1).get(), data.begin() + 2);
+}
+
+TEST(strided_ptr, never_moves_an_iterator_beyond_its_container) {
+  const std::deque<int> data(3000, 1);
+  const sw::strided_ptr last_column{data.begin() + 999, 1000};
+  EXPECT_EQ(std::accumulate(last_column, last_column + 3, 0), 3);
+}
+
+TEST(strided_ptr, counts_bytes_over_a_contiguous_iterator) {
+  std::vector data{1, 2, 3};
+  EXPECT_EQ(sw::strided_ptr(data.begin(), sw::bytes{8})[1], 3);
+  EXPECT_EQ(sw::strided_ptr(data.cbegin(), 2).byte_stride(), 8);
 }
 
 TEST(strided_ptr, multiplies_nested_strides) {

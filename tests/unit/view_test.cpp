@@ -182,6 +182,9 @@ TEST_F(view, selects_the_parts_of_complex_numbers) {
   EXPECT_THAT(erased.imag().row(0).as<double>(), ElementsAre(2, 4));
   EXPECT_THAT([&] { erased.real().imag(); }, refuses("the type is float64 but must be complex"));
   EXPECT_THAT([&] { erased.column(0).row(0); }, refuses("the rank is 1 but must be 2"));
+  EXPECT_THAT(erased.real().row(0).typed<double>(), ElementsAre(1, 3));
+  EXPECT_THAT([&] { erased.real().row(0).typed<long>(); },
+              refuses("are float64 of 8 bytes, not int64"));
   EXPECT_THAT([&] { erased.as<double>(); }, refuses("the rank is 2 but must be 1"));
 }
 
@@ -230,6 +233,15 @@ TEST(array, moves_its_memory) {
   EXPECT_EQ(second.data(), memory);
   EXPECT_EQ(second.extent(1), 3);
   EXPECT_EQ(second.view().memory(), sw::memory_kind::host);
+}
+
+TEST_F(view, takes_a_field_of_records_that_own_memory) {
+  struct person {
+    std::string name;
+    int age;
+  };
+  const std::vector<person> people{{"a", 30}, {"b", 40}};
+  EXPECT_THAT(sw::view{people}.field(&person::age), ElementsAre(30, 40));
 }
 
 }  // namespace

@@ -50,11 +50,13 @@ inline void start(queue& q, cudaStream_t stream, const void* kernel, const nd_ra
                                static_cast<int>(most)),
           "granting a kernel its shared memory");
   }
+  const auto global_extents = range.global();
+  const auto group_extents = range.group();
   unsigned groups[] = {1, 1, 1};
   unsigned group[] = {1, 1, 1};
   for (int d = 0, axis = range.rank() - 1; axis >= 0; ++d, --axis) {
-    group[d] = static_cast<unsigned>(range.group()[axis]);
-    groups[d] = static_cast<unsigned>(range.global()[axis] / range.group()[axis]);
+    group[d] = static_cast<unsigned>(group_extents[axis]);
+    groups[d] = static_cast<unsigned>(global_extents[axis] / group_extents[axis]);
   }
   check(cudaLaunchKernel(kernel, {groups[0], groups[1], groups[2]}, {group[0], group[1], group[2]},
                          arguments, range.local_memory_bytes(), stream),

@@ -42,12 +42,12 @@ struct word {
     if constexpr (Size == 8) STRIDEWISE_WRITE(opcode ".u64 [%2], %0;");           \
     if constexpr (Size == 16) STRIDEWISE_WRITE(opcode ".v2.u64 [%2], {%0, %1};"); \
   }
-// Without the clobber, nvcc lifts a load above a store to the same address. With it, the assembler
-// still merges, hoists and drops loads wherever that is safe.
-#define STRIDEWISE_READ(text) asm(text : "=l"(bits.low), "=l"(bits.high) : "l"(at) : "memory")
-#define STRIDEWISE_READ_CONSTANT(text) asm(text : "=l"(bits.low), "=l"(bits.high) : "l"(at))
-#define STRIDEWISE_READ_ANEW(text) \
+// Without `volatile` nvcc lifts a load out of its guard, and without the clobber above a store to
+// the same address. The assembler still merges, hoists and drops loads wherever that is safe.
+#define STRIDEWISE_READ(text) \
   asm volatile(text : "=l"(bits.low), "=l"(bits.high) : "l"(at) : "memory")
+#define STRIDEWISE_READ_CONSTANT(text) \
+  asm volatile(text : "=l"(bits.low), "=l"(bits.high) : "l"(at))
 #define STRIDEWISE_WRITE(text) \
   asm volatile(text ::"l"(bits.low), "l"(bits.high), "l"(at) : "memory")
 
@@ -58,9 +58,9 @@ __device__ word load_word(std::size_t at) {
   STRIDEWISE_LOAD_IF(global, STRIDEWISE_READ, "ld.global.cg")
   STRIDEWISE_LOAD_IF(streaming, STRIDEWISE_READ, "ld.global.cs")
   STRIDEWISE_LOAD_IF(last_use, STRIDEWISE_READ, "ld.global.lu")
-  STRIDEWISE_LOAD_IF(uncached, STRIDEWISE_READ_ANEW, "ld.global.cv")
+  STRIDEWISE_LOAD_IF(uncached, STRIDEWISE_READ, "ld.global.cv")
   STRIDEWISE_LOAD_IF(read_only, STRIDEWISE_READ_CONSTANT, "ld.global.nc")
-  STRIDEWISE_LOAD_IF(volatile_, STRIDEWISE_READ_ANEW, "ld.volatile")
+  STRIDEWISE_LOAD_IF(volatile_, STRIDEWISE_READ, "ld.volatile")
   return bits;
 }
 
@@ -77,7 +77,6 @@ __device__ void store_word(std::size_t at, word bits) {
 #undef STRIDEWISE_STORE_IF
 #undef STRIDEWISE_READ
 #undef STRIDEWISE_READ_CONSTANT
-#undef STRIDEWISE_READ_ANEW
 #undef STRIDEWISE_WRITE
 
 /// A volatile access takes any address; the others take one in global memory.
@@ -130,7 +129,7 @@ void copy_volatile(const T* from, T* to) {
 template <load_hint Hint, class T>
 STRIDEWISE_HOST_DEVICE constexpr T load_hinted(const T* from) {
   if constexpr (Hint != load_hint::normal) {
-    if (__builtin_is_constant_evaluated()) return *from;
+    if (at_compile_time()) return *from;
 #ifdef __CUDA_ARCH__
     return load_words<Hint>(from);
 #else
@@ -148,9 +147,9 @@ template <store_hint Hint, class T>
 STRIDEWISE_HOST_DEVICE constexpr void store_hinted(T* to, const T& value) {
   if constexpr (Hint != store_hint::normal) {
 #ifdef __CUDA_ARCH__
-    if (!__builtin_is_constant_evaluated()) return store_words<Hint>(to, value);
+    if (!at_compile_time()) return store_words<Hint>(to, value);
 #else
-    if (Hint == store_hint::volatile_ && !__builtin_is_constant_evaluated()) {
+    if (Hint == store_hint::volatile_ && !at_compile_time()) {
       return copy_volatile(&value, to);
     }
 #endif

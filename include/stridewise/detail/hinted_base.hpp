@@ -10,7 +10,10 @@ namespace stridewise::detail {
 /// All of `load_ptr` and `store_ptr` but the access: they move as a raw pointer does.
 template <class Self, class T, class Reference>
 class hinted_base : public iterator_base<Self, T, Reference, contiguous_tag> {
-  static_assert(std::is_trivially_copyable_v<T>, "a hint needs a trivially copyable type");
+  static_assert(bitwise_copyable<T> && !std::is_array_v<T>,
+                "a hint needs a trivially copyable type; for a built-in array, use std::array");
+  static_assert(!std::is_volatile_v<T>,
+                "leave volatile out of the type, and use the hint volatile_");
 
  public:
   STRIDEWISE_HOST_DEVICE constexpr T* get() const { return at_; }

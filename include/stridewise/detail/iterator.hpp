@@ -78,24 +78,39 @@ class iterator_base {
   STRIDEWISE_HOST_DEVICE constexpr Self operator++(int) { return step_from(1); }
   STRIDEWISE_HOST_DEVICE constexpr Self operator--(int) { return step_from(-1); }
 
-  STRIDEWISE_HOST_DEVICE friend constexpr Self operator+(Self p, index_t n) { return p += n; }
-  STRIDEWISE_HOST_DEVICE friend constexpr Self operator+(index_t n, Self p) { return p += n; }
-  STRIDEWISE_HOST_DEVICE friend constexpr Self operator-(Self p, index_t n) { return p += -n; }
+  STRIDEWISE_HOST_DEVICE constexpr Self operator+(index_t n) const { return Self{self()} += n; }
+  STRIDEWISE_HOST_DEVICE constexpr Self operator-(index_t n) const { return *this + -n; }
+  template <std::same_as<Self> Pointer>
+  STRIDEWISE_HOST_DEVICE friend constexpr Pointer operator+(index_t n, const Pointer& p) {
+    return p + n;
+  }
 
-  STRIDEWISE_HOST_DEVICE friend constexpr bool operator==(Self a, Self b) {
+  STRIDEWISE_HOST_DEVICE friend constexpr bool operator==(const Self& a, const Self& b) {
     return insider::lead(a, b) == 0;
   }
-  STRIDEWISE_HOST_DEVICE friend constexpr bool operator<(Self a, Self b) {
+  STRIDEWISE_HOST_DEVICE friend constexpr bool operator<(const Self& a, const Self& b) {
     return insider::lead(a, b) < 0;
   }
-  STRIDEWISE_HOST_DEVICE friend constexpr bool operator>(Self a, Self b) { return b < a; }
-  STRIDEWISE_HOST_DEVICE friend constexpr bool operator<=(Self a, Self b) { return !(b < a); }
-  STRIDEWISE_HOST_DEVICE friend constexpr bool operator>=(Self a, Self b) { return !(a < b); }
-  friend constexpr std::strong_ordering operator<=>(Self a, Self b) {
+  STRIDEWISE_HOST_DEVICE friend constexpr bool operator>(const Self& a, const Self& b) {
+    return b < a;
+  }
+  STRIDEWISE_HOST_DEVICE friend constexpr bool operator<=(const Self& a, const Self& b) {
+    return !(b < a);
+  }
+  STRIDEWISE_HOST_DEVICE friend constexpr bool operator>=(const Self& a, const Self& b) {
+    return !(a < b);
+  }
+  friend constexpr std::strong_ordering operator<=>(const Self& a, const Self& b) {
     return insider::lead(a, b) <=> 0;
   }
 
  private:
+  friend Self;
+  template <class, class, class>
+  friend class hinted_base;
+
+  iterator_base() = default;
+
   STRIDEWISE_HOST_DEVICE constexpr Self& self() { return static_cast<Self&>(*this); }
   STRIDEWISE_HOST_DEVICE constexpr const Self& self() const {
     return static_cast<const Self&>(*this);
@@ -113,6 +128,10 @@ struct contiguous_tag : typed_pointer_tag {};
 template <class P>
 concept contiguous_pointer =
     std::is_pointer_v<P> || std::same_as<typename P::family, contiguous_tag>;
+
+/// An iterator such as `std::vector`'s.
+template <class P>
+concept contiguous_class = std::is_class_v<P> && std::contiguous_iterator<P>;
 
 /// The pointer at the bottom of a nest.
 template <class P>
@@ -151,12 +170,12 @@ STRIDEWISE_HOST_DEVICE constexpr index_t bytes_past(const P& a, const P& b) {
 
 /// The strides between two pointers, if one started `gap` further on and took `steps` more.
 STRIDEWISE_HOST_DEVICE constexpr index_t strides_apart(index_t stride, index_t gap, index_t steps) {
-  return gap == 0 || stride == 0 ? steps : steps + gap / stride;
+  return gap == 0 || stride == 0 ? steps : (gap + steps * stride) / stride;
 }
 
 /// Has the sign of `strides_apart` with no division, and is 0 only where the two meet.
 STRIDEWISE_HOST_DEVICE constexpr index_t lead_along(index_t stride, index_t gap, index_t steps) {
-  if (gap == 0) return steps;
+  if (gap == 0 || stride == 0) return steps;
   const index_t distance = gap + steps * stride;
   return stride < 0 ? -distance : distance;
 }

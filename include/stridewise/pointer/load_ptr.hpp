@@ -19,9 +19,10 @@ class load_ptr
  public:
   load_ptr() = default;
   STRIDEWISE_HOST_DEVICE constexpr load_ptr(const T* first) : load_ptr::hinted_base(first) {}
+  template <detail::sliced_by<T> Derived>
+  load_ptr(Derived* first) = delete;
 
-  template <class Other>
-    requires std::same_as<const Other, const T>
+  template <detail::same_or_more_const<T> Other>
   STRIDEWISE_HOST_DEVICE constexpr load_ptr(load_ptr<Other, Hint> other) : load_ptr(other.get()) {}
 
   STRIDEWISE_HOST_DEVICE constexpr detail::read_only_value<T> operator*() const {

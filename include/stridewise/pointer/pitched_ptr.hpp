@@ -37,6 +37,9 @@ class pitched_ptr : public detail::iterator_base<pitched_ptr<T, P>, T,
                     " elements of ", sizeof(T));
   }
 
+  template <detail::sliced_by<T> Derived, std::integral Integer>
+  pitched_ptr(Derived* first, Integer width, bytes pitch) = delete;
+
   template <detail::same_or_more_const<T> Mutable, std::convertible_to<P> Other>
   STRIDEWISE_HOST_DEVICE constexpr pitched_ptr(const pitched_ptr<Mutable, Other>& other)
       : pitched_ptr(other.at_, other) {}

@@ -58,6 +58,8 @@ class store_ptr
  public:
   store_ptr() = default;
   STRIDEWISE_HOST_DEVICE constexpr store_ptr(T* first) : store_ptr::hinted_base(first) {}
+  template <detail::sliced_by<T> Derived>
+  store_ptr(Derived* first) = delete;
 
   STRIDEWISE_HOST_DEVICE constexpr detail::store_reference<T, Hint> operator*() const {
     return detail::store_reference<T, Hint>{detail::debug_aligned("store_ptr", this->get())};
