@@ -1,9 +1,11 @@
 """Times `stridewise argsort` on the CPU beside NumPy's stable argsort, and compares the results.
 
-Ours is the whole command: starting it, reading the keys, sorting, and writing the indices.
+Ours is timed twice: the library's call, with 32-bit indices, as `stridewise bench` reports it; and
+the whole command, which also starts, reads the keys, and writes 64-bit indices to the disk.
 """
 
 import argparse
+import re
 import statistics
 import subprocess
 import tempfile
@@ -11,6 +13,14 @@ import time
 from pathlib import Path
 
 import numpy as np
+
+
+def time_of_the_call(stridewise: Path, size: int) -> float:
+    report = subprocess.check_output(
+        [stridewise, "bench", "--device", "cpu", "--size", str(size)], text=True
+    )
+    (milliseconds,) = re.findall(r"argsort +uint32 uniform +([\d.]+) ms", report)
+    return float(milliseconds) / 1000
 
 
 def main() -> None:
@@ -36,8 +46,11 @@ def main() -> None:
             if not np.array_equal(np.load(target), expected):
                 raise SystemExit("the indices differ from NumPy's")
 
-    own, peer = statistics.median(ours), statistics.median(theirs)
-    print(f"Stridewise {own:.3f} s, NumPy {np.__version__} {peer:.3f} s: {peer / own:.1f} times")
+    peer = statistics.median(theirs)
+    call = time_of_the_call(arguments.stridewise, 2**arguments.log2)
+    print(f"| argsort | s | NumPy {np.__version__} / this |\n|---|--:|--:|")
+    for name, seconds in ("NumPy", peer), ("call", call), ("command", statistics.median(ours)):
+        print(f"| {name} | {seconds:.2f} | {peer / seconds:.1f} |")
 
 
 if __name__ == "__main__":
