@@ -52,7 +52,7 @@ TEST_P(pointer_on_a_gpu, every_hint_moves_every_size_of_element) {
   std::vector<unsigned char> host(1024);
   std::ranges::generate(host, std::mt19937{1});
   const auto from = upload(host);
-  const auto check = [&]<class T>(T) {
+  const auto check = [&]<class T>(const T&) {
     std::vector<unsigned char> expected(host.size());
     auto to = upload(expected);
     // The least alignment that the type allows.
@@ -61,7 +61,7 @@ TEST_P(pointer_on_a_gpu, every_hint_moves_every_size_of_element) {
     std::copy_n(&host[alignof(T)], 8 * sizeof(T), &expected[alignof(T)]);
     EXPECT_EQ(download(to), expected) << sizeof(T) << " bytes, aligned to " << alignof(T);
   };
-  std::apply([&](auto... zeros) { (check(zeros), ...); },
+  std::apply([&](const auto&... zeros) { (check(zeros), ...); },
              std::tuple<__half2, char, short, float, double, int4, blob<3, 1>, blob<6, 2>,
                         blob<12, 4>, blob<24, 8>, blob<64, 32>>{});
 }
