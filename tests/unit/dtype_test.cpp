@@ -5,6 +5,7 @@
 
 namespace {
 
+// NOLINTNEXTLINE(performance-enum-size): its size is under test.
 enum class grade : std::int16_t { low = -1, high = 1 };
 
 struct metres {

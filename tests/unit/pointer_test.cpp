@@ -16,7 +16,7 @@ using streaming_store = sw::store_ptr<int, sw::store_hint::streaming>;
 
 struct point {
   int x, y;
-  friend auto operator<=>(const point&, const point&) = default;
+  [[maybe_unused]] friend auto operator<=>(const point&, const point&) = default;
 };
 
 template <class From, class To>
