@@ -104,8 +104,8 @@ class array {
   }
 
   void allocate(queue& q, detail::layout<Rank> layout) {
-    auto [owner, start] =
-        detail::allocate(q, layout.size() == 0 ? 0 : layout.extents[0] * layout.strides[0]);
+    const index_t bytes = Rank == 0 ? index_t{sizeof(T)} : layout.extents[0] * layout.strides[0];
+    auto [owner, start] = detail::allocate(q, layout.size() == 0 ? 0 : bytes);
     layout.origin = start;
     owner_ = std::move(owner);
     view_ = stridewise::view<T, Rank>{layout};

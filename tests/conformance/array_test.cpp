@@ -33,4 +33,15 @@ TEST_P(pitched_array, is_copied_and_sorted_like_any_other) {
   EXPECT_EQ(sorted, host);
 }
 
+SUITE_ON_EVERY_DEVICE(array_of_rank_0);
+
+TEST_P(array_of_rank_0, holds_one_element) {
+  std::vector<double> host{2.5, 0};
+  const sw::view<double, 0> first = sw::view{host}.at(0, 0);
+  sw::array<double, 0> scalar{q(), first.extents()};
+  sw::copy(q(), first, scalar);
+  sw::copy(q(), scalar, sw::view{host}.at(0, 1));
+  EXPECT_EQ(host[1], 2.5);
+}
+
 }  // namespace
