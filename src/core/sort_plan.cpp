@@ -26,7 +26,6 @@ sort_plan::sort_plan(backend& device, const sort_call& call, int axis)
     call_.values = fold_trailing_axes(*call_.values, keys.rank());
     value_bytes_ = call_.values->size() / keys.size() * call_.values->element_size();
     gather_values_ = value_bytes_ > sort_job::max_payload;
-    pack_values_ = !gather_values_ && call_.values->rank() > keys.rank();
     // Keys that lie inside their values move with them.
     if (overlap(keys, *call_.values)) call_.sorted.reset();
   }
@@ -80,7 +79,7 @@ sort_plan::operands sort_plan::place(address scratch) const {
   if (gather_values_) {
     const bool narrow = call_.keys.extent(axis_) <= index_t{1} << 32;
     views.payload = stage(narrow ? dtype::uint32 : dtype::uint64);
-  } else if (call_.values && pack_values_) {
+  } else if (call_.values && call_.values->rank() > call_.keys.rank()) {
     views.payload = stage({dtype::opaque, value_bytes_});
     views.packed = unfold_like(*views.payload, *call_.values);
   } else if (call_.indices && !is_aligned(*call_.indices)) {

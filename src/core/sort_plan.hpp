@@ -41,7 +41,6 @@ class sort_plan {
   bool stable_ = false;
   index_t value_bytes_ = 0;  ///< For each key.
   bool gather_values_ = false;
-  bool pack_values_ = false;
   bool stage_keys_ = false;
   bool stage_sorted_ = false;
   index_t scratch_bytes_ = 0;

@@ -103,8 +103,7 @@ class cuda_backend final : public backend {
 
   reach reach_of(address place) const override {
     const device_scope scope{device().index()};
-    cudaPointerAttributes found{};
-    check(cudaPointerGetAttributes(&found, place.pointer()), "asking where a pointer points");
+    const cudaPointerAttributes found = attributes_of(place.pointer());
     if (found.type == cudaMemoryTypeDevice) {
       return found.device == device().index() ? reach::direct : reach::none;
     }

@@ -37,9 +37,7 @@ __global__ void __launch_bounds__(threads) copy_kernel(const __grid_constant__ c
 }
 
 bool is_on_device(const operand& part) {
-  cudaPointerAttributes found{};
-  check(cudaPointerGetAttributes(&found, part.origin.pointer()), "asking where a pointer points");
-  return found.type == cudaMemoryTypeDevice;
+  return attributes_of(part.origin.pointer()).type == cudaMemoryTypeDevice;
 }
 
 }  // namespace

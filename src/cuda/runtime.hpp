@@ -16,6 +16,12 @@ class outside_capture {
   cudaStreamCaptureMode mode_ = cudaStreamCaptureModeRelaxed;
 };
 
+inline cudaPointerAttributes attributes_of(const void* pointer) {
+  cudaPointerAttributes found{};
+  check(cudaPointerGetAttributes(&found, pointer), "asking where a pointer points");
+  return found;
+}
+
 inline int attribute(cudaDeviceAttr which, int device) {
   int value = 0;
   check(cudaDeviceGetAttribute(&value, which, device), "reading a device's limits");

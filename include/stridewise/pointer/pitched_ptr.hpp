@@ -53,8 +53,9 @@ class pitched_ptr : public detail::iterator_base<pitched_ptr<T, P>, T,
   STRIDEWISE_HOST_DEVICE constexpr index_t byte_pitch() const { return pitch_; }
 
   STRIDEWISE_HOST_DEVICE constexpr typename pitched_ptr::reference operator*() const {
-    if constexpr (std::is_pointer_v<P>) detail::debug_aligned("pitched_ptr", get());
-    return *get();
+    const P element = get();
+    if constexpr (std::is_pointer_v<P>) detail::debug_aligned("pitched_ptr", element);
+    return *element;
   }
 
   STRIDEWISE_HOST_DEVICE constexpr pitched_ptr& operator+=(index_t n) {
