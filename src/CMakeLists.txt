@@ -1,11 +1,12 @@
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 
 add_library(stridewise
-  core/checks.cpp core/copy.cpp core/device.cpp core/host_copy.cpp core/index_box.cpp
-  core/key_order.cpp core/lanes.cpp core/launch.cpp core/memory.cpp core/nd_range.cpp
-  core/overlap.cpp core/queue.cpp core/radix_sorter.cpp core/sort.cpp core/sort_plan.cpp
-  core/threads.cpp
-  cpu/backend.cpp cpu/sort.cpp)
+  core/arithmetic.cpp core/checks.cpp core/copy.cpp core/copy_jobs.cpp core/device.cpp core/fill.cpp
+  core/host_copy.cpp core/index_box.cpp core/key_order.cpp core/lanes.cpp core/launch.cpp
+  core/memory.cpp core/nd_range.cpp core/overlap.cpp core/queue.cpp core/radix_sorter.cpp
+  core/reduce.cpp core/scalar.cpp core/scan.cpp core/sort.cpp core/sort_plan.cpp core/staging.cpp
+  core/take_along_axis.cpp core/threads.cpp core/tiling.cpp
+  cpu/backend.cpp cpu/patches.cpp cpu/reduce.cpp cpu/scan.cpp cpu/sort.cpp)
 add_library(stridewise::stridewise ALIAS stridewise)
 stridewise_own_target(stridewise)
 set_target_properties(stridewise PROPERTIES POSITION_INDEPENDENT_CODE ON VERSION ${PROJECT_VERSION})
@@ -21,7 +22,9 @@ target_compile_options(stridewise PUBLIC
 target_link_libraries(stridewise PRIVATE OpenMP::OpenMP_CXX)
 
 if(STRIDEWISE_HAS_CUDA)
-  target_sources(stridewise PRIVATE cuda/backend.cpp cuda/copy.cu cuda/sort.cpp)
+  target_sources(stridewise PRIVATE
+    cuda/backend.cpp cuda/copy.cu cuda/faults.cpp cuda/gather.cu cuda/reduce.cu cuda/scan.cu
+    cuda/sort.cpp cuda/tile/lane_tiles.cpp cuda/tile/plan.cpp)
   foreach(bits 8 16 32 64)
     set(kernel ${CMAKE_CURRENT_BINARY_DIR}/sort_kernel_${bits}.cu)
     file(CONFIGURE OUTPUT ${kernel} CONTENT

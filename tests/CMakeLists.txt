@@ -11,12 +11,16 @@ endfunction()
 
 stridewise_portable_sources(conformance/for_each_index_test.cu unit/debug_checks_test.cu)
 add_google_tests(stridewise_tests
-  conformance/array_test.cpp conformance/copy_test.cpp conformance/for_each_index_test.cu
+  conformance/arithmetic_cases_test.cpp conformance/arithmetic_random_test.cpp
+  conformance/array_test.cpp conformance/copy_test.cpp conformance/fill_test.cpp
+  conformance/for_each_index_test.cu
   conformance/scratch_test.cpp conformance/sort_cases_test.cpp conformance/sort_errors_test.cpp
-  conformance/sort_random_test.cpp
-  support/image.cpp support/keys.cpp support/oracle.cpp
+  conformance/sort_random_test.cpp conformance/take_along_axis_test.cpp
+  support/image.cpp support/keys.cpp support/numbers.cpp support/oracle.cpp
   unit/device_test.cpp unit/dtype_test.cpp unit/nd_range_test.cpp unit/overlap_test.cpp
   unit/pointer_test.cpp unit/view_test.cpp)
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+target_link_libraries(stridewise_tests PRIVATE OpenMP::OpenMP_CXX)
 if(STRIDEWISE_HAS_CUDA)
   target_sources(stridewise_tests PRIVATE
     cuda/huge_test.cu cuda/launch_test.cu cuda/pointer_test.cu cuda/queue_test.cu

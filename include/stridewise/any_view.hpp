@@ -201,5 +201,15 @@ any_view output(Source& source) {
   return source;
 }
 
+/// The same, for an output that receives the elements of a `From` unchanged.
+template <class From, class To>
+any_view copied_output(To& to) {
+  if constexpr (typed<From> && typed<To>) {
+    static_assert(format_of<element_of<From>>() == format_of<element_of<To>>(),
+                  "a copy never converts: both sides need the same element type");
+  }
+  return output(to);
+}
+
 }  // namespace detail
 }  // namespace stridewise

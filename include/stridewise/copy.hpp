@@ -15,12 +15,7 @@ void copy(queue& q, const any_const_view& from, const any_view& to);
 /// Throws `argument_error` if the shapes or element types differ.
 template <class From, class To>
 void copy(queue& q, From&& from, To&& to) {
-  if constexpr (detail::typed<From> && detail::typed<To>) {
-    static_assert(detail::format_of<detail::element_of<From>>() ==
-                      detail::format_of<detail::element_of<To>>(),
-                  "copy never converts: both sides need the same element type");
-  }
-  detail::copy(q, from, detail::output(to));
+  detail::copy(q, from, detail::copied_output<From>(to));
 }
 
 }  // namespace stridewise

@@ -64,6 +64,10 @@ inline constexpr dtype_facts dtype_table[] = {
 
 constexpr number_kind kind_of(dtype type) { return dtype_table[static_cast<int>(type)].kind; }
 
+constexpr bool is_integer(dtype type) {
+  return kind_of(type) == number_kind::signed_ || kind_of(type) == number_kind::unsigned_;
+}
+
 /// The first dtype of a kind and size, or `opaque`.
 constexpr dtype find_dtype(number_kind kind, index_t size) {
   int row = 0;

@@ -16,6 +16,13 @@ class argument_error : public error {
   using error::error;
 };
 
+/// An index in a view is out of range. Only the device can see that, so `queue::wait` throws it
+/// after the call, whose outputs are unspecified.
+class index_error : public argument_error {
+ public:
+  using argument_error::argument_error;
+};
+
 /// The request exceeds what the device can do. The call has written nothing.
 class limit_error : public error {
  public:

@@ -30,10 +30,7 @@ constexpr bool is_key(dtype type) {
   return kind_of(type) != number_kind::none && kind_of(type) != number_kind::complex;
 }
 
-constexpr bool is_index(dtype type) {
-  return (kind_of(type) == number_kind::signed_ || kind_of(type) == number_kind::unsigned_) &&
-         size_of(type) >= 4;
-}
+constexpr bool is_index(dtype type) { return is_integer(type) && size_of(type) >= 4; }
 
 template <class Key>
 constexpr void check_key_type() {

@@ -8,11 +8,13 @@
 #include <stridewise/device.hpp>
 #include <stridewise/dtype.hpp>
 #include <stridewise/error.hpp>
+#include <stridewise/fill.hpp>
 #include <stridewise/float16.hpp>
 #include <stridewise/for_each_index.hpp>
 #include <stridewise/mdspan.hpp>
 #include <stridewise/memory_kind.hpp>
 #include <stridewise/nd_range.hpp>
+#include <stridewise/op.hpp>
 #include <stridewise/pointer/byte_ptr.hpp>
 #include <stridewise/pointer/load_ptr.hpp>
 #include <stridewise/pointer/pitched_ptr.hpp>
@@ -20,6 +22,9 @@
 #include <stridewise/pointer/strided_ptr.hpp>
 #include <stridewise/queue.hpp>
 #include <stridewise/radix_sorter.hpp>
+#include <stridewise/reduce.hpp>
+#include <stridewise/scan.hpp>
 #include <stridewise/sort.hpp>
 #include <stridewise/sort_options.hpp>
+#include <stridewise/take_along_axis.hpp>
 #include <stridewise/view.hpp>

@@ -42,6 +42,8 @@ class backend {
   /// The vendor's handle of the queue.
   virtual void* native() const = 0;
   virtual void wait() = 0;
+  /// Returns and forgets the fault of work that has been waited for.
+  virtual fault take_fault() = 0;
   /// Does what a queue's destructor must: waits, if the work is the queue's own.
   virtual void close() noexcept = 0;
 
@@ -54,6 +56,19 @@ class backend {
   /// Copies dense bytes, one side of which is pageable host memory, and waits for them.
   virtual void transfer(address from, address to, index_t bytes) = 0;
   virtual void copy(const copy_job& job) = 0;
+  /// A copy from one element in pageable host memory, which has been read on return.
+  virtual void fill(const copy_job& job) = 0;
+  virtual void gather(const gather_job& job) = 0;
+
+  /// The bytes in the narrowest integers that it computes with: 1 or 4.
+  virtual index_t narrowest_accumulator() const = 0;
+  /// How many pieces `reduce` makes of each lane: 1, or fewer than it has elements. It does not
+  /// depend on `job.to`.
+  virtual index_t pieces(const reduce_job& job) const = 0;
+  virtual void reduce(const reduce_job& job) = 0;
+
+  virtual index_t scratch_bytes(const scan_job& job) const = 0;
+  virtual void scan(const scan_job& job, address scratch) = 0;
 
   /// Never shrinks when the lanes grow or an output stops being dense. Throws `limit_error` if the
   /// device cannot run the job.

@@ -13,9 +13,7 @@ std::string tuple(const index_t* values, int count) {
   return text + (count == 1 ? ",)" : ")");
 }
 
-std::string shape(const any_const_view& view) {
-  return tuple(layout_of(view).extents, view.rank());
-}
+std::string shape(const any_const_view& view) { return describe_shape(layout_of(view)); }
 
 std::string strides(const any_const_view& view) {
   return tuple(layout_of(view).strides, view.rank());
@@ -41,6 +39,8 @@ std::string describe(element_format format) {
   return format.dtype() == dtype::opaque ? message("opaque of ", format.size(), " bytes")
                                          : message(name_of(format.dtype()));
 }
+
+std::string describe_shape(const any_layout& layout) { return tuple(layout.extents, layout.rank); }
 
 void checker::same_shape(const argument& checked, const argument& model) const {
   same_leading_shape(checked, model);
@@ -94,8 +94,36 @@ void checker::writable(const argument& checked) const {
   }
 }
 
+void checker::output(const argument& checked) const {
+  input(checked);
+  writable(checked);
+}
+
 void checker::disjoint(const argument& a, const argument& b) const {
   if (overlap(a.view, b.view)) refuse(a.name, " and ", b.name, " are both written, but overlap");
+}
+
+void checker::arithmetic_types(op operation, const argument& from, const argument& to) const {
+  if (operation > op::max) {
+    refuse("the operation is ", static_cast<int>(operation),
+           " but must be op::sum, op::product, op::min or op::max");
+  }
+  const dtype type = from.view.dtype();
+  const auto refuse_input = [&](const char* reason) {
+    refuse(from.name, " has type ", describe(from.view.format()), reason);
+  };
+  const bool compares = operation == op::min || operation == op::max;
+  if (kind_of(type) == number_kind::none) refuse_input(" but must be numbers");
+  if (kind_of(type) == number_kind::complex && compares) refuse_input(", which has no min or max");
+  if (kind_of(type) == number_kind::time && !compares) refuse_input(", which has only min and max");
+  if (holds_results(to.view.dtype(), type)) return;
+
+  std::string allowed{name_of(type)};
+  for (const dtype wider : {dtype::int64, dtype::uint64, dtype::float32}) {
+    if (wider != type && holds_results(wider, type)) allowed += message(" or ", name_of(wider));
+  }
+  refuse(to.name, " has type ", describe(to.view.format()), " but for ", name_of(type),
+         " it must be ", allowed);
 }
 
 }  // namespace stridewise::detail

@@ -17,6 +17,9 @@ struct argument {
 /// "float32", or "opaque of 12 bytes".
 std::string describe(element_format format);
 
+/// "(3, 5)", or "(3,)".
+std::string describe_shape(const any_layout& layout);
+
 /// The checks that algorithms share. Each throws an `argument_error` that starts with the call.
 class checker {
  public:
@@ -38,7 +41,12 @@ class checker {
   void input(const argument& checked) const;
   /// Checks that no two elements share a byte.
   void writable(const argument& checked) const;
+  /// Checks both.
+  void output(const argument& checked) const;
   void disjoint(const argument& a, const argument& b) const;
+
+  /// Checks that `operation` applies to `from`, and that the type of `to` holds its results.
+  void arithmetic_types(op operation, const argument& from, const argument& to) const;
 
  private:
   const char* call_;

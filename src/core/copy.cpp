@@ -7,95 +7,49 @@
 
 #include <stridewise/copy.hpp>
 
-#include <algorithm>
-#include <array>
-
 namespace stridewise::detail {
 namespace {
 
-words widest_words(const any_const_view& from, const any_const_view& to) {
-  const index_t most = 16 | to.element_size();
-  const index_t size = std::min(layout_of(from).alignment(most), layout_of(to).alignment(most));
-  return {size, to.element_size() / size};
+void copy_on(backend& device, bool on_host, const any_const_view& from, const any_view& to) {
+  const copy_job job = make_copy_job(from, to);
+  on_host ? copy_on_host(job) : device.copy(job);
 }
 
-/// One end of a copy that passes through a dense block: the view itself if it is such a block.
-class staging {
- public:
-  staging(backend& device, const any_const_view& view, bool on_host, const any_const_view& model)
-      : device_(&device),
-        on_host_(on_host),
-        block_(dense_like(model, layout_of(view).origin, view.format())) {
-    if (coincide(view, block_)) return;
-    const index_t bytes = view.size() * view.element_size();
-    memory_ = on_host ? allocate_on_host("copy", bytes) : borrow_scratch("copy", device, bytes);
-    block_ = dense_like(model, memory_.start, view.format());
-  }
-
-  address start() const { return layout_of(block_).origin; }
-  void pack(const any_const_view& from) const { run(make_copy_job(from, block_)); }
-  void unpack(const any_view& to) const { run(make_copy_job(block_, to)); }
-
- private:
-  void run(const copy_job& job) const {
-    if (!memory_.owner) return;
-    on_host_ ? copy_on_host(job) : device_->copy(job);
-  }
-
-  backend* device_;
-  bool on_host_;
-  any_view block_;
-  allocation memory_;
-};
-
+/// Sends each distinct element once, in a dense block that has the host's order, because a GPU
+/// rearranges elements far faster than a CPU. A view that is such a block already serves as it.
 void copy_across(backend& device, const any_const_view& from, const any_view& to, bool upload) {
-  // The block has the host's order, because a GPU rearranges elements far faster than a CPU.
-  const any_const_view model = upload ? from : any_const_view{to};
-  const staging source{device, from, upload, model};
-  const staging target{device, to, !upload, model};
-  source.pack(from);
-  device.transfer(source.start(), target.start(), to.size() * to.element_size());
-  target.unpack(to);
+  const any_const_view distinct = without_repeats(from);
+  const any_const_view model = upload ? distinct : leading_part(to, distinct);
+  const index_t bytes = distinct.size() * distinct.element_size();
+  const auto block_at = [&](address origin) { return dense_like(model, origin, to.format()); };
+  const auto allocate = [&](bool on_host) {
+    return on_host ? allocate_on_host("copy", bytes) : borrow_scratch("copy", device, bytes);
+  };
+
+  const bool packs = !coincide(distinct, block_at(layout_of(from).origin));
+  const bool unpacks = distinct.size() < to.size() || !coincide(to, block_at(layout_of(to).origin));
+  const allocation source = packs ? allocate(upload) : allocation{{}, layout_of(from).origin};
+  const allocation target = unpacks ? allocate(!upload) : allocation{{}, layout_of(to).origin};
+
+  if (packs) copy_on(device, upload, distinct, block_at(source.start));
+  device.transfer(source.start, target.start, bytes);
+  if (unpacks) copy_on(device, !upload, repeated_like(block_at(target.start), to), to);
 }
 
 void copy_within(backend& device, const any_const_view& from, const any_view& to, bool on_host) {
-  const auto run = [&](const copy_job& job) { on_host ? copy_on_host(job) : device.copy(job); };
   if (coincide(from, to)) return;
   if (on_host) device.wait();
-  if (!overlap(from, to)) return run(make_copy_job(from, to));
+  if (!overlap(from, to)) return copy_on(device, on_host, from, to);
 
   const index_t bytes = to.size() * to.element_size();
   const allocation memory =
       on_host ? allocate_on_host("copy", bytes) : borrow_scratch("copy", device, bytes);
   const any_view block = dense_like(to, memory.start, to.format());
-  run(make_copy_job(from, block));
-  run(make_copy_job(block, to));
+  copy_on(device, on_host, from, block);
+  copy_on(device, on_host, block, to);
 }
 
 }  // namespace
-
-copy_job make_copy_job(const any_const_view& from, const any_view& to) {
-  copy_job job;
-  job.element = widest_words(from, to);
-  job.shape = split_into_lanes(
-      std::array<binding, 2>{{{&layout_of(to), &job.to}, {&layout_of(from), &job.from}}});
-  return job;
-}
-
-copy_job make_gather_job(const any_const_view& from, const any_const_view& indices,
-                         const any_view& to, int axis) {
-  copy_job job;
-  job.element = widest_words(from, to);
-  job.index_size = indices.element_size();
-  job.index_stride = from.byte_stride(axis);
-  any_layout lane_starts = layout_of(from);
-  lane_starts.strides[axis] = 0;
-  any_layout repeated = layout_of(indices);
-  while (repeated.rank < to.rank()) repeated.append(to.extent(repeated.rank), 0);
-  job.shape = split_into_lanes(std::array<binding, 3>{
-      {{&layout_of(to), &job.to}, {&lane_starts, &job.from}, {&repeated, &job.indices}}});
-  return job;
-}
 
 void copy(queue& q, const any_const_view& from, const any_view& to) {
   backend& device = *backend_of(q);

@@ -9,12 +9,14 @@ namespace stridewise::detail {
 /// The views have one shape and one element size, are not empty, and do not overlap.
 copy_job make_copy_job(const any_const_view& from, const any_view& to);
 
-/// Likewise, with each element taken from the position along `axis` that `indices` gives. The
-/// indices may lack trailing axes, along which they repeat.
-copy_job make_gather_job(const any_const_view& from, const any_const_view& indices,
-                         const any_view& to, int axis);
+/// Likewise, with each element taken from the position along `axis` that `indices` gives. `from`
+/// may have another extent there, and 1 elsewhere. The indices repeat along trailing axes that they
+/// lack.
+gather_job make_gather_job(const any_const_view& from, const any_const_view& indices,
+                           const any_view& to, int axis);
 
-/// Runs a job on the host's threads: the CPU's copy, and the host's half of a transfer.
+/// These run on the host's threads, for the CPU back end and for the host's half of a transfer.
 void copy_on_host(const copy_job& job);
+fault gather_on_host(const gather_job& job);
 
 }  // namespace stridewise::detail

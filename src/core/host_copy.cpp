@@ -1,58 +1,143 @@
 #include "core/copy.hpp"
-#include "core/threads.hpp"
+#include "core/host_tile.hpp"
 
 #include <algorithm>
+#include <array>
+#include <atomic>
 #include <cstring>
 
 namespace stridewise::detail {
 namespace {
 
-/// Copies positions [`begin`, `end`) of one lane. A `Size` of 0 stands for any element size.
-template <std::size_t Size>
-void copy_run(const copy_job& job, index_t lane, index_t begin, index_t end) {
-  const std::size_t size = Size == 0 ? job.element.bytes() : Size;
-  const auto from = job.shape.walk<const std::byte>(job.from, lane);
-  const auto to = job.shape.walk<std::byte>(job.to, lane);
+/// With its padding, a tile stays in the L2 cache of any processor.
+constexpr index_t tile_bytes = 64 << 10;
+constexpr index_t cache_line = 64;
+/// So many rows stay in the L1 cache together, wherever they lie.
+constexpr index_t few_rows = 8;
 
-  if (job.indices.present()) {
-    with_unsigned(job.index_size, [&]<class Index>(Index) {
-      const auto indices = job.shape.walk<const Index>(job.indices, lane);
-      const bytes index_stride{job.index_stride};
-      for (index_t i = begin; i < end; ++i) {
-        const strided_ptr choices{&from[i], index_stride};
-        std::memcpy(&to[i], &choices[static_cast<index_t>(indices[i])], size);
-      }
-    });
-  } else if (from.byte_stride() == job.element.bytes() && to.byte_stride() == job.element.bytes()) {
-    std::memcpy(&to[begin], &from[begin], (end - begin) * size);
+int threads_for(const copy_job& job) {
+  return detail::threads_for(job.shape.size() * job.element.bytes() / 16);
+}
+
+/// Calls `f` with a word of the greatest size, up to 16, that divides `bytes`. It needs no
+/// alignment.
+template <class Function>
+void with_word(index_t bytes, Function f) {
+  if (bytes % 16 == 0) return f(std::array<std::uint64_t, 2>{});
+  with_unsigned(bytes & -bytes, f);
+}
+
+template <class Word>
+void copy_run(const places& first, const loop& run) {
+  constexpr index_t size = sizeof(Word);
+  std::byte* const to = first[tiling::to];
+  const std::byte* const from = first[tiling::from];
+  const index_t count = run.count;
+  const index_t to_stride = run.strides[tiling::to];
+  const index_t from_stride = run.strides[tiling::from];
+  if (to_stride == size && from_stride == size) {
+    std::memcpy(to, from, count * size);
+  } else if (to_stride == size && from_stride == 0) {
+    const auto value = load_bytes<Word>(from);
+    for (index_t i = 0; i < count; ++i) store_bytes(to + i * size, value);
   } else {
-    for (index_t i = begin; i < end; ++i) std::memcpy(&to[i], &from[i], size);
+#pragma GCC unroll 4
+    for (index_t i = 0; i < count; ++i)
+      store_bytes(to + i * to_stride, load_bytes<Word>(from + i * from_stride));
   }
 }
 
-auto* run_copier(index_t element_size) {
-  switch (element_size) {
-    case 1: return &copy_run<1>;
-    case 2: return &copy_run<2>;
-    case 4: return &copy_run<4>;
-    case 8: return &copy_run<8>;
-    case 16: return &copy_run<16>;
-    default: return &copy_run<0>;
+/// Returns an index that is out of range, or else 0.
+template <class Word, class Index>
+index_t gather_run(places first, loop run, indexed_axis axis) {
+  const auto at = [&](int part, index_t i) { return first[part] + i * run.strides[part]; };
+  const bool one_index = run.strides[tiling::indices] == 0;
+  for (index_t i = 0; i < run.count; ++i) {
+    // NOLINTNEXTLINE(bugprone-signed-char-misuse)
+    const auto index = static_cast<index_t>(load_bytes<Index>(at(tiling::indices, i)));
+    const index_t position = axis.position(index);
+    if (position < 0) return index;
+    if (one_index) {
+      first[tiling::from] += position * axis.stride;
+      copy_run<Word>(first, run);
+      break;
+    }
+    store_bytes(at(tiling::to, i), load_bytes<Word>(at(tiling::from, i) + position * axis.stride));
   }
+  return 0;
+}
+
+/// Gives each thread one share, since only a very long `memcpy` writes past the caches.
+template <class Word>
+void copy_in_shares(int threads, const places& first, const loop& run) {
+  parallel_shares(threads, run.count, [&](index_t begin, index_t end) {
+    copy_run<Word>({first[tiling::to] + begin * run.strides[tiling::to],
+                    first[tiling::from] + begin * run.strides[tiling::from]},
+                   {end - begin, run.strides});
+  });
+}
+
+template <class Word>
+void copy_words(const copy_job& job) {
+  constexpr index_t size = sizeof(Word);
+  const places origins{job.to.origin.pointer(), job.from.origin.pointer()};
+  if (job.shape.size() == 1) {
+    return copy_in_shares<Word>(threads_for(job), origins,
+                                {job.element.bytes() / size, {size, size}});
+  }
+  if (job.shape.count == 1 && job.element.bytes() == size) {
+    return copy_in_shares<Word>(threads_for(job), origins,
+                                {job.shape.length, {job.to.stride, job.from.stride}});
+  }
+
+  tiling tiles{job, size};
+  const tiling::axis_order reading = tiles.order_of(tiling::from);
+  const tiling::axis_order writing = tiles.order_of(tiling::to);
+  tiles.grow(writing, reading, [&] { return tiles.volume() * size <= tile_bytes; });
+  if (reading == writing ||
+      tiles.volume() <= few_rows * std::min(tiles.run_in(reading), tiles.run_in(writing))) {
+    return for_each_tile(threads_for(job), tiles, origins, [&](const host_tile& own) {
+      own.loops(writing).for_each_run(own.first, copy_run<Word>);
+    });
+  }
+  // Rows whose distance is a power of two evict one another, so each is used up in one visit.
+  const tiling::buffer layout = tiles.buffer_for(reading, writing, sizeof(Word), cache_line);
+  for_each_tile(threads_for(job), tiles, origins, [&](const host_tile& own) {
+    alignas(cache_line) std::byte buffer[tile_bytes * 3 / 2];
+    own.loops(reading, tiling::to, layout)
+        .for_each_run({buffer, own.first[tiling::from]}, copy_run<Word>);
+    own.loops(writing, tiling::from, layout)
+        .for_each_run({own.first[tiling::to], buffer}, copy_run<Word>);
+  });
 }
 
 }  // namespace
 
 void copy_on_host(const copy_job& job) {
-  auto* const copy_run = run_copier(job.element.bytes());
-  const index_t length = job.shape.length;
-  const int threads = threads_for(job.shape.size() * job.element.bytes() / 16);
-  parallel_shares(threads, job.shape.size(), [&](index_t begin, index_t end) {
-    for (index_t lane = begin / length; lane * length < end; ++lane) {
-      const index_t first = lane * length;
-      copy_run(job, lane, std::max<index_t>(begin - first, 0), std::min(end - first, length));
-    }
+  with_word(job.element.bytes(), [&]<class Word>(Word) { copy_words<Word>(job); });
+}
+
+fault gather_on_host(const gather_job& job) {
+  index_t (*gather)(places, loop, indexed_axis) = nullptr;
+  index_t word_size = 0;
+  with_word(job.element.bytes(), [&]<class Word>(Word) {
+    word_size = sizeof(Word);
+    job.axis.with_index_type([&]<class Index>(Index) { gather = gather_run<Word, Index>; });
   });
+  tiling tiles{job, word_size, job.indices};
+  const tiling::axis_order order = tiles.order_of(tiling::to);
+  tiles.grow(order, tiles.order_of(tiling::indices),
+             [&] { return tiles.volume() * word_size <= tile_bytes; });
+
+  std::atomic<index_t> stray = 0;
+  const places origins{job.to.origin.pointer(), job.from.origin.pointer(),
+                       job.indices.origin.pointer()};
+  for_each_tile(threads_for(job), tiles, origins, [&](const host_tile& own) {
+    own.loops(order).for_each_run(own.first, [&](const places& first, const loop& run) {
+      if (const index_t index = gather(first, run, job.axis); index != 0) stray = index;
+    });
+  });
+  return stray == 0 ? fault{} : job.axis.out_of_range(stray);
 }
 
 }  // namespace stridewise::detail

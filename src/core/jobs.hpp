@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/arithmetic.hpp"
+#include "core/fault.hpp"
 #include "core/key_order.hpp"
 
 #include <stridewise/config.hpp>
@@ -7,11 +9,16 @@
 #include <stridewise/pointer/strided_ptr.hpp>
 
 #include <cstdint>
+#include <type_traits>
 
 // What core asks of a back end. A job is never empty, its memory is within the device's reach, and
 // its outputs overlap nothing, except where its comment says so. Jobs are kernel arguments.
 
 namespace stridewise::detail {
+
+STRIDEWISE_HOST_DEVICE constexpr index_t divide_up(index_t size, index_t part) {
+  return (size + part - 1) / part;
+}
 
 /// One argument of a job: `length` elements along each lane, and a lane at each outer index.
 struct operand {
@@ -50,17 +57,6 @@ struct lanes {
                                              index_t word = 0) const {
     return {reinterpret_cast<T*>(start(part, lane)) + word, bytes{part.stride}};
   }
-
-  /// Whether the lanes of `part` follow one another, with no gaps.
-  bool is_dense(const operand& part, index_t element_size) const {
-    bool dense = length == 1 || part.stride == element_size;
-    index_t expected = length * element_size;
-    for (int axis = outer_rank - 1; axis >= 0; --axis) {
-      dense = dense && part.outer_strides[axis] == expected;
-      expected *= outer_extents[axis];
-    }
-    return dense;
-  }
 };
 
 /// How an element moves: as `count` words of `size` bytes, each of them aligned.
@@ -71,15 +67,67 @@ struct words {
   STRIDEWISE_HOST_DEVICE index_t bytes() const { return size * count; }
 };
 
-/// `to[i] = from[i]`, or with indices `to[i] = from[i] + indices[i] * index_stride` as addresses.
+/// `to[i] = from[i]`. Neighbours that lie together on both sides have become one element.
 struct copy_job {
+  /// The most bytes in the value of a fill. Core cuts a larger one into fields.
+  static constexpr index_t max_fill = 256;
+
   lanes shape;
   words element;  ///< Words of up to 16 bytes.
   operand from;
   operand to;
-  operand indices;  ///< Optional. Unsigned, aligned and in range.
+};
+
+/// The axis that a gather picks from, and the type of its indices.
+struct indexed_axis {
+  index_t extent = 0;
+  index_t stride = 0;
   index_t index_size = 0;
-  index_t index_stride = 0;
+  bool is_signed = false;
+
+  /// Calls `f` with a zero of the type of the indices.
+#ifdef __NVCC__
+#pragma nv_exec_check_disable
+#endif
+  template <class Function>
+  STRIDEWISE_HOST_DEVICE void with_index_type(Function f) const {
+    with_unsigned(index_size, [&]<class Unsigned>(Unsigned zero) {
+      is_signed ? f(std::make_signed_t<Unsigned>{}) : f(zero);
+    });
+  }
+
+  /// The position that an index names, or -1 if it is out of range.
+  STRIDEWISE_HOST_DEVICE index_t position(index_t index) const {
+    const index_t counted = index < 0 && is_signed ? index + extent : index;
+    return static_cast<std::uint64_t>(counted) < static_cast<std::uint64_t>(extent) ? counted : -1;
+  }
+
+  STRIDEWISE_HOST_DEVICE fault out_of_range(index_t index) const {
+    return {index, extent, is_signed};
+  }
+};
+
+/// As a copy, but each element lies further along `axis`, at the position that its index names. An
+/// index out of range reads nothing outside the view, and is recorded as the queue's fault.
+struct gather_job : copy_job {
+  operand indices;  ///< Aligned.
+  indexed_axis axis;
+};
+
+/// Aligned elements, to be combined along each lane in an order that depends on no address.
+struct arithmetic_job {
+  lanes shape;
+  arithmetic math;
+  operand from;
+  operand to;
+};
+
+/// Cuts each lane into pieces, and writes one result for each; `to.stride` lies between them.
+struct reduce_job : arithmetic_job {};
+
+/// `to` may be the very same memory as `from`.
+struct scan_job : arithmetic_job {
+  bool exclusive = false;
 };
 
 /// Sorts each lane. An output may be the very same memory as its input.

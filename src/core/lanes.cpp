@@ -38,16 +38,20 @@ lanes merge_outer_axes(std::span<const binding> views, int skipped) {
   const memory_order order{model, skipped};
   for (const int axis : order.axes()) {
     const index_t extent = model.extents[axis];
+    const index_t direction = model.strides[axis] < 0 ? -1 : 1;
     const bool continues =
         shape.outer_rank > 0 && std::ranges::all_of(views, [&](const binding& view) {
           return view.part->outer_strides[shape.outer_rank - 1] ==
-                 view.layout->strides[axis] * extent;
+                 direction * view.layout->strides[axis] * extent;
         });
     if (!continues) shape.outer_extents[shape.outer_rank++] = 1;
     const int last = shape.outer_rank - 1;
     shape.outer_extents[last] *= extent;
     shape.count *= extent;
-    for (const auto& [layout, part] : views) part->outer_strides[last] = layout->strides[axis];
+    for (const auto& [layout, part] : views) {
+      if (direction < 0) part->origin.offset += (extent - 1) * layout->strides[axis];
+      part->outer_strides[last] = direction * layout->strides[axis];
+    }
   }
   return shape;
 }
@@ -63,12 +67,46 @@ lanes split_into_lanes(std::span<const binding> views, int axis) {
 
 lanes split_into_lanes(std::span<const binding> views) {
   lanes shape = merge_outer_axes(views, -1);
-  if (shape.outer_rank == 0) return shape;
-  const int last = --shape.outer_rank;
-  shape.length = shape.outer_extents[last];
-  shape.count /= shape.length;
-  for (const binding& view : views) view.part->stride = view.part->outer_strides[last];
+  take_lane_from_outer(shape, views, shape.outer_rank - 1);
   return shape;
+}
+
+lanes split_into_longest_lanes(std::span<const binding> views) {
+  lanes shape = merge_outer_axes(views, -1);
+  int longest = shape.outer_rank - 1;
+  for (int axis = longest - 1; axis >= 0; --axis) {
+    if (shape.outer_extents[axis] > shape.outer_extents[longest]) longest = axis;
+  }
+  take_lane_from_outer(shape, views, longest);
+  return shape;
+}
+
+void take_lane_from_outer(lanes& shape, std::span<const binding> views, int axis) {
+  const auto remove = [&](index_t* values, index_t otherwise) {
+    if (axis < 0) return otherwise;
+    const index_t removed = values[axis];
+    std::shift_left(values + axis, values + shape.outer_rank, 1);
+    values[shape.outer_rank - 1] = 0;
+    return removed;
+  };
+  for (const binding& view : views) view.part->stride = remove(view.part->outer_strides, 0);
+  shape.length = remove(shape.outer_extents, 1);
+  shape.count /= shape.length;
+  if (axis >= 0) --shape.outer_rank;
+}
+
+operand dense_operand(const lanes& shape, address origin, index_t element_size) {
+  operand dense{origin, element_size};
+  index_t stride = shape.length * element_size;
+  for (int axis = shape.outer_rank - 1; axis >= 0; --axis) {
+    dense.outer_strides[axis] = stride;
+    stride *= shape.outer_extents[axis];
+  }
+  return dense;
+}
+
+bool is_aligned(const any_const_view& view) {
+  return layout_of(view).alignment(view.element_size()) == view.element_size();
 }
 
 any_view dense_like(const any_const_view& model, address origin, element_format format,
@@ -84,6 +122,25 @@ any_view dense_like(const any_const_view& model, address origin, element_format 
   if (innermost >= 0) place(innermost);
   std::for_each(order.axes().rbegin(), order.axes().rend(), place);
   return {layout, format};
+}
+
+any_const_view without_repeats(const any_const_view& view) {
+  any_layout layout = layout_of(view);
+  for (int axis = 0; axis < layout.rank; ++axis) {
+    if (layout.strides[axis] == 0) layout.extents[axis] = 1;
+  }
+  return {layout, view.format()};
+}
+
+any_const_view leading_part(const any_const_view& view, const any_const_view& model) {
+  any_layout layout = layout_of(view);
+  std::copy_n(layout_of(model).extents, layout.rank, layout.extents);
+  return {layout, view.format()};
+}
+
+any_const_view repeated_like(const any_const_view& view, const any_const_view& model) {
+  return {layout_of(view).broadcast<dynamic_rank>(model.rank(), layout_of(model).extents),
+          view.format()};
 }
 
 any_view fold_trailing_axes(const any_view& view, int rank) {

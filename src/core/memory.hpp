@@ -15,6 +15,19 @@ class scratch_layout {
   index_t bytes_ = 0;
 };
 
+/// Stands for a scratch block while its size is worked out. Sizes depend on no address.
+inline address unplaced_scratch() {
+  alignas(16) static constexpr std::byte somewhere{};
+  return address_of(&somewhere);
+}
+
+/// Moves the operands that lie in `unplaced_scratch()` to the block that it stood for.
+inline void place_in(address scratch, arithmetic_job& job) {
+  for (address* origin : {&job.from.origin, &job.to.origin}) {
+    if (origin->base == unplaced_scratch().base) *origin = scratch + origin->offset;
+  }
+}
+
 /// Scratch for one call, from the caller's allocator or else the pool. Release it once the work
 /// that uses it is queued. Throws `out_of_memory`.
 allocation borrow_scratch(const char* call, backend& device, index_t bytes);

@@ -4,6 +4,8 @@
 #include <stridewise/detail/require.hpp>
 #include <stridewise/queue.hpp>
 
+#include <cstdint>
+#include <string>
 #include <utility>
 
 namespace stridewise {
@@ -24,7 +26,16 @@ queue::~queue() {
 
 device queue::device() const { return backend_of(*this)->device(); }
 
-void queue::wait() { backend_of(*this)->wait(); }
+void queue::wait() {
+  detail::backend& device = *backend_of(*this);
+  device.wait();
+  const auto [index, extent, is_signed] = device.take_fault();
+  if (extent == 0) return;
+  const std::string shown =
+      is_signed ? std::to_string(index) : std::to_string(static_cast<std::uint64_t>(index));
+  throw index_error(detail::message("take_along_axis: indices holds ", shown,
+                                    ", which is out of range for an axis of extent ", extent));
+}
 
 const std::shared_ptr<detail::backend>& backend_of(const queue& self) {
   detail::require(self.backend_ != nullptr, "queue: it was moved from");

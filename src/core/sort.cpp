@@ -49,10 +49,6 @@ bool keys_lie_inside(const any_const_view& keys, const any_view& values) {
 int check_sort(const backend& device, const sort_call& call) {
   const checker check{call.name, device};
   const argument keys{"keys", call.keys};
-  const auto check_output = [&](const argument& output) {
-    check.input(output);
-    check.writable(output);
-  };
 
   if (!is_key(call.keys.dtype())) {
     check.refuse("keys has type ", describe(call.keys.format()),
@@ -67,19 +63,19 @@ int check_sort(const backend& device, const sort_call& call) {
     const argument sorted{in_place ? "keys" : "sorted", *call.sorted};
     check.same_shape({"sorted", *call.sorted}, keys);
     check.same_format({"sorted", *call.sorted}, keys);
-    check_output(sorted);
+    check.output(sorted);
   }
   if (call.indices) {
     const argument indices{"indices", *call.indices};
     check.same_shape(indices, keys);
     check_indices(check, call.indices->dtype(), call.keys.extent(axis));
-    check_output(indices);
+    check.output(indices);
     if (call.sorted) check.disjoint({"sorted", *call.sorted}, indices);
   }
   if (call.values) {
     const argument values{"values", *call.values};
     check.same_leading_shape(values, keys);
-    check_output(values);
+    check.output(values);
     if (overlap(call.keys, *call.values) && !keys_lie_inside(call.keys, *call.values)) {
       check.refuse("keys and values overlap, but each key does not lie inside its own value");
     }

@@ -8,13 +8,6 @@
 #include <array>
 
 namespace stridewise::detail {
-namespace {
-
-bool is_aligned(const any_const_view& view) {
-  return layout_of(view).alignment(view.element_size()) == view.element_size();
-}
-
-}  // namespace
 
 sort_plan::sort_plan(backend& device, const sort_call& call, int axis)
     : device_(&device), call_(call), axis_(axis) {
@@ -34,9 +27,7 @@ sort_plan::sort_plan(backend& device, const sort_call& call, int axis)
                 (call_.values && !call_.sorted && !gather_values_) ||
                 (call_.sorted && !coincide(keys, *call_.sorted) && overlap(keys, *call_.sorted));
 
-  // Sizes depend on no address, so any aligned one will do.
-  alignas(16) static constexpr std::byte somewhere{};
-  const operands views = place(address_of(&somewhere));
+  const operands views = place(unplaced_scratch());
   const index_t gathered = gather_values_ ? keys.size() * value_bytes_ : 0;
   scratch_layout total;
   total.add(views.rest);
@@ -56,7 +47,7 @@ void sort_plan::run(address scratch) const {
   if (call_.indices && views.payload) copy_unless_same(*views.payload, *call_.indices);
   if (gather_values_ && call_.values && views.payload) {
     const any_view gathered = dense_like(*call_.values, rest, call_.values->format());
-    device_->copy(make_gather_job(*call_.values, *views.payload, gathered, axis_));
+    device_->gather(make_gather_job(*call_.values, *views.payload, gathered, axis_));
     device_->copy(make_copy_job(gathered, *call_.values));
   }
 }

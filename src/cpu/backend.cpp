@@ -1,6 +1,8 @@
 #include "core/backend.hpp"
 
 #include "core/copy.hpp"
+#include "cpu/reduce.hpp"
+#include "cpu/scan.hpp"
 #include "cpu/sort.hpp"
 
 #include <sys/mman.h>
@@ -10,6 +12,7 @@
 #include <cstring>
 #include <fstream>
 #include <limits>
+#include <utility>
 
 namespace stridewise::detail {
 namespace cpu {
@@ -54,6 +57,7 @@ class cpu_backend final : public backend {
 
   void* native() const override { return nullptr; }
   void wait() override {}
+  fault take_fault() override { return std::exchange(fault_, {}); }
   void close() noexcept override {}
 
   memory_kind memory() const override { return memory_kind::host; }
@@ -68,12 +72,24 @@ class cpu_backend final : public backend {
     std::memcpy(to.pointer(), from.pointer(), bytes);
   }
   void copy(const copy_job& job) override { copy_on_host(job); }
+  void fill(const copy_job& job) override { copy_on_host(job); }
+  void gather(const gather_job& job) override {
+    if (const fault found = gather_on_host(job); found.extent != 0) fault_ = found;
+  }
+
+  index_t narrowest_accumulator() const override { return 1; }
+  index_t pieces(const reduce_job& job) const override { return cpu::pieces(job); }
+  void reduce(const reduce_job& job) override { cpu::reduce(job); }
+
+  index_t scratch_bytes(const scan_job& job) const override { return cpu::scratch_bytes(job); }
+  void scan(const scan_job& job, address scratch) override { cpu::scan(job, scratch); }
 
   index_t scratch_bytes(const sort_job& job) const override { return cpu::scratch_bytes(job); }
   void sort(const sort_job& job, address scratch) override { cpu::sort(job, scratch.pointer()); }
 
  private:
   block_pool pool_;
+  fault fault_;
 };
 
 class host final : public platform {

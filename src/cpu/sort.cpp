@@ -52,8 +52,7 @@ void copy_column(column from, column to, index_t length, index_t element_size) {
   copy_on_host({.shape = {.length = length},
                 .element = {1, element_size},
                 .from = {address_of(from.get()), from.byte_stride()},
-                .to = {address_of(to.get()), to.byte_stride()},
-                .indices = {}});
+                .to = {address_of(to.get()), to.byte_stride()}});
 }
 
 void write_positions(std::byte* to, index_t length, index_t size) {

@@ -1,74 +1,21 @@
 #include "core/backend.hpp"
 
 #include "cuda/copy.hpp"
+#include "cuda/faults.hpp"
+#include "cuda/reduce.hpp"
 #include "cuda/runtime.hpp"
+#include "cuda/scan.hpp"
 #include "cuda/sort.hpp"
+#include "cuda/stream_pool.hpp"
 
 #include <stridewise/cuda.hpp>
 
-#include <cstdint>
-#include <limits>
 #include <optional>
+#include <utility>
 
 namespace stridewise::detail {
 namespace cuda {
 namespace {
-
-/// False if memory ran out; throws for any other failure.
-bool allocated(cudaError_t status) {
-  if (status == cudaErrorMemoryAllocation) {
-    cudaGetLastError();
-    return false;
-  }
-  check(status, "allocating memory");
-  return true;
-}
-
-/// Scratch in stream order. While a graph is captured, CUDA gives the memory to the graph instead.
-class stream_pool final : public scratch_allocator {
- public:
-  stream_pool(int device, cudaStream_t stream) : device_(device), stream_(stream) {}
-  stream_pool(const stream_pool&) = delete;
-  stream_pool& operator=(const stream_pool&) = delete;
-
-  ~stream_pool() override {
-    const outside_capture relaxed;
-    if (pool_ != nullptr) cudaMemPoolDestroy(pool_);
-  }
-
-  void* allocate(std::size_t bytes) override {
-    const device_scope scope{device_};
-    if (pool_ == nullptr) create();
-    void* memory = nullptr;
-    return allocated(cudaMallocFromPoolAsync(&memory, bytes, pool_, stream_)) ? memory : nullptr;
-  }
-
-  void deallocate(void* memory, std::size_t /*bytes*/) noexcept override {
-    const device_scope scope{device_};
-    cudaFreeAsync(memory, stream_);
-  }
-
-  /// Returns idle memory to the device.
-  void trim() {
-    if (pool_ != nullptr) check(cudaMemPoolTrimTo(pool_, 0), "releasing scratch memory");
-  }
-
- private:
-  void create() {
-    const outside_capture relaxed;
-    cudaMemPoolProps properties{};
-    properties.allocType = cudaMemAllocationTypePinned;
-    properties.location = {cudaMemLocationTypeDevice, device_};
-    check(cudaMemPoolCreate(&pool_, &properties), "creating a memory pool");
-    std::uint64_t keep = std::numeric_limits<std::uint64_t>::max();
-    check(cudaMemPoolSetAttribute(pool_, cudaMemPoolAttrReleaseThreshold, &keep),
-          "creating a memory pool");
-  }
-
-  int device_;
-  cudaStream_t stream_;
-  cudaMemPool_t pool_ = nullptr;
-};
 
 class cuda_backend final : public backend {
  public:
@@ -76,13 +23,20 @@ class cuda_backend final : public backend {
   cuda_backend(stridewise::device device, std::optional<cudaStream_t> callers_stream,
                std::shared_ptr<scratch_allocator> allocator)
       : backend(device, std::move(allocator)),
+        scanner_(device.index()),
         sorter_(device.index()),
         owns_stream_(!callers_stream),
         stream_(callers_stream ? *callers_stream : create_stream()),
-        pool_(device.index(), stream_) {}
+        pool_(device.index(), stream_),
+        fault_(fault_record_of(device.index(), stream_)) {
+    // A new stream may have the handle of a dead one.
+    if (owns_stream_) *fault_.on_host = {};
+  }
 
   ~cuda_backend() override {
-    if (owns_stream_) cudaStreamDestroy(stream_);
+    if (!owns_stream_) return;
+    *fault_.on_host = {};
+    cudaStreamDestroy(stream_);
   }
 
   void* native() const override { return stream_; }
@@ -93,6 +47,10 @@ class cuda_backend final : public backend {
             "a queue cannot wait, or use pageable host memory, while its stream is "
             "captured into a graph");
     check(cudaStreamSynchronize(stream_), "running queued work");
+  }
+
+  fault take_fault() override {
+    return fault_.on_host->extent == 0 ? fault{} : std::exchange(*fault_.on_host, {});
   }
 
   void close() noexcept override {
@@ -144,6 +102,33 @@ class cuda_backend final : public backend {
     cuda::copy(job, stream_);
   }
 
+  void fill(const copy_job& job) override {
+    const device_scope scope{device().index()};
+    cuda::fill(job, stream_);
+  }
+
+  void gather(const gather_job& job) override {
+    const device_scope scope{device().index()};
+    cuda::gather(job, fault_.on_device, stream_);
+  }
+
+  index_t narrowest_accumulator() const override { return 4; }
+  index_t pieces(const reduce_job& job) const override { return device_reducer::pieces(job); }
+
+  void reduce(const reduce_job& job) override {
+    const device_scope scope{device().index()};
+    reducer_.reduce(job, stream_);
+  }
+
+  index_t scratch_bytes(const scan_job& job) const override {
+    return device_scanner::scratch_bytes(job);
+  }
+
+  void scan(const scan_job& job, address scratch) override {
+    const device_scope scope{device().index()};
+    scanner_.scan(job, scratch.pointer(), stream_);
+  }
+
   index_t scratch_bytes(const sort_job& job) const override { return sorter_.scratch_bytes(job); }
 
   void sort(const sort_job& job, address scratch) override {
@@ -165,10 +150,13 @@ class cuda_backend final : public backend {
     return status != cudaStreamCaptureStatusNone;
   }
 
+  device_reducer reducer_;
+  device_scanner scanner_;
   device_sorter sorter_;
   bool owns_stream_;
   cudaStream_t stream_;
   stream_pool pool_;
+  fault_record fault_;
 };
 
 std::shared_ptr<backend> open_backend(device device, std::optional<cudaStream_t> stream,
@@ -176,7 +164,8 @@ std::shared_ptr<backend> open_backend(device device, std::optional<cudaStream_t>
   const device_scope scope{device.index()};
   const outside_capture relaxed;
   // Loading a kernel can wait for the device, so it happens here and not in a later call.
-  load_copy_kernel();
+  load_copy_kernels();
+  load_gather_kernels();
   return std::make_shared<cuda_backend>(device, stream, std::move(allocator));
 }
 

@@ -1,39 +1,49 @@
 #include "cuda/copy.hpp"
 
-#include "cuda/runtime.hpp"
+#include "cuda/tile/cursor.cuh"
+#include "cuda/tile/launch.cuh"
 
 #include <algorithm>
+#include <cstring>
 
 namespace stridewise::detail::cuda {
 namespace {
 
-constexpr int threads = 256;
+struct copy_arguments {
+  stored_type word;
+  tile_plan<2> plan;
+};
 
-/// Neighbouring threads take neighbouring words of the target.
-template <class Word>
-__device__ void copy_words(const copy_job& job) {
-  const index_t total = job.shape.size() * job.element.count;
-  const index_t step = index_t{gridDim.x} * threads;
-  for (index_t i = index_t{blockIdx.x} * threads + threadIdx.x; i < total; i += step) {
-    const index_t element = job.element.count == 1 ? i : i / job.element.count;
-    const index_t word = i - element * job.element.count;
-    const index_t lane = job.shape.count == 1 ? 0 : element / job.shape.length;
-    const index_t position = element - lane * job.shape.length;
-
-    const Word* from = &job.shape.walk<const Word>(job.from, lane, word)[position];
-    if (job.indices.present()) {
-      from = with_unsigned(job.index_size, [&]<class Index>(Index) {
-        const Index index = job.shape.walk<const Index>(job.indices, lane)[position];
-        return &strided_ptr{from, bytes{job.index_stride}}[static_cast<index_t>(index)];
-      });
-    }
-    job.shape.walk<Word>(job.to, lane, word)[position] = *from;
-  }
+template <int Size>
+__global__ void __launch_bounds__(tile_threads)
+    copy_kernel(const __grid_constant__ copy_arguments job) {
+  load_tile<slot_of<Size>>({job.plan, tiling::from}, job.word);
+  const tile_cursor to{job.plan, tiling::to};
+  await_tile();
+  store_tile<slot_of<Size>>(to, job.word);
 }
 
-__global__ void __launch_bounds__(threads) copy_kernel(const __grid_constant__ copy_job job) {
-  if (job.element.size == sizeof(uint4)) return copy_words<uint4>(job);
-  with_unsigned(job.element.size, [&]<class Word>(Word) { copy_words<Word>(job); });
+auto* kernel_for(index_t size) {
+  return with_slot_size(size, [](auto slot) { return copy_kernel<slot()>; });
+}
+
+struct fill_arguments {
+  index_t word_size;
+  tile_plan<2> plan;  ///< `from` walks the value, from address 0.
+  uint4 value[copy_job::max_fill / sizeof(uint4)];
+};
+
+__global__ void __launch_bounds__(tile_threads)
+    fill_kernel(const __grid_constant__ fill_arguments job) {
+  const tile_cursor to{job.plan, tiling::to};
+  const tile_cursor from{job.plan, tiling::from};
+  with_word(job.word_size, [&]<class Word>(Word) {
+    const auto* const value = reinterpret_cast<const Word*>(job.value);
+    to.for_each_step([&](int step) {
+      const auto offset = reinterpret_cast<std::intptr_t>(from.element<Word>(step));
+      *to.element<Word>(step) = *add_bytes(value, offset);
+    });
+  });
 }
 
 bool is_on_device(const operand& part) {
@@ -42,25 +52,46 @@ bool is_on_device(const operand& part) {
 
 }  // namespace
 
-void load_copy_kernel() {
-  cudaFuncAttributes attributes{};
-  check(cudaFuncGetAttributes(&attributes, copy_kernel), "loading the copy kernel");
+void load_copy_kernels() {
+  for (const int size : slot_sizes) load_tile_kernel(kernel_for(size));
+  load_tile_kernel(fill_kernel);
 }
 
 void copy(const copy_job& job, cudaStream_t stream) {
-  const index_t size = job.element.bytes();
   // From host to host, CUDA's own copy would wait for the stream.
-  if (!job.indices.present() && job.shape.is_dense(job.from, size) &&
-      job.shape.is_dense(job.to, size) && (is_on_device(job.from) || is_on_device(job.to))) {
-    check(cudaMemcpyAsync(job.to.origin.pointer(), job.from.origin.pointer(),
-                          job.shape.size() * size, cudaMemcpyDefault, stream),
-          "copying");
-    return;
+  if (job.shape.size() == 1 && (is_on_device(job.from) || is_on_device(job.to))) {
+    return check(cudaMemcpyAsync(job.to.origin.pointer(), job.from.origin.pointer(),
+                                 job.element.bytes(), cudaMemcpyDefault, stream),
+                 "copying");
   }
-  const index_t words = job.shape.size() * job.element.count;
-  const auto blocks = static_cast<unsigned>(std::min<index_t>((words - 1) / threads + 1, 65535));
-  void* arguments[] = {const_cast<copy_job*>(&job)};
-  check(cudaLaunchKernel(copy_kernel, blocks, threads, arguments, 0, stream), "starting a copy");
+  const index_t slot_size = std::max<index_t>(job.element.size, 4);
+  tiling tiles{job, job.element.size};
+  const tiling::axis_order reading = tiles.order_of(tiling::from);
+  const tiling::axis_order writing = tiles.order_of(tiling::to);
+  const index_t steps =
+      std::min<index_t>(copy_tile_bytes / (tile_threads * job.element.size), max_steps);
+  tiles.grow(writing, reading,
+             [&] { return std::max(steps_in(tiles, reading), steps_in(tiles, writing)) <= steps; });
+
+  tiling::buffer slots = tiles.buffer_for(reading, writing, slot_size, 4 * warp_size);
+  copy_arguments arguments{
+      {find_dtype(number_kind::unsigned_, job.element.size), job.element.size < slot_size},
+      make_plan<2>(tiles, {{{job.to.origin, &writing}, {job.from.origin, &reading}}}, writing,
+                   slots.strides)};
+  launch_tiles(kernel_for(slot_size), arguments, slots.bytes, stream);
+}
+
+void fill(const copy_job& job, cudaStream_t stream) {
+  tiling tiles{job, job.element.size};
+  const tiling::axis_order order = tiles.order_of(tiling::to);
+  tiles.grow(order, order, [&] { return steps_in(tiles, order) <= fill_steps; });
+
+  fill_arguments arguments{
+      job.element.size,
+      make_plan<2>(tiles, {{{job.to.origin, &order}, {{}, &order}}}, order, {}),
+      {}};
+  std::memcpy(arguments.value, job.from.origin.pointer(), job.element.bytes());
+  launch_tiles(fill_kernel, arguments, 0, stream);
 }
 
 }  // namespace stridewise::detail::cuda

@@ -1,5 +1,6 @@
 #include "cuda/sort.hpp"
 
+#include "core/lanes.hpp"
 #include "core/memory.hpp"
 #include "cuda/runtime.hpp"
 #include "cuda/sort/state.hpp"
@@ -12,16 +13,6 @@ namespace {
 
 std::size_t kernel_slot(index_t key_size, bool stable) {
   return 2 * std::countr_zero(static_cast<std::size_t>(key_size)) + (stable ? 1 : 0);
-}
-
-operand dense_operand(const lanes& shape, address origin, index_t element_size) {
-  operand dense{origin, element_size};
-  index_t stride = shape.length * element_size;
-  for (int axis = shape.outer_rank - 1; axis >= 0; --axis) {
-    dense.outer_strides[axis] = stride;
-    stride *= shape.outer_extents[axis];
-  }
-  return dense;
 }
 
 /// Fills in the kernel's argument, and returns how many bytes after `scratch` it uses.

@@ -2,6 +2,7 @@
 #include "support/trial.hpp"
 
 #include <cstdint>
+#include <functional>
 #include <numeric>
 #include <thread>
 
@@ -33,6 +34,34 @@ TEST_P(scratch, a_failed_allocation_leaves_the_keys_unchanged) {
   limited.wait();
   EXPECT_EQ(download(keys), std::vector(host.rbegin(), host.rend()));
   EXPECT_EQ(allocator->outstanding, 0);
+}
+
+TEST_P(scratch, every_call_takes_one_block_before_it_writes) {
+  const auto allocator = std::make_shared<recording_allocator>(q().device());
+  sw::queue limited{q().device(), allocator};
+  const auto host = descending_keys(100000);
+  auto keys = upload(host);
+  const auto reversed = keys.view().reversed(0);
+  const std::function<void()> calls[] = {
+      [&] { sw::copy(limited, keys, reversed); },
+      [&] { sw::take_along_axis(limited, keys, keys, reversed); },
+      [&] { sw::reduce(limited, keys, keys.view().at(0, 5), sw::op::sum); },
+      [&] { sw::scan(limited, keys, reversed, sw::op::sum); }};
+  for (const auto& call : calls) {
+    sw::copy(q(), host, keys);
+    q().wait();
+    allocator->allowed = 0;
+    EXPECT_THAT(call, refuses<sw::out_of_memory>("cannot allocate"));
+    limited.wait();
+    EXPECT_EQ(download(keys), host);
+
+    allocator->allowed = SIZE_MAX;
+    allocator->requests.clear();
+    call();
+    limited.wait();
+    EXPECT_EQ(allocator->requests.size(), 1);
+    EXPECT_EQ(allocator->outstanding, 0);
+  }
 }
 
 TEST_P(scratch, more_than_the_device_has_is_out_of_memory) {

@@ -1,4 +1,4 @@
-// Sorts of more than 2^32 keys, made and checked on the device.
+// Work on more than 2^32 elements, made and checked on the device.
 
 #include "support/on_device.hpp"
 
@@ -81,5 +81,28 @@ void sort_and_inspect(sw::queue& q, bool with_values) {
 
 TEST_P(huge, sorts_keys) { sort_and_inspect<std::uint32_t>(q(), false); }
 TEST_P(huge, keeps_ties_in_input_order) { sort_and_inspect<std::uint16_t>(q(), true); }
+
+TEST_P(huge, fills_scans_transposes_gathers_and_reduces) {
+  constexpr index_t width = 65539;
+  constexpr index_t height = size / width;
+  sw::array<std::uint8_t> ones{q(), size};
+  sw::array<index_t> counts{q(), size};
+  sw::fill(q(), ones, 1);
+  sw::scan(q(), ones, counts, sw::op::sum, {.exclusive = true});
+  sw::array<index_t> results{q(), 2};
+  sw::reduce(q(), counts, results.view().at(0, 0), sw::op::sum);
+  EXPECT_EQ(static_cast<std::uint64_t>(download(results)[0]), std::uint64_t{size} * (size / 2));
+  sw::take_along_axis(q(), counts, upload<index_t>({-1, index_t{1} << 32}), results);
+  EXPECT_THAT(download(results), testing::ElementsAre(size - 1, index_t{1} << 32));
+
+  const sw::view low_bytes{reinterpret_cast<std::uint8_t*>(counts.data()),
+                           {height, width},
+                           sw::byte_strides{8 * width, 8}};
+  const sw::view turned{ones.data(), {width, height}};
+  sw::copy(q(), low_bytes.transposed(), turned);
+  std::vector<std::uint8_t> last_row(height);
+  for (index_t i = 0; i < height; ++i) last_row[i] = static_cast<std::uint8_t>((i + 1) * width - 1);
+  EXPECT_EQ(download(turned.row(width - 1)), last_row);
+}
 
 }  // namespace

@@ -102,6 +102,52 @@ TEST_P(cuda_queue, a_graph_owns_its_scratch_and_adapts_to_new_keys) {
   }
 }
 
+TEST_P(cuda_queue, a_graph_of_the_other_algorithms_replays_and_reports_faults_to_its_stream) {
+  constexpr int size = 1000000;
+  sw::array<int> numbers{q(), size};
+  sw::array<int> indices{q(), 1};
+  sw::array<int> results{q(), 3};
+  cudaStream_t stream = sw::cuda::native(q());
+  const graph captured(stream, [&] {
+    sw::queue brief = sw::cuda::wrap(stream);
+    sw::fill(brief, results, 7);
+    sw::reduce(brief, numbers, results.view().at(0, 0), sw::op::sum);
+    sw::scan(brief, numbers, numbers, sw::op::sum);
+    sw::copy(brief, numbers.view().reversed(0), numbers);
+    sw::take_along_axis(brief, numbers, indices, results.view().slice(0, 1, 2));
+  });
+  for (const int number : {1, 3}) {
+    sw::fill(q(), numbers, number);
+    sw::fill(q(), indices, size);
+    captured.replay();
+    EXPECT_THROW(q().wait(), sw::index_error);
+
+    sw::fill(q(), numbers, number);
+    sw::fill(q(), indices, 1);
+    captured.replay();
+    EXPECT_THAT(download(results), ElementsAre(number * size, number * (size - 1), 7));
+  }
+}
+
+TEST_P(cuda_queue, the_other_algorithms_do_not_wait_and_take_pinned_memory) {
+  int* pinned = nullptr;
+  ASSERT_CUDA(cudaMallocHost(&pinned, 4 * sizeof(int)));
+  int* gate = pinned + 3;
+  const sw::view results{pinned, 3};
+  sw::array<int> numbers{q(), 300000};
+  *gate = 0;
+  write_late<<<1, 256, 0, sw::cuda::native(q())>>>(numbers.view(), gate);
+  sw::fill(q(), results, -2);
+  sw::reduce(q(), numbers, results.at(0, 0), sw::op::sum);
+  sw::scan(q(), numbers, numbers, sw::op::sum);
+  sw::take_along_axis(q(), numbers, results.slice(0, 2, 3), results.slice(0, 1, 2));
+  EXPECT_EQ(cudaStreamQuery(sw::cuda::native(q())), cudaErrorNotReady);
+  *gate = 1;
+  q().wait();
+  EXPECT_THAT(std::vector(pinned, pinned + 3), ElementsAre(600000, 599998, -2));
+  ASSERT_CUDA(cudaFreeHost(pinned));
+}
+
 TEST_P(cuda_queue, pageable_memory_is_refused_during_a_capture) {
   std::vector<int> host{2, 1};
   auto keys = upload(host);
@@ -120,6 +166,11 @@ TEST_P(cuda_queue, memory_out_of_reach_is_refused) {
   EXPECT_THAT([&] { sw::sort(q(), host); },
               refuses("keys is in host memory, which cuda:0 cannot reach"));
   EXPECT_THAT([&] { sw::argsort(q(), keys, host); }, refuses("indices is in host memory"));
+  EXPECT_THAT([&] { sw::fill(q(), host, 0); }, refuses("to is in host memory"));
+  EXPECT_THAT([&] { sw::take_along_axis(q(), keys, host, keys); }, refuses("indices is in host"));
+  EXPECT_THAT([&] { sw::scan(q(), host, keys, sw::op::sum); }, refuses("from is in host memory"));
+  EXPECT_THAT([&] { sw::reduce(q(), keys, sw::view{host}.at(0, 0), sw::op::sum); },
+              refuses("to is in host memory"));
   EXPECT_THAT([&] { sw::sort(cpu, keys); }, refuses("which cpu cannot reach"));
   EXPECT_THAT([&] { sw::copy(cpu, keys, host); }, refuses("which cpu cannot reach"));
   EXPECT_THAT([&] { sw::cuda::native(cpu); }, refuses("not on a CUDA device"));

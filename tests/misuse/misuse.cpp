@@ -36,6 +36,30 @@ void misuse(sw::queue& q, sw::view<float> reals, [[maybe_unused]] sw::view<int> 
 #ifdef CONVERTING_COPY  // copy never converts
   sw::copy(q, integers, reals);
 #endif
+#ifdef CONVERTING_TAKE  // copy never converts
+  sw::take_along_axis(q, reals, integers, integers);
+#endif
+#ifdef TAKING_BY_REALS  // indices must be integers
+  sw::take_along_axis(q, integers, reals, integers);
+#endif
+#ifdef TAKING_INTO_CONST  // whose elements are not const
+  sw::take_along_axis(q, reals, integers, constants);
+#endif
+#ifdef FILLING_CONST  // whose elements are not const
+  sw::fill(q, constants, 0);
+#endif
+#ifdef FILLING_REALS_WITH_A_STRUCT  // the value must convert to the type of the elements
+  sw::fill(q, reals, point{});
+#endif
+#ifdef NARROWING_REDUCE  // the output must have the input's type
+  sw::reduce(q, reals, integers, sw::op::sum);
+#endif
+#ifdef SCANNING_STRUCTS  // the input must be numbers
+  sw::scan(q, points, points, sw::op::sum);
+#endif
+#ifdef SCANNING_INTO_CONST  // whose elements are not const
+  sw::scan(q, reals, constants, sw::op::sum);
+#endif
 #ifdef WRITING_THROUGH_A_CONST_VIEW  // read-only|not assignable
   constants(0) = 1;
 #endif

@@ -1,6 +1,9 @@
 #include "support/image.hpp"
 
 #include <algorithm>
+#include <array>
+#include <cstring>
+#include <numeric>
 
 spacing random_spacing(std::mt19937_64& random, index_t element_size) {
   const auto below = [&](index_t limit) { return static_cast<index_t>(random() % limit); };
@@ -12,6 +15,22 @@ spacing random_spacing(std::mt19937_64& random, index_t element_size) {
   how.reversed = below(5) == 0;
   how.column_major = below(2) == 0;
   return how;
+}
+
+std::vector<index_t> random_shape(std::mt19937_64& random, int rank, index_t most) {
+  constexpr std::array<index_t, 14> landmarks{2,   3,   4,    8,    16,   32,    64,
+                                              128, 256, 1024, 4096, 8192, 65536, 1 << 20};
+  std::vector<index_t> shape(rank);
+  for (index_t& extent : shape) {
+    do {
+      extent = landmarks[random() % landmarks.size()];
+      extent += random() % 4 == 0 ? static_cast<index_t>(random() % extent)
+                                  : static_cast<index_t>(random() % 3) - 1;
+    } while (extent > most);
+    most /= extent;
+  }
+  std::ranges::shuffle(shape, random);
+  return shape;
 }
 
 std::vector<std::byte*> elements_of(const sw::any_view& view) {
@@ -27,6 +46,17 @@ std::vector<std::byte*> elements_of(const sw::any_view& view) {
     found = std::move(deeper);
   }
   return found;
+}
+
+void copy_by_element(const sw::any_view& from, const sw::any_view& to) {
+  std::vector<std::byte> read;
+  for (const std::byte* element : elements_of(from)) {
+    read.insert(read.end(), element, element + from.element_size());
+  }
+  for (const std::byte* next = read.data(); std::byte* element : elements_of(to)) {
+    std::memcpy(element, next, to.element_size());
+    next += to.element_size();
+  }
 }
 
 placement image::add(sw::element_format format, const std::vector<index_t>& extents, spacing how) {
@@ -48,6 +78,26 @@ placement image::add(sw::element_format format, const std::vector<index_t>& exte
   if (how.reversed && !extents.empty() && extents.back() > 0) {
     where.offset += (extents.back() - 1) * where.strides.back();
     where.strides.back() *= -1;
+  }
+  return where;
+}
+
+placement image::add_shuffled(sw::element_format format, const std::vector<index_t>& extents,
+                              std::mt19937_64& random) {
+  std::vector<std::size_t> order(extents.size());
+  std::iota(order.begin(), order.end(), 0);
+  if (random() % 3 != 0) std::ranges::shuffle(order, random);
+  std::vector<index_t> shuffled = extents;
+  for (std::size_t i = 0; i < order.size(); ++i) shuffled[i] = extents[order[i]];
+  spacing how = random_spacing(random, format.size());
+  how.column_major = false;
+
+  const placement stored = add(format, shuffled, how);
+  placement where{format, stored.offset, extents, extents};
+  for (std::size_t i = 0; i < order.size(); ++i) {
+    const bool reversed = shuffled[i] > 0 && random() % 8 == 0;
+    if (reversed) where.offset += (shuffled[i] - 1) * stored.strides[i];
+    where.strides[order[i]] = reversed ? -stored.strides[i] : stored.strides[i];
   }
   return where;
 }

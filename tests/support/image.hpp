@@ -27,13 +27,22 @@ struct spacing {
 
 spacing random_spacing(std::mt19937_64& random, index_t element_size);
 
+/// Up to `most` elements, in extents that lie on and beside the sizes of tiles, pieces and warps.
+std::vector<index_t> random_shape(std::mt19937_64& random, int rank, index_t most);
+
 /// The address of every element, in row-major order of their indices.
 std::vector<std::byte*> elements_of(const sw::any_view& view);
+
+/// Copies element by element, after reading them all.
+void copy_by_element(const sw::any_view& from, const sw::any_view& to);
 
 /// A block of random bytes with views in it. Whatever lies round and between them is a guard.
 class image {
  public:
   placement add(sw::element_format format, const std::vector<index_t>& extents, spacing how = {});
+  /// With random spacing, and its axes in a random order and direction in memory.
+  placement add_shuffled(sw::element_format format, const std::vector<index_t>& extents,
+                         std::mt19937_64& random);
   sw::any_view on_host(const placement& where) { return where.in(bytes_.data()); }
 
   /// Runs `work` on a copy on the queue's device and `model` on a copy on the host, and compares

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <stridewise/any_view.hpp>
+#include <stridewise/op.hpp>
+#include <stridewise/queue.hpp>
+
+namespace stridewise {
+
+struct scan_options {
+  /// A negative axis counts from the end.
+  int axis = -1;
+  /// Leaves each element out of its own result. A lane then starts with 0 for a sum, 1 for a
+  /// product, and the output type's greatest value for `min` or its least for `max`.
+  bool exclusive = false;
+};
+
+namespace detail {
+
+void scan(queue& q, const any_const_view& from, const any_view& to, op operation,
+          const scan_options& options);
+
+}  // namespace detail
+
+/// Writes the running result along each lane of `from` to `to`, which has its shape and may be the
+/// same memory. Types are as for `reduce`. The result has the same bits on every run on one device.
+template <class From, class To>
+void scan(queue& q, From&& from, To&& to, op operation, const scan_options& options = {}) {
+  detail::scan(q, from, detail::result_output<From>(to), operation, options);
+}
+
+}  // namespace stridewise

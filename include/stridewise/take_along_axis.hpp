@@ -1,0 +1,34 @@
+#pragma once
+
+#include <stridewise/any_view.hpp>
+#include <stridewise/dtype.hpp>
+#include <stridewise/queue.hpp>
+
+namespace stridewise {
+
+struct take_options {
+  /// A negative axis counts from the end.
+  int axis = -1;
+};
+
+namespace detail {
+
+void take_along_axis(queue& q, const any_const_view& from, const any_const_view& indices,
+                     const any_view& to, const take_options& options);
+
+}  // namespace detail
+
+/// Writes to `to` the elements of each lane of `from` that `indices` names, as NumPy does: negative
+/// indices count from the end, and on the other axes `from` and `indices` broadcast together.
+/// After an index out of range, `to` is unspecified and the next `q.wait()` throws `index_error`.
+template <class From, class Indices, class To>
+void take_along_axis(queue& q, From&& from, Indices&& indices, To&& to,
+                     const take_options& options = {}) {
+  if constexpr (detail::typed<Indices>) {
+    static_assert(detail::is_integer(dtype_of_v<detail::element_of<Indices>>),
+                  "indices must be integers");
+  }
+  detail::take_along_axis(q, from, indices, detail::copied_output<From>(to), options);
+}
+
+}  // namespace stridewise

@@ -1,0 +1,103 @@
+#include "cpu/reduce.hpp"
+
+#include "cpu/numbers.hpp"
+#include "cpu/patches.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace stridewise::detail::cpu {
+namespace {
+
+/// Adds rows `first` to `end` to `width` running results. `row(i)` gives the numbers of one, which
+/// last for three more calls.
+template <class Operation, class T, class Rows>
+void add_rows(const Operation& op, T* results, index_t width, index_t first, index_t end,
+              Rows row) {
+  // Four at once keep more lines of memory on their way, and shorten the chain of additions.
+  for (; first + 4 <= end; first += 4) {
+    const std::array rows{row(first), row(first + 1), row(first + 2), row(first + 3)};
+#pragma omp simd
+    for (index_t i = 0; i < width; ++i) {
+      const T earlier = op(op.enter(rows[0][i]), op.enter(rows[1][i]));
+      const T later = op(op.enter(rows[2][i]), op.enter(rows[3][i]));
+      results[i] = op(results[i], op(earlier, later));
+    }
+  }
+  for (; first < end; ++first) {
+    const T* numbers = row(first);
+#pragma omp simd
+    for (index_t i = 0; i < width; ++i) results[i] = op(results[i], op.enter(numbers[i]));
+  }
+}
+
+/// Takes the numbers as rows of a group's length, and then combines the columns in pairs.
+template <class Operation, class T>
+T fold(const Operation& op, const T* numbers, index_t length) {
+  T results[group_length];
+  std::fill_n(results, group_length, op.identity);
+  const auto row = [&](index_t i) {
+    prefetch_next_page(numbers + i * group_length, sizeof(results));
+    return numbers + i * group_length;
+  };
+  const index_t rows = length / group_length;
+  add_rows(op, results, group_length, 0, rows, row);
+  add_rows(op, results, length % group_length, rows, rows + 1, row);
+#pragma GCC unroll 5
+  for (index_t half = group_length / 2; half > 0; half /= 2) {
+#pragma omp simd
+    for (index_t i = 0; i < half; ++i) results[i] = op(results[i], results[i + half]);
+  }
+  return results[0];
+}
+
+template <class Operation, class T>
+void reduce_one_by_one(const Operation op, dtype type, const patch& own, T* results) {
+  const numbers<T> input{type, own.elements_in.along};
+  buffer<T, piece_length> loaded;
+  for (index_t lane = 0; lane < own.lanes; ++lane) {
+    const T* piece = input.read(own.elements_in.at(lane, 0), own.length, loaded.data());
+    results[lane] = op.leave(fold(op, piece, own.length));
+  }
+}
+
+template <class Operation, class T>
+void reduce_side_by_side(const Operation op, dtype type, const patch& own, T* results) {
+  const numbers<T> input{type, own.elements_in.across};
+  const index_t lanes = own.lanes;
+  std::array<buffer<T>, 4> loaded;
+  buffer<T> group;
+  const auto row = [&](index_t i) {
+    return input.read(own.elements_in.at(0, i), lanes, loaded[i % 4].data());
+  };
+  std::fill_n(results, lanes, op.identity);
+  for (index_t first = 0; first < own.length; first += group_length) {
+    std::fill_n(group.begin(), lanes, op.identity);
+    add_rows(op, group.data(), lanes, first, std::min(first + group_length, own.length), row);
+#pragma omp simd
+    for (index_t lane = 0; lane < lanes; ++lane) results[lane] = op(results[lane], group[lane]);
+  }
+  for (index_t lane = 0; lane < lanes; ++lane) results[lane] = op.leave(results[lane]);
+}
+
+}  // namespace
+
+index_t pieces(const arithmetic_job& job) { return divide_up(job.shape.length, piece_length); }
+
+void reduce(const reduce_job& job) {
+  with_any_operation(job.math, [&]<class Operation>(const Operation& op) {
+    using value = Operation::value_type;
+    for_each_patch(job, {}, job.to, [&](const patch& own) {
+      const numbers<value> output{job.math.to, own.piece_results.across};
+      buffer<value> spare;
+      value* const results = output.room(own.piece_results.first, spare.data());
+      with_wide_vectors([&] {
+        own.side_by_side ? reduce_side_by_side(op, job.math.from, own, results)
+                         : reduce_one_by_one(op, job.math.from, own, results);
+      });
+      output.write(own.piece_results.first, own.lanes, results);
+    });
+  });
+}
+
+}  // namespace stridewise::detail::cpu

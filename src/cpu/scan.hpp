@@ -1,0 +1,10 @@
+#pragma once
+
+#include "core/jobs.hpp"
+
+namespace stridewise::detail::cpu {
+
+index_t scratch_bytes(const scan_job& job);
+void scan(const scan_job& job, address scratch);
+
+}  // namespace stridewise::detail::cpu

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace stridewise::detail::cpu {
+
+/// Asks for the memory a page after `bytes` bytes from `first`, which may not exist. The processor
+/// would not cross into that page by itself.
+inline void prefetch_next_page(const void* first, std::size_t bytes) {
+  const std::uintptr_t later = reinterpret_cast<std::uintptr_t>(first) + 4096;
+  for (std::size_t line = 0; line < bytes; line += 64) {
+    __builtin_prefetch(
+        reinterpret_cast<const void*>(later + line));  // NOLINT(performance-no-int-to-ptr)
+  }
+}
+
+#if defined(__x86_64__) && !defined(__AVX2__)
+
+template <class Function>
+[[gnu::target("avx2"), gnu::flatten]] void call_with_avx2(const Function& f) {
+  f();
+}
+
+/// Calls `f`, whose loops are compiled once more for wider vectors, which it uses if the processor
+/// has them. No operation is fused or reordered, so the results are the same.
+template <class Function>
+void with_wide_vectors(const Function& f) {
+  __builtin_cpu_supports("avx2") ? call_with_avx2(f) : f();
+}
+
+#else
+
+template <class Function>
+void with_wide_vectors(const Function& f) {
+  f();
+}
+
+#endif
+
+}  // namespace stridewise::detail::cpu

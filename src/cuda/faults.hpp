@@ -1,0 +1,19 @@
+#pragma once
+
+#include "core/fault.hpp"
+
+#include <cuda_runtime_api.h>
+
+namespace stridewise::detail::cuda {
+
+/// Host memory where kernels leave a fault. It belongs to a stream and is never freed, since the
+/// queue that wraps a stream may be gone before its work runs, or before its graph is replayed.
+struct fault_record {
+  fault* on_host;
+  fault* on_device;
+};
+
+/// The device is current.
+fault_record fault_record_of(int device, cudaStream_t stream);
+
+}  // namespace stridewise::detail::cuda

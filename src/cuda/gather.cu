@@ -1,0 +1,79 @@
+#include "cuda/copy.hpp"
+
+#include "cuda/tile/cursor.cuh"
+#include "cuda/tile/launch.cuh"
+
+#include <algorithm>
+
+namespace stridewise::detail::cuda {
+namespace {
+
+struct gather_arguments {
+  indexed_axis axis;
+  fault* record;
+  tile_plan<3> plan;
+};
+
+template <class Word>
+__global__ void __launch_bounds__(tile_threads)
+    gather_kernel(const __grid_constant__ gather_arguments job) {
+  const tile_cursor to{job.plan, tiling::to};
+  const tile_cursor from{job.plan, tiling::from};
+  const tile_cursor indices{job.plan, tiling::indices};
+  const auto for_each_step = [&](auto f) {
+#pragma unroll
+    for (int step = 0; step < gather_steps; ++step) {
+      if (to.lands_inside(step)) f(step);
+    }
+  };
+  index_t stray = 0;  // An index out of range, which 0 never is.
+
+  index_t chosen[gather_steps];
+  job.axis.with_index_type([&]<class Index>(Index) {
+    // NOLINTNEXTLINE(bugprone-signed-char-misuse)
+    for_each_step([&](int step) { chosen[step] = *indices.element<Index>(step); });
+  });
+  Word words[gather_steps];
+  for_each_step([&](int step) {
+    const index_t position = job.axis.position(chosen[step]);
+    if (position < 0) stray = chosen[step];
+    words[step] =
+        *add_bytes(from.element<Word>(step), position < 0 ? 0 : position * job.axis.stride);
+  });
+  for_each_step([&](int step) { *to.element<Word>(step) = words[step]; });
+  if (stray != 0) *job.record = job.axis.out_of_range(stray);
+}
+
+template <class Function>
+void with_kernel(index_t word_size, Function f) {
+  if (word_size == sizeof(uint4)) return f(gather_kernel<uint4>);
+  with_unsigned(word_size, [&]<class Word>(Word) { f(gather_kernel<Word>); });
+}
+
+}  // namespace
+
+void load_gather_kernels() {
+  for (const int size : {1, 2, 4, 8, 16}) with_kernel(size, load_tile_kernel<gather_arguments>);
+}
+
+void gather(const gather_job& job, fault* record, cudaStream_t stream) {
+  tiling tiles{job, job.element.size, job.indices};
+  const tiling::axis_order order = tiles.order_of(tiling::to);
+  // Tiles that pick from the same few lanes run together, and find them in the caches.
+  tiling::axis_order grid_order = order;
+  std::ranges::stable_partition(
+      grid_order, [&](int number) { return tiles.axes()[number].strides[tiling::from] == 0; });
+  const tiling::axis_order index_order = tiles.order_of(tiling::indices);
+  tiles.grow(index_order == order ? grid_order : index_order, order,
+             [&] { return steps_in(tiles, order) <= gather_steps; });
+
+  gather_arguments arguments{
+      job.axis, record,
+      make_plan<3>(
+          tiles,
+          {{{job.to.origin, &order}, {job.from.origin, &order}, {job.indices.origin, &order}}},
+          grid_order, {})};
+  with_kernel(job.element.size, [&](auto* kernel) { launch_tiles(kernel, arguments, 0, stream); });
+}
+
+}  // namespace stridewise::detail::cuda

@@ -1,0 +1,96 @@
+#include "cuda/scan.hpp"
+
+#include "cuda/tile/launch.cuh"
+#include "cuda/tile/look_back.cuh"
+
+namespace stridewise::detail::cuda {
+namespace {
+
+struct scan_arguments : lane_arguments {
+  bool exclusive;
+  result_cell* cells;
+  unsigned prefetch_distance;
+};
+
+/// Replaces each number of a run by its running result. `before` joins each one separately, since
+/// a running total that began with it would round at its size every time.
+template <class Operation, class Slot, class T>
+__device__ void scan_run(const Operation& op, Slot* run, int length, T before, bool exclusive) {
+  T running = op.identity;
+#pragma unroll 8
+  for (int i = 0; i < length; ++i) {
+    const T next = op(running, op.enter(with_bits_of<T>(run[i])));
+    run[i] = with_bits_of<Slot>(op.leave(op(before, exclusive ? running : next)));
+    running = next;
+  }
+}
+
+/// Blocks that wait for one another tend to load, and to pause, all at once. Fetching a later tile
+/// into the L2 cache keeps memory busy meanwhile. A warp's threads take a step, and so a line,
+/// each.
+template <int Size>
+__device__ void prefetch_later_tile(const scan_arguments& job) {
+  const unsigned block = blockIdx.x + job.prefetch_distance;
+  if (block >= gridDim.x) return;
+  const tile_cursor later{job.plan, tiling::from, block};
+  const int step = static_cast<int>(threadIdx.x % (max_tile_bytes / tile_threads / Size));
+  if (later.lands_inside(step)) {
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(later.element<std::byte>(step)));
+  }
+}
+
+template <int Size>
+__global__ void __launch_bounds__(tile_threads, 4)
+    scan_kernel(const __grid_constant__ scan_arguments job) {
+  using slot = slot_of<Size>;
+  load_tile<slot>({job.plan, tiling::from}, job.from);
+  prefetch_later_tile<Size>(job);
+  const team_member member{job.teams};
+  const tile_cursor to{job.plan, tiling::to};
+  await_tile();
+
+  with_operation<Size>(job.math, [&](const auto& op) {
+    member.for_each_run<slot>([&](slot* run, int length) {
+      auto [before, all] = member.combine(op, fold_run(op, run, length));
+      if (job.teams.last_piece > 0) {
+        before = op(look_back(op, member, job.teams, job.cells, all), before);
+      }
+      scan_run(op, run, length, before, job.exclusive);
+    });
+  });
+  __syncthreads();
+  store_tile<slot>(to, job.to);
+}
+
+auto* kernel_for(index_t size) {
+  return with_slot_size(size, [](auto slot) { return scan_kernel<slot()>; });
+}
+
+index_t cell_bytes(const scan_job& job, const lane_tiles& tiles) {
+  if (tiles.pieces() == 1) return 0;
+  return (tiles.blocks() << tiles.teams().team_bits) * 2 * size_of(job.math.accumulator);
+}
+
+}  // namespace
+
+device_scanner::device_scanner(int device)
+    : prefetch_distance_(attribute(cudaDevAttrL2CacheSize, device) / prefetch_share /
+                         max_tile_bytes) {
+  for (const int size : slot_sizes) load_tile_kernel(kernel_for(size));
+}
+
+index_t device_scanner::scratch_bytes(const scan_job& job) {
+  return cell_bytes(job, lane_tiles{job});
+}
+
+void device_scanner::scan(const scan_job& job, std::byte* scratch, cudaStream_t stream) const {
+  const lane_tiles tiles{job};
+  if (const index_t bytes = cell_bytes(job, tiles); bytes > 0) {
+    check(cudaMemsetAsync(scratch, 0, bytes, stream), "starting a scan");
+  }
+  scan_arguments arguments{
+      {job, tiles}, job.exclusive, reinterpret_cast<result_cell*>(scratch), prefetch_distance_};
+  launch_tiles(kernel_for(size_of(job.math.accumulator)), arguments, tiles.shared_bytes(), stream);
+}
+
+}  // namespace stridewise::detail::cuda

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "cuda/runtime.hpp"
+#include "cuda/tile/plan.hpp"
+
+#include <type_traits>
+
+namespace stridewise::detail::cuda {
+
+inline constexpr int slot_sizes[] = {4, 8, 16};
+
+/// Calls `f` with the size of the slots for elements of `size` bytes, as a constant.
+template <class Function>
+auto with_slot_size(index_t size, Function f) {
+  if (size == 16) return f(std::integral_constant<int, 16>{});
+  if (size == 8) return f(std::integral_constant<int, 8>{});
+  return f(std::integral_constant<int, 4>{});
+}
+
+/// Loads a kernel, and lets it have a tile with all its padding.
+template <class Arguments>
+void load_tile_kernel(void (*kernel)(Arguments)) {
+  check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                             max_tile_bytes * 3 / 2),
+        "loading a kernel");
+}
+
+/// A kernel that `starts_early` must itself wait for the one before it.
+template <class Arguments>
+void launch_tiles(void (*kernel)(Arguments), Arguments& arguments, index_t shared_bytes,
+                  cudaStream_t stream, bool starts_early = false) {
+  static_assert(sizeof(Arguments) <= 4096, "CUDA passes no more to a kernel");
+  void* pointers[] = {&arguments};
+  cudaLaunchAttribute attribute{};
+  attribute.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+  attribute.val.programmaticStreamSerializationAllowed = 1;
+  const cudaLaunchConfig_t config{arguments.plan.blocks,
+                                  tile_threads,
+                                  static_cast<std::size_t>(shared_bytes),
+                                  stream,
+                                  &attribute,
+                                  starts_early ? 1U : 0U};
+  check(cudaLaunchKernelExC(&config, reinterpret_cast<const void*>(kernel), pointers),
+        "starting a kernel");
+}
+
+}  // namespace stridewise::detail::cuda

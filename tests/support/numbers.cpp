@@ -1,0 +1,194 @@
+#include "support/numbers.hpp"
+
+#include "support/keys.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <complex>
+#include <cstring>
+#include <numeric>
+#include <span>
+
+namespace {
+
+using sw::dtype;
+using sw::op;
+
+bool is_complex(dtype type) { return type == dtype::complex64 || type == dtype::complex128; }
+bool is_inexact(dtype type) { return is_complex(type) || fields_of(type).exponent > 0; }
+bool is_signed(dtype type) { return type != dtype::boolean && !is_unsigned(type); }
+
+/// An integer, extended to 64 bits, or else a real or complex number.
+struct number {
+  std::uint64_t integer = 0;
+  std::complex<double> value{};
+};
+
+double decode(std::uint64_t bits, float_fields fields) {
+  const int top = (1 << fields.exponent) - 1;
+  const int exponent = static_cast<int>(bits >> fields.mantissa) & top;
+  const std::uint64_t unit = std::uint64_t{1} << fields.mantissa;
+  const auto digits = static_cast<double>(bits % unit + (exponent == 0 ? 0 : unit));
+  double magnitude = std::ldexp(digits, std::max(exponent, 1) - top / 2 - fields.mantissa);
+  if (exponent == top) magnitude = bits % unit == 0 ? HUGE_VAL : NAN;
+  return bits >> (fields.mantissa + fields.exponent) != 0 ? -magnitude : magnitude;
+}
+
+std::uint64_t encode(double value, float_fields fields) {
+  const int top = (1 << fields.exponent) - 1;
+  const std::uint64_t infinity = static_cast<std::uint64_t>(top) << fields.mantissa;
+  if (std::isnan(value)) return infinity + 1;
+  if (value == 0) return 0;
+  std::uint64_t bits = infinity;
+  if (std::isfinite(value)) {
+    const int exponent = std::max(std::ilogb(value), 1 - top / 2);
+    const double digits = std::nearbyint(std::ldexp(std::abs(value), fields.mantissa - exponent));
+    bits = std::min(bits, (static_cast<std::uint64_t>(exponent + top / 2 - 1) << fields.mantissa) +
+                              static_cast<std::uint64_t>(digits));
+  }
+  return value < 0 ? bits | std::uint64_t{1} << (fields.mantissa + fields.exponent) : bits;
+}
+
+dtype part_of(dtype type) { return type == dtype::complex64 ? dtype::float32 : dtype::float64; }
+
+number read(const std::byte* place, dtype type) {
+  const index_t size = size_of(type);
+  if (is_complex(type)) {
+    return {0,
+            {read(place, part_of(type)).value.real(),
+             read(place + size / 2, part_of(type)).value.real()}};
+  }
+  std::uint64_t bits = 0;
+  std::memcpy(&bits, place, size);
+  if (is_inexact(type)) return {0, decode(bits, fields_of(type))};
+  if (type == dtype::boolean) return {bits != 0 ? 1U : 0U};
+  const std::uint64_t sign = is_signed(type) ? std::uint64_t{1} << (8 * size - 1) : 0;
+  return {(bits ^ sign) - sign};
+}
+
+void write(std::byte* place, dtype type, const number& x) {
+  if (is_complex(type)) {
+    write(place, part_of(type), {0, x.value.real()});
+    return write(place + size_of(type) / 2, part_of(type), {0, x.value.imag()});
+  }
+  std::uint64_t bits = is_inexact(type) ? encode(x.value.real(), fields_of(type)) : x.integer;
+  if (type == dtype::boolean) bits = bits != 0 ? 1 : 0;
+  std::memcpy(place, &bits, size_of(type));
+}
+
+number identity(op operation, dtype type) {
+  if (operation == op::sum) return {};
+  if (operation == op::product) return {1, 1};
+  const std::uint64_t all =
+      type == dtype::boolean ? 1 : ~std::uint64_t{0} >> (64 - 8 * size_of(type));
+  if (operation == op::min) return {is_signed(type) ? all >> 1 : all, HUGE_VAL};
+  return {is_signed(type) ? ~(all >> 1) + (type == dtype::time64 ? 1 : 0) : 0, -HUGE_VAL};
+}
+
+number combine(op operation, dtype type, const number& a, const number& b) {
+  if (operation == op::sum) return {a.integer + b.integer, a.value + b.value};
+  if (operation == op::product) return {a.integer * b.integer, a.value * b.value};
+  constexpr std::uint64_t sign = std::uint64_t{1} << 63;
+  for (const number& x : {a, b}) {
+    if (std::isnan(x.value.real()) || (type == dtype::time64 && x.integer == sign)) return x;
+  }
+  const std::uint64_t flip = is_signed(type) ? sign : 0;
+  const bool less =
+      is_inexact(type) ? a.value.real() < b.value.real() : (a.integer ^ flip) < (b.integer ^ flip);
+  return less == (operation == op::min) ? a : b;
+}
+
+/// In row-major order, with `axis` moved last.
+std::vector<std::byte*> lanes_of(const sw::any_view& view, int axis) {
+  std::vector<int> axes(view.rank());
+  std::iota(axes.begin(), axes.end(), 0);
+  std::rotate(axes.begin() + axis, axes.begin() + axis + 1, axes.end());
+  return elements_of(view.permuted(axes));
+}
+
+/// The result after each of `elements`, starting anew after every `length`.
+std::vector<number> running_results(const std::vector<std::byte*>& elements, index_t length,
+                                    op operation, dtype from, dtype to) {
+  std::vector<number> results;
+  results.reserve(elements.size());
+  for (const std::byte* element : elements) {
+    const number next = read(element, from);
+    const bool starts = results.size() % length == 0;
+    results.push_back(starts ? next : combine(operation, to, results.back(), next));
+  }
+  return results;
+}
+
+}  // namespace
+
+std::vector<arithmetic_case> arithmetic_cases() {
+  std::vector<arithmetic_case> cases;
+  std::vector<dtype> types{key_types.begin(), key_types.end()};
+  types.insert(types.end(), {dtype::complex64, dtype::complex128});
+  for (const op operation : {op::sum, op::product, op::min, op::max}) {
+    const bool compares = operation == op::min || operation == op::max;
+    for (const dtype type : types) {
+      if (compares ? is_complex(type) : type == dtype::time64) continue;
+      cases.push_back({operation, type, type});
+      if (size_of(type) >= 8 || type == dtype::float32) continue;
+      cases.push_back({operation, type, is_inexact(type) ? dtype::float32 : dtype::int64});
+      if (!is_signed(type)) cases.push_back({operation, type, dtype::uint64});
+    }
+  }
+  return cases;
+}
+
+void fill_numbers(const sw::any_view& view, op operation, std::mt19937_64& random) {
+  const dtype type = view.dtype();
+  if (operation == op::min || operation == op::max) {
+    return fill_keys(view, static_cast<pattern>(random() % pattern_count), random);
+  }
+  const auto small = [&] { return static_cast<double>(random() % 7) - 3; };
+  for (std::byte* element : elements_of(view)) {
+    // Odd factors never make a product 0, however it wraps.
+    number x{operation == op::product ? random() | 1 : random(), {small(), small()}};
+    if (type == dtype::boolean) x.integer = (random() % 64 == 0) == (operation == op::sum) ? 1 : 0;
+    if (operation == op::product) {
+      x.value = random() % 2 == 0 ? 1 : -1;
+      if (is_complex(type) && random() % 2 == 0) x.value = {0, x.value.real()};
+      if (random() % view.size() < 4) x.value *= 1.5;
+    }
+    write(element, type, x);
+    if (type == dtype::boolean) *element <<= random() % 8;
+  }
+}
+
+void reduce_with_oracle(const sw::any_view& from, const sw::any_view& to, op operation,
+                        std::optional<int> axis) {
+  const index_t length = axis ? from.extent(*axis) : from.size();
+  const auto results = running_results(axis ? lanes_of(from, *axis) : elements_of(from), length,
+                                       operation, from.dtype(), to.dtype());
+  for (index_t end = 0; std::byte* element : elements_of(to)) {
+    end += length;
+    write(element, to.dtype(), results[end - 1]);
+  }
+}
+
+void scan_with_oracle(const sw::any_view& from, const sw::any_view& to, op operation,
+                      const sw::scan_options& options) {
+  const index_t length = from.extent(options.axis);
+  const auto results =
+      running_results(lanes_of(from, options.axis), length, operation, from.dtype(), to.dtype());
+  for (index_t i = 0; std::byte* element : lanes_of(to, options.axis)) {
+    const bool empty = options.exclusive && i % length == 0;
+    write(element, to.dtype(),
+          empty ? identity(operation, to.dtype()) : results[options.exclusive ? i - 1 : i]);
+    ++i;
+  }
+}
+
+void normalise(sw::queue& q, const sw::any_view& view) {
+  if (!is_inexact(view.dtype())) return;
+  std::vector<std::byte> bytes(view.size() * view.element_size());
+  const sw::any_view host{bytes.data(), view.format(),
+                          std::span{layout_of(view).extents}.first(view.rank())};
+  sw::copy(q, view, host);
+  for (std::byte* element : elements_of(host))
+    write(element, view.dtype(), read(element, view.dtype()));
+  sw::copy(q, host, view);
+}
