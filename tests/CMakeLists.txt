@@ -27,6 +27,8 @@ if(STRIDEWISE_HAS_CUDA)
     cuda/two_compilers.cpp cuda/view_test.cu)
 endif()
 
+add_google_tests(stridewise_heap_tests conformance/heap_test.cpp)
+
 add_google_tests(stridewise_debug_tests unit/debug_checks_test.cu)
 target_compile_options(stridewise_debug_tests PRIVATE -UNDEBUG)
 

@@ -10,7 +10,7 @@ class error : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// An argument is not allowed. The call has written nothing.
+/// An argument is not allowed. The call that throws it has written nothing.
 class argument_error : public error {
  public:
   using error::error;

@@ -29,8 +29,9 @@ struct fill_value<To> {
 template <class To, class Value = detail::fill_value<To>::type>
 void fill(queue& q, To&& to, const Value& value) {
   using element = detail::fill_value<To>::type;
-  if constexpr (!detail::typed<To> ||
-                (dtype_of_v<element> != dtype::opaque && dtype_of_v<Value> != dtype::opaque)) {
+  if constexpr (!detail::typed<To> || dtype_of_v<element> != dtype::opaque) {
+    static_assert(!detail::typed<To> || dtype_of_v<Value> != dtype::opaque,
+                  "numbers are filled with a number of a type that has a dtype");
     detail::fill(q, detail::output(to), std::addressof(value), detail::format_of<Value>());
   } else {
     static_assert(std::is_convertible_v<const Value&, element>,

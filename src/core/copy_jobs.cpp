@@ -15,11 +15,13 @@ index_t address_bits(const lanes& shape, const operand& part) {
   return bits | part.stride;
 }
 
-/// Fills in the job's shape and element. `picked_stride` is added to addresses in `from`.
+/// Fills in the job's shape and element, from the views of `to`, `from` and any indices. Multiples
+/// of `picked_stride` are added to addresses in `from`.
 void lay_out(copy_job& job, std::span<const binding> views, index_t element_size,
-             const operand& indices = {}, index_t picked_stride = 0) {
+             index_t picked_stride = 0) {
   job.shape = split_into_lanes(views);
-  if (job.to.stride == element_size && job.from.stride == element_size && indices.stride == 0) {
+  const bool one_index = views.size() < 3 || views[2].part->stride == 0;
+  if (job.to.stride == element_size && job.from.stride == element_size && one_index) {
     element_size *= job.shape.length;
     take_lane_from_outer(job.shape, views, job.shape.outer_rank - 1);
   }
@@ -53,7 +55,7 @@ gather_job make_gather_job(const any_const_view& from, const any_const_view& ind
   while (repeated.rank < to.rank()) repeated.append(to.extent(repeated.rank), 0);
   const std::array<binding, 3> views{
       {{&layout_of(to), &job.to}, {&lane_starts, &job.from}, {&repeated, &job.indices}}};
-  lay_out(job, views, to.element_size(), job.indices, job.axis.stride);
+  lay_out(job, views, to.element_size(), job.axis.stride);
   return job;
 }
 

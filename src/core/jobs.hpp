@@ -57,6 +57,11 @@ struct lanes {
                                              index_t word = 0) const {
     return {reinterpret_cast<T*>(start(part, lane)) + word, bytes{part.stride}};
   }
+
+  /// Whether each lane of `part` has no gaps.
+  bool is_dense(const operand& part, index_t element_size) const {
+    return length == 1 || part.stride == element_size;
+  }
 };
 
 /// How an element moves: as `count` words of `size` bytes, each of them aligned.

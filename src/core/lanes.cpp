@@ -61,7 +61,10 @@ lanes merge_outer_axes(std::span<const binding> views, int skipped) {
 lanes split_into_lanes(std::span<const binding> views, int axis) {
   lanes shape = merge_outer_axes(views, axis);
   shape.length = views.front().layout->extents[axis];
-  for (const auto& [layout, part] : views) part->stride = layout->strides[axis];
+  for (const auto& [layout, part] : views) {
+    // The stride of a single element is unchecked, and may be anything.
+    part->stride = shape.length > 1 ? layout->strides[axis] : 0;
+  }
   return shape;
 }
 

@@ -41,7 +41,7 @@ reduce_job make_job(const any_const_view& from, const any_view& to, std::optiona
     job.shape = split_into_longest_lanes(views);
     return job;
   }
-  if (source.strides[*axis] < 0) source = source.reversed(*axis);
+  if (source.extents[*axis] > 1 && source.strides[*axis] < 0) source = source.reversed(*axis);
   for (int other = 0; other < from.rank(); ++other) {
     const bool moved_up = other > *axis && to.rank() < from.rank();
     if (other != *axis) target.strides[other] = to.byte_stride(moved_up ? other - 1 : other);
@@ -55,8 +55,9 @@ reduce_job make_job(const any_const_view& from, const any_view& to, std::optiona
 std::vector<reduce_job> plan_passes(const backend& device, reduce_job job, bool everything,
                                     scratch_layout& parts) {
   std::vector<reduce_job> passes;
-  for (index_t pieces = 0;
-       (pieces = device.pieces(job)) > 1 || (everything && job.shape.count > 1);) {
+  for (;;) {
+    const index_t pieces = device.pieces(job);
+    if (pieces == 1 && (!everything || job.shape.count == 1)) break;
     const two_steps steps = split_at_pieces(job, pieces, unplaced_scratch(), parts);
     passes.push_back(steps.first);
     job = {steps.second};

@@ -2,10 +2,10 @@
 
 #include "core/conversion.hpp"
 
+#include <charconv>
 #include <cmath>
-#include <complex>
 #include <limits>
-#include <sstream>
+#include <string>
 
 namespace stridewise::detail {
 namespace {
@@ -18,9 +18,10 @@ bool has_sign(dtype type) {
   return kind_of(type) == number_kind::signed_ || kind_of(type) == number_kind::time;
 }
 
+bool is_complex(dtype type) { return kind_of(type) == number_kind::complex; }
+
 dtype part_of(dtype type) {
-  const bool complex = kind_of(type) == number_kind::complex;
-  return complex ? find_dtype(number_kind::real, size_of(type) / 2) : type;
+  return is_complex(type) ? find_dtype(number_kind::real, size_of(type) / 2) : type;
 }
 
 exact read(const std::byte* place, dtype type) {
@@ -41,13 +42,21 @@ exact read(const std::byte* place, dtype type) {
   }
 }
 
+/// The bits of a `float` that rounds to 16 bits as `number` does: of its two neighbours the odd
+/// one, which is never a tie.
+std::uint32_t round_to_odd(exact number) {
+  const auto nearest = static_cast<float>(number);
+  const auto bits = with_bits_of<std::uint32_t>(nearest);
+  if (nearest == number || !std::isfinite(nearest)) return bits;
+  return (std::abs(nearest) > std::abs(number) ? bits - 1 : bits) | 1;
+}
+
 /// False if `type` cannot hold the number.
 bool write(std::byte* place, dtype type, exact number) {
   if (kind_of(type) == number_kind::real) {
-    const auto single = with_bits_of<std::uint32_t>(static_cast<float>(number));
-    if (type == dtype::float16) store_bytes(place, narrow<float16>(single));
-    if (type == dtype::bfloat16) store_bytes(place, narrow<bfloat16>(single));
-    if (type == dtype::float32) store_bytes(place, single);
+    if (type == dtype::float16) store_bytes(place, narrow<float16>(round_to_odd(number)));
+    if (type == dtype::bfloat16) store_bytes(place, narrow<bfloat16>(round_to_odd(number)));
+    if (type == dtype::float32) store_bytes(place, static_cast<float>(number));
     if (type == dtype::float64) store_bytes(place, static_cast<double>(number));
     return std::isfinite(read(place, type)) == std::isfinite(number);
   }
@@ -59,24 +68,34 @@ bool write(std::byte* place, dtype type, exact number) {
   return read(place, type) == number;
 }
 
+/// With just the digits that tell it from every other number of its type.
+std::string shortest_text(exact number, dtype type) {
+  const auto text_of = [](auto typed) {
+    std::array<char, 32> text{};
+    return std::string{text.data(),
+                       std::to_chars(text.data(), text.data() + text.size(), typed).ptr};
+  };
+  if (kind_of(type) != number_kind::real) return text_of(number);
+  return type == dtype::float64 ? text_of(static_cast<double>(number))
+                                : text_of(static_cast<float>(number));
+}
+
 }  // namespace
 
 scalar convert_number(const checker& check, const void* value, dtype from, dtype to) {
   const auto* const source = static_cast<const std::byte*>(value);
-  const dtype read_as = part_of(from);
-  const dtype written_as = part_of(to);
-  const exact real = read(source, read_as);
-  const exact imag = read_as == from ? 0 : read(source + size_of(read_as), read_as);
+  const exact real = read(source, part_of(from));
+  const exact imag = is_complex(from) ? read(source + size_of(from) / 2, part_of(from)) : 0;
 
   scalar result{};
-  if (write(result.data(), written_as, real) &&
-      (written_as == to ? imag == 0 : write(&result[size_of(written_as)], written_as, imag))) {
+  if (write(result.data(), part_of(to), real) &&
+      (is_complex(to) ? write(&result[size_of(to) / 2], part_of(to), imag) : imag == 0)) {
     return result;
   }
-  std::ostringstream shown;
-  shown.precision(kind_of(read_as) == number_kind::real ? 9 : 20);
-  read_as == from ? shown << real : shown << std::complex{real, imag};
-  check.refuse("value is ", shown.str(), ", which type ", name_of(to), " cannot hold");
+  const auto show = [&](exact part) { return shortest_text(part, part_of(from)); };
+  const std::string shown =
+      is_complex(from) ? message("(", show(real), ",", show(imag), ")") : show(real);
+  check.refuse("value is ", shown, ", which type ", name_of(to), " cannot hold");
 }
 
 }  // namespace stridewise::detail

@@ -6,25 +6,23 @@
 namespace stridewise::detail {
 
 tiling::tiling(const copy_job& job, index_t word_size, const operand& index_operand) {
-  axes_.reserve(job.shape.outer_rank + 2);
   const index_t words = job.element.bytes() / word_size;
-  if (words > 1 || job.shape.length == 1) axes_.push_back({words, {word_size, word_size, 0}});
+  if (words > 1 || job.shape.length == 1) axes_.push_back({words, {word_size, word_size, 0}, 1});
   if (job.shape.length > 1) {
-    axes_.push_back({job.shape.length, {job.to.stride, job.from.stride, index_operand.stride}});
+    axes_.push_back({job.shape.length, {job.to.stride, job.from.stride, index_operand.stride}, 1});
   }
   add_outer_axes(job.shape, {&job.to, &job.from, &index_operand});
 }
 
 tiling::tiling(const arithmetic_job& job) {
-  axes_.reserve(job.shape.outer_rank + 1);
-  axes_.push_back({job.shape.length, {job.to.stride, job.from.stride, 0}});
+  axes_.push_back({job.shape.length, {job.to.stride, job.from.stride, 0}, 1});
   add_outer_axes(job.shape, {&job.to, &job.from, nullptr});
 }
 
 void tiling::add_outer_axes(const lanes& shape,
                             const std::array<const operand*, max_operands>& parts) {
   for (int outer = shape.outer_rank - 1; outer >= 0; --outer) {
-    axis& added = axes_.emplace_back(axis{shape.outer_extents[outer], {}});
+    axis& added = axes_.push_back({shape.outer_extents[outer], {}, 1});
     std::ranges::transform(parts, added.strides.begin(), [&](const operand* part) {
       return part == nullptr ? 0 : part->outer_strides[outer];
     });
@@ -47,8 +45,8 @@ tiling::axis_order tiling::order_of(int operand) const {
   axis_order order(axes_.size());
   std::iota(order.begin(), order.end(), 0);
   const auto width = [&](int number) { return std::abs(axes_[number].strides[operand]); };
-  for (auto place = order.begin(); place != order.end(); ++place) {
-    for (auto later = place + 1; later != order.end(); ++later) {
+  for (int* place = order.begin(); place != order.end(); ++place) {
+    for (int* later = place + 1; later != order.end(); ++later) {
       if (width(*later) != 0 && width(*later) < width(*place)) std::iter_swap(place, later);
     }
   }
@@ -84,7 +82,7 @@ tiling::buffer tiling::buffer_for(const axis_order& first, const axis_order& sec
   const bool follows_first = !forks || axes_[first[fork]].span >= axes_[second[fork]].span;
   const int crossing = forks ? (follows_first ? second : first)[fork] : -1;
 
-  std::vector<index_t> strides(axes_.size());
+  per_axis<index_t> strides(axes_.size());
   index_t stride = 1;
   for (const int number : follows_first ? first : second) {
     const index_t span = axes_[number].span;
@@ -94,7 +92,7 @@ tiling::buffer tiling::buffer_for(const axis_order& first, const axis_order& sec
     strides[number] = stride * slot_size;
     stride *= span;
   }
-  return {std::move(strides), stride * slot_size};
+  return {strides, stride * slot_size};
 }
 
 index_t padded(index_t stride, index_t unit) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/jobs.hpp"
+#include "core/per_axis.hpp"
 
 #include <algorithm>
 #include <array>
@@ -8,7 +9,6 @@
 #include <cstdint>
 #include <span>
 #include <utility>
-#include <vector>
 
 namespace stridewise::detail {
 
@@ -23,13 +23,13 @@ class tiling {
   struct axis {
     index_t extent;
     std::array<index_t, max_operands> strides;
-    index_t span = 1;  ///< A tile's extent.
+    index_t span;  ///< A tile's extent.
 
     index_t tiles() const { return divide_up(extent, span); }
   };
 
   /// Axis numbers.
-  using axis_order = std::vector<int>;
+  using axis_order = per_axis<int>;
 
   /// Each tile starts as one word of `word_size` bytes, which divides the element's size.
   tiling(const copy_job& job, index_t word_size, const operand& index_operand = {});
@@ -67,7 +67,7 @@ class tiling {
 
   /// Where a tile lies in fast memory.
   struct buffer {
-    std::vector<index_t> strides;
+    per_axis<index_t> strides;
     index_t bytes = 0;
   };
 
@@ -80,7 +80,7 @@ class tiling {
   void add_outer_axes(const lanes& shape, const std::array<const operand*, max_operands>& parts);
   axis* first_cut_in(const axis_order& order);
 
-  std::vector<axis> axes_;
+  per_axis<axis> axes_;
 };
 
 /// The first odd multiple of `unit` from `stride` on, unless that is over half as much again.

@@ -18,8 +18,8 @@ constexpr index_t max_shares = 256;
 struct workspace {
   explicit workspace(const sort_job& job)
       : slots(job.shape.length > longest_serial_lane ? 1 : std::min(job.shape.count, max_shares)),
-        keys_at_home(job.keys_out.present() && job.keys_out.stride == job.key_size),
-        payloads_at_home(job.payload_out.stride == job.payload.bytes()) {
+        keys_at_home(job.keys_out.present() && job.shape.is_dense(job.keys_out, job.key_size)),
+        payloads_at_home(job.shape.is_dense(job.payload_out, job.payload.bytes())) {
     const index_t length = job.shape.length;
     scratch_layout slot;
     spare_keys = slot.add(length, job.key_size);

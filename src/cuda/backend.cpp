@@ -10,6 +10,7 @@
 
 #include <stridewise/cuda.hpp>
 
+#include <memory>
 #include <optional>
 #include <utility>
 
@@ -25,25 +26,16 @@ class cuda_backend final : public backend {
       : backend(device, std::move(allocator)),
         scanner_(device.index()),
         sorter_(device.index()),
-        owns_stream_(!callers_stream),
-        stream_(callers_stream ? *callers_stream : create_stream()),
+        own_stream_(callers_stream ? nullptr : create_stream(), cudaStreamDestroy),
+        stream_(callers_stream.value_or(own_stream_.get())),
         pool_(device.index(), stream_),
-        fault_(fault_record_of(device.index(), stream_)) {
-    // A new stream may have the handle of a dead one.
-    if (owns_stream_) *fault_.on_host = {};
-  }
-
-  ~cuda_backend() override {
-    if (!owns_stream_) return;
-    *fault_.on_host = {};
-    cudaStreamDestroy(stream_);
-  }
+        fault_(fault_record_of(device.index(), stream_, !callers_stream)) {}
 
   void* native() const override { return stream_; }
 
   void wait() override {
     const device_scope scope{device().index()};
-    require(!capturing(),
+    require(!is_capturing(stream_),
             "a queue cannot wait, or use pageable host memory, while its stream is "
             "captured into a graph");
     check(cudaStreamSynchronize(stream_), "running queued work");
@@ -54,7 +46,7 @@ class cuda_backend final : public backend {
   }
 
   void close() noexcept override {
-    if (owns_stream_) cudaStreamSynchronize(stream_);
+    if (own_stream_) cudaStreamSynchronize(stream_);
   }
 
   memory_kind memory() const override { return memory_kind::cuda; }
@@ -144,16 +136,10 @@ class cuda_backend final : public backend {
     return stream;
   }
 
-  bool capturing() const {
-    cudaStreamCaptureStatus status{};
-    check(cudaStreamIsCapturing(stream_, &status), "querying a stream");
-    return status != cudaStreamCaptureStatusNone;
-  }
-
   device_reducer reducer_;
   device_scanner scanner_;
   device_sorter sorter_;
-  bool owns_stream_;
+  std::unique_ptr<CUstream_st, cudaError_t (*)(cudaStream_t)> own_stream_;
   cudaStream_t stream_;
   stream_pool pool_;
   fault_record fault_;
@@ -173,9 +159,7 @@ int device_of([[maybe_unused]] cudaStream_t stream) {
   int index = 0;
 #if CUDART_VERSION >= 12080
   // CUDA refuses the question during a capture, when the current device has to be the answer.
-  cudaStreamCaptureStatus status{};
-  check(cudaStreamIsCapturing(stream, &status), "querying a stream");
-  if (status == cudaStreamCaptureStatusNone) {
+  if (!is_capturing(stream)) {
     check(cudaStreamGetDevice(stream, &index), "asking for a stream's device");
     return index;
   }

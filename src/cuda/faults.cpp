@@ -5,8 +5,10 @@
 #include <array>
 #include <map>
 #include <mutex>
+#include <optional>
 #include <thread>
 #include <tuple>
+#include <utility>
 
 namespace stridewise::detail::cuda {
 namespace {
@@ -22,22 +24,38 @@ struct place {
   std::size_t index = 0;
 };
 
+place unused_place() {
+  static place next;
+  if (next.block == nullptr || next.index == next.block->records.size()) next = {new record_block};
+  return {next.block, next.index++};
+}
+
+/// CUDA gives a dead stream's handle to the next, but never its id. It tells none during a capture.
+using stream_id = std::optional<unsigned long long>;
+
+stream_id id_of(cudaStream_t stream) {
+  if (is_capturing(stream)) return {};
+  unsigned long long id = 0;
+  check(cudaStreamGetId(stream, &id), "querying a stream");
+  return id;
+}
+
 }  // namespace
 
-fault_record fault_record_of(int device, cudaStream_t stream) {
+fault_record fault_record_of(int device, cudaStream_t stream, bool is_new) {
   static std::mutex mutex;
-  static std::map<std::tuple<int, cudaStream_t, std::thread::id>, place> places;
-  static place next;
+  static std::map<std::tuple<int, cudaStream_t, std::thread::id>, std::pair<place, stream_id>>
+      known;
 
-  const std::lock_guard lock{mutex};
+  if (stream == nullptr) stream = cudaStreamLegacy;
   const auto thread =
       stream == cudaStreamPerThread ? std::this_thread::get_id() : std::thread::id{};
-  place& own = places[{device, stream, thread}];
-  if (own.block == nullptr) {
-    if (next.block == nullptr || next.index == next.block->records.size())
-      next = {new record_block};
-    own = {next.block, next.index++};
-  }
+  const stream_id id = id_of(stream);
+  const std::lock_guard lock{mutex};
+  auto& [own, last_id] = known[{device, stream, thread}];
+  if (own.block == nullptr || is_new || (id && last_id && id != last_id)) own = unused_place();
+  last_id = id;
+
   // Resetting a device unpins the block again.
   fault* const record = &own.block->records[own.index];
   if (attributes_of(record).type != cudaMemoryTypeHost) {

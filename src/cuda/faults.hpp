@@ -13,7 +13,7 @@ struct fault_record {
   fault* on_device;
 };
 
-/// The device is current.
-fault_record fault_record_of(int device, cudaStream_t stream);
+/// The device is current. `is_new` says that no queue can have had the stream yet.
+fault_record fault_record_of(int device, cudaStream_t stream, bool is_new);
 
 }  // namespace stridewise::detail::cuda

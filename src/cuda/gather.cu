@@ -3,8 +3,6 @@
 #include "cuda/tile/cursor.cuh"
 #include "cuda/tile/launch.cuh"
 
-#include <algorithm>
-
 namespace stridewise::detail::cuda {
 namespace {
 
@@ -60,9 +58,13 @@ void gather(const gather_job& job, fault* record, cudaStream_t stream) {
   tiling tiles{job, job.element.size, job.indices};
   const tiling::axis_order order = tiles.order_of(tiling::to);
   // Tiles that pick from the same few lanes run together, and find them in the caches.
-  tiling::axis_order grid_order = order;
-  std::ranges::stable_partition(
-      grid_order, [&](int number) { return tiles.axes()[number].strides[tiling::from] == 0; });
+  tiling::axis_order grid_order;
+  for (const bool same_lanes : {true, false}) {
+    for (const int number : order) {
+      if ((tiles.axes()[number].strides[tiling::from] == 0) == same_lanes)
+        grid_order.push_back(number);
+    }
+  }
   const tiling::axis_order index_order = tiles.order_of(tiling::indices);
   tiles.grow(index_order == order ? grid_order : index_order, order,
              [&] { return steps_in(tiles, order) <= gather_steps; });

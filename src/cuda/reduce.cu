@@ -89,7 +89,7 @@ __global__ void __launch_bounds__(tile_threads, ThreadsFold || Size == 16 ? 4 : 
     });
   });
   __syncthreads();
-  if (threadIdx.x >= job.plan.walks[tiling::to].busy_threads) return;
+  if (static_cast<int>(threadIdx.x) >= job.plan.walks[tiling::to].busy_threads) return;
   store_tile<slot>({job.plan, tiling::to}, job.to);
 }
 

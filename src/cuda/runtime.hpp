@@ -22,6 +22,12 @@ inline cudaPointerAttributes attributes_of(const void* pointer) {
   return found;
 }
 
+inline bool is_capturing(cudaStream_t stream) {
+  cudaStreamCaptureStatus status{};
+  check(cudaStreamIsCapturing(stream, &status), "querying a stream");
+  return status != cudaStreamCaptureStatusNone;
+}
+
 inline int attribute(cudaDeviceAttr which, int device) {
   int value = 0;
   check(cudaDeviceGetAttribute(&value, which, device), "reading a device's limits");

@@ -99,6 +99,17 @@ TEST_P(arithmetic_cases, a_view_of_rank_0_is_its_own_result) {
   EXPECT_THAT(download(sw::view{result.data(), 1}), ElementsAre(5));
 }
 
+TEST_P(arithmetic_cases, the_stride_of_a_single_element_may_be_anything) {
+  auto data = upload<int>({5});
+  sw::array<int> result{q(), 1};
+  for (const index_t stride : {INT64_MIN, INT64_MAX}) {
+    const sw::view single{data.data(), {1}, sw::byte_strides{stride}};
+    sw::reduce(q(), single, result, op::sum, {0});
+    EXPECT_THAT(download(result), ElementsAre(5));
+    EXPECT_THAT(scanned<int>(single, op::sum), ElementsAre(5));
+  }
+}
+
 TEST_P(arithmetic_cases, counts_past_32_bits) {
   auto one = upload<std::uint8_t>({1});
   for (const index_t size : {(1L << 31) - 1, 1L << 31, (1L << 32) + 1}) {
@@ -116,7 +127,7 @@ TEST_P(arithmetic_cases, float_results_have_the_same_bits_on_every_run) {
   }
 }
 
-TEST_P(arithmetic_cases, float_results_depend_on_no_address_and_no_thread_count) {
+TEST_P(arithmetic_cases, float_results_depend_on_no_aligned_offset_and_no_thread_count) {
   std::vector<float> host(600000);
   std::ranges::generate(host, [random = std::mt19937{1}]() mutable {
     return std::normal_distribution<float>{}(random);

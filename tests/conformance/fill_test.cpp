@@ -67,6 +67,9 @@ TEST_P(fill, converts_a_number_to_the_elements_type) {
   EXPECT_EQ(filled(std::byte{9}, 255), std::byte{255});
   EXPECT_EQ(filled(sw::float16{9}, -2).bits, 0xc000);
   EXPECT_EQ(filled(sw::bfloat16{9}, 1.5).bits, 0x3fc0);
+  EXPECT_EQ(filled(sw::float16{9}, 1 + 0x1p-11 + 0x1p-30).bits, 0x3c01);
+  EXPECT_EQ(filled(sw::float16{9}, 65519.999).bits, 0x7bff);
+  EXPECT_EQ(filled(sw::bfloat16{9}, (1 << 30) + (1 << 22) + 1).bits, 0x4e81);
   EXPECT_EQ(filled(9.0, sw::float16{0x3c00}), 1.0);
   EXPECT_EQ(filled(std::complex{9.0F, 9.0F}, 2), std::complex(2.0F, 0.0F));
   EXPECT_EQ(filled(std::complex{9.0F, 9.0F}, std::complex{1.0, 2.0}), std::complex(1.0F, 2.0F));
@@ -82,6 +85,7 @@ TEST_P(fill, refuses_a_value_that_would_narrow) {
   EXPECT_THAT(filling(dtype::uint64, -1), refuses("value is -1"));
   EXPECT_THAT(filling(dtype::int64, UINT64_MAX), refuses("value is 18446744073709551615"));
   EXPECT_THAT(filling(dtype::int32, 1.5), refuses("value is 1.5"));
+  EXPECT_THAT(filling(dtype::int32, 3 + 0x1p-51), refuses("value is 3.0000000000000004,"));
   EXPECT_THAT(filling(dtype::int32, NAN), refuses("value is nan"));
   EXPECT_THAT(filling(dtype::boolean, 2), refuses("type bool cannot hold"));
   EXPECT_THAT(filling(dtype::float32, 1e300), refuses("value is 1e+300"));

@@ -129,6 +129,40 @@ TEST_P(cuda_queue, a_graph_of_the_other_algorithms_replays_and_reports_faults_to
   }
 }
 
+TEST_P(cuda_queue, a_fault_belongs_to_its_stream_and_not_to_its_handle) {
+  auto data = upload<int>({5});
+  sw::array<int> result{q(), 1};
+  const auto fail_on = [&](cudaStream_t stream) {
+    sw::queue brief = sw::cuda::wrap(stream);
+    sw::take_along_axis(brief, data, data, result);
+  };
+  for (int repeat = 0; repeat < 3; ++repeat) {
+    cudaStream_t stream = nullptr;
+    ASSERT_CUDA(cudaStreamCreate(&stream));
+    EXPECT_NO_THROW(sw::cuda::wrap(stream).wait());
+    fail_on(stream);
+    EXPECT_THROW(sw::cuda::wrap(stream).wait(), sw::index_error);
+    fail_on(stream);
+    ASSERT_CUDA(cudaStreamSynchronize(stream));
+    ASSERT_CUDA(cudaStreamDestroy(stream));
+  }
+  fail_on(nullptr);
+  EXPECT_THROW(sw::cuda::wrap(cudaStreamLegacy).wait(), sw::index_error);
+}
+
+TEST_P(cuda_queue, a_queue_can_be_made_while_another_stream_is_captured) {
+  sw::array<int> data{q(), 1};
+  const graph captured(sw::cuda::native(q()), [&] {
+    cudaStream_t stream = nullptr;
+    ASSERT_CUDA(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+    EXPECT_NO_THROW(sw::cuda::wrap(stream));
+    ASSERT_CUDA(cudaStreamDestroy(stream));
+    sw::fill(q(), data, 4);
+  });
+  captured.replay();
+  EXPECT_THAT(download(data), ElementsAre(4));
+}
+
 TEST_P(cuda_queue, the_other_algorithms_do_not_wait_and_take_pinned_memory) {
   int* pinned = nullptr;
   ASSERT_CUDA(cudaMallocHost(&pinned, 4 * sizeof(int)));

@@ -48,8 +48,11 @@ void misuse(sw::queue& q, sw::view<float> reals, [[maybe_unused]] sw::view<int> 
 #ifdef FILLING_CONST  // whose elements are not const
   sw::fill(q, constants, 0);
 #endif
-#ifdef FILLING_REALS_WITH_A_STRUCT  // the value must convert to the type of the elements
-  sw::fill(q, reals, point{});
+#ifdef FILLING_WITH_AN_UNCHECKED_NUMBER  // a number of a type that has a dtype
+  sw::fill(q, integers, 1.5L);
+#endif
+#ifdef FILLING_STRUCTS_WITH_A_NUMBER  // the value must convert to the type of the elements
+  sw::fill(q, points, 1);
 #endif
 #ifdef NARROWING_REDUCE  // the output must have the input's type
   sw::reduce(q, reals, integers, sw::op::sum);

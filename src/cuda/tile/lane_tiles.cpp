@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <bit>
 #include <utility>
-#include <vector>
 
 namespace stridewise::detail::cuda {
 
@@ -26,7 +25,7 @@ lane_tiles::lane_tiles(const arithmetic_job& job, bool reduces)
 bool lane_tiles::shape_for_threads() {
   tiling::axis& lane = tiles_.axes().front();
   const index_t length = lane.extent;
-  const index_t fewest = reading_.front() == 0 ? fewest_abreast : 1;
+  const index_t fewest = reading_[0] == 0 ? fewest_abreast : 1;
   if (length < fewest * fewest_folded) return false;
 
   // First a tile of threads, for which the lane counts as long as it has work for them.
@@ -64,7 +63,7 @@ void lane_tiles::form_teams() {
 
   teams_.last_piece = pieces() - 1;
   teams_.blocks_apart = 1;
-  for (auto number = reading_.begin(); *number != 0; ++number) {
+  for (const int* number = reading_.begin(); *number != 0; ++number) {
     teams_.blocks_apart *= tiles_.axes()[*number].tiles();
   }
   teams_.by_blocks_apart = divisor{teams_.blocks_apart};
@@ -72,7 +71,8 @@ void lane_tiles::form_teams() {
 }
 
 tile_plan<2> lane_tiles::plan(const arithmetic_job& job) const {
-  std::vector<index_t> slots(reading_.size(), slot_size_);
+  per_axis<index_t> slots(reading_.size());
+  slots[0] = slot_size_;
   index_t stride = teams_.pitch * slot_size_;
   for (const int number : reading_) {
     if (number != 0) slots[number] = std::exchange(stride, stride * tiles_.axes()[number].span);

@@ -56,10 +56,9 @@ __device__ T look_back(const Operation& op, const team_member& member, const tea
   };
 
   const std::uint32_t child = member.rank();
-  int shift = 0;
-  const auto siblings_below = [&](int end) {
+  const auto siblings_between = [&](int first_bit, int end_bit) {
     T found = op.identity;
-    for (; shift < end; shift += digit_bits) {
+    for (int shift = first_bit; shift < end_bit; shift += digit_bits) {
       const std::uint32_t node = piece >> shift;
       if (child >= (node & last_child)) continue;
       found = op(await<T>(cells_of((((node & ~last_child) + child + 1) << shift) - 1)), found);
@@ -69,9 +68,9 @@ __device__ T look_back(const Operation& op, const team_member& member, const tea
 
   int subtree_bits = 0;
   while ((piece >> subtree_bits & last_child) == last_child) subtree_bits += digit_bits;
-  const T near = subtree_bits == 0 ? op.identity : siblings_below(subtree_bits);
+  const T near = subtree_bits == 0 ? op.identity : siblings_between(0, subtree_bits);
   if (member.rank() == 0) publish(cells_of(piece), op(near, own));
-  return op(siblings_below(32 - __clz(static_cast<int>(piece))), near);
+  return op(siblings_between(subtree_bits, 32 - __clz(static_cast<int>(piece))), near);
 }
 
 }  // namespace stridewise::detail::cuda

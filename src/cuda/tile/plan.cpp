@@ -57,10 +57,8 @@ tile_plan<Operands> make_plan(const tiling& tiles, const std::array<walk_request
   plan.blocks = blocks_for(tiles);
   const auto axes = tiles.axes();
 
-  // A field takes at most twice the logarithm of its span, and a long one hardly more than once, so
-  // all stay below `nowhere`. Its own field has two bits, for an idle thread on an unused step.
   std::array<std::uint32_t, max_rank + 1> fields{};
-  plan.room = plan.guards = 4 * nowhere;
+  plan.room = plan.guards = guard_of_nowhere;
   std::uint32_t field = 1;
   for (std::size_t number = 0; number < axes.size(); ++number) {
     const auto span = static_cast<std::uint32_t>(axes[number].span);

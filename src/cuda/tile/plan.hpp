@@ -26,8 +26,18 @@ struct tile_move {
   std::uint32_t coordinates = 0;
 };
 
-/// A field of its own in `tile_move::coordinates`, which puts a move outside every tile.
+// An axis of which a tile holds 6 positions has the room 1'101: 5 under a guard bit. Taking away
+// the coordinate 5 leaves 1'000, and 6 leaves 0'111. The guard is gone, and no other field is hurt.
+
+/// A field of its own in `tile_move::coordinates`, which puts a move outside every tile. It has two
+/// bits, for an idle thread on an unused step.
 inline constexpr std::uint32_t nowhere = 1U << 28;
+inline constexpr std::uint32_t guard_of_nowhere = nowhere << 2;
+
+// A field takes at most twice the logarithm of its span, and a long one hardly more than once.
+static_assert(tile_threads * max_steps <= 1 << 14 &&
+                  tile_threads * tile_threads * most_folded <= 1 << 26,
+              "the fields of a tile's axes must stay below `nowhere`");
 
 /// The way through a tile for one operand.
 struct tile_walk {
