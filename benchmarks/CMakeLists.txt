@@ -7,7 +7,7 @@ target_link_libraries(layouts_benchmark PRIVATE stridewise)
 if(NOT STRIDEWISE_HAS_CUDA)
   return()
 endif()
-target_sources(layouts_benchmark PRIVATE layout_peers.cu)
+target_sources(layouts_benchmark PRIVATE lane_peers.cu layout_peers.cu)
 target_link_libraries(layouts_benchmark PRIVATE CUDA::cudart_static)
 
 find_package(CLI11 2.1 REQUIRED)

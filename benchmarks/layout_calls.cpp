@@ -1,4 +1,4 @@
-// What layouts.py loads, to time the library and CUB on arrays of PyTorch's or NumPy's.
+// What library.py loads, to time the library and CUB on arrays of PyTorch's or NumPy's.
 
 #include <stridewise/stridewise.hpp>
 
@@ -17,7 +17,7 @@
 
 namespace sw = stridewise;
 
-/// An array, as layouts.py describes it.
+/// An array, as library.py describes it.
 struct foreign_array {
   void* data;
   const char* type;
@@ -46,9 +46,17 @@ std::function<void()> prepare(sw::queue& q, const std::string& call, const sw::a
   if (call == "sum") return [=, &q] { sw::reduce(q, from, to, sw::op::sum, {axis}); };
   if (call == "max") return [=, &q] { sw::reduce(q, from, to, sw::op::max, {axis}); };
   if (call == "scan") return [=, &q] { sw::scan(q, from, to, sw::op::sum, {axis}); };
+  if (call == "sort_copy") return [=, &q] { sw::sort_copy(q, from, to, {axis}); };
+  if (call == "segments") return [=, &q] { sw::sort_copy(q, from, to, {.segments = indices}); };
+  if (call == "sort_with_indices") {
+    return [=, &q] { sw::sort_with_indices(q, from, to, indices, {axis}); };
+  }
+  if (call == "top_k") return [=, &q] { sw::top_k(q, from, to, indices, {axis}); };
 #ifdef STRIDEWISE_HAS_CUDA
-  if (q.device().kind() == sw::device_kind::cuda)
-    return benchmarks::prepare_peer(q, call, from, to);
+  if (q.device().kind() == sw::device_kind::cuda) {
+    return call.ends_with("sort") ? benchmarks::prepare_sort_peer(q, call, from, indices, to)
+                                  : benchmarks::prepare_peer(q, call, from, to);
+  }
 #endif
   throw sw::error("there is no call " + call);
 }

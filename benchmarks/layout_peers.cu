@@ -11,9 +11,8 @@ namespace {
 template <class T>
 std::function<void()> prepare_cub(sw::queue& q, const std::string& call, const T* from, T* to,
                                   int size) {
-  using entry = std::function<cudaError_t(void*, std::size_t&)>;
   cudaStream_t stream = sw::cuda::native(q);
-  entry run;
+  cub_entry run;
   if (call == "CUB sum") {
     run = [=](void* room, std::size_t& bytes) {
       return cub::DeviceReduce::Sum(room, bytes, from, to, size, stream);
@@ -29,13 +28,17 @@ std::function<void()> prepare_cub(sw::queue& q, const std::string& call, const T
   } else {
     throw sw::error("there is no call " + call);
   }
+  return with_scratch(q, run);
+}
+
+}  // namespace
+
+std::function<void()> with_scratch(sw::queue& q, const cub_entry& run) {
   std::size_t bytes = 0;
   check(run(nullptr, bytes));
   const auto scratch = std::make_shared<sw::array<std::byte>>(q, bytes);
   return [=]() mutable { check(run(scratch->data(), bytes)); };
 }
-
-}  // namespace
 
 std::function<void()> prepare_peer(sw::queue& q, const std::string& call, const sw::any_view& from,
                                    const sw::any_view& to) {

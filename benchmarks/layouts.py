@@ -3,13 +3,12 @@ PyTorch and CUB on a GPU or NumPy on the CPU. Every result is compared with PyTo
 """
 
 import argparse
-import ctypes
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from layout_frameworks import Array, NumPy, PyTorch
+from library import Library
 
 
 @dataclass(frozen=True)
@@ -68,41 +67,12 @@ WORK = [
 ]
 
 
-class ForeignArray(ctypes.Structure):
-    _fields_ = (
-        ("data", ctypes.c_void_p),
-        ("type", ctypes.c_char_p),
-        ("rank", ctypes.c_int64),
-        ("extents", ctypes.POINTER(ctypes.c_int64)),
-        ("byte_strides", ctypes.POINTER(ctypes.c_int64)),
-    )
-
-
 class Bench:
     def __init__(self, library: Path, device: str, repeats: int) -> None:
         self.peer = NumPy() if device == "cpu" else PyTorch()
         self.device = device
         self.repeats = repeats
-        self.library = ctypes.CDLL(str(library.resolve()))
-        self.library.time_call.restype = ctypes.c_double
-
-    def time(self, call: str, arrays: Sequence[Array], axis: int = 0) -> float:
-        """Times a call in layout_calls.cpp on a source, indices and a target."""
-        described = []
-        for array in arrays:
-            address, strides = self.peer.memory(array)
-            name = str(array.dtype).removeprefix("torch.").encode()
-            integers = ctypes.c_int64 * array.ndim
-            foreign = ForeignArray(
-                address, name, array.ndim, integers(*array.shape), integers(*strides)
-            )
-            described.append(ctypes.pointer(foreign))
-        median: float = self.library.time_call(
-            self.device.encode(), call.encode(), *described, axis, self.repeats
-        )
-        if median < 0:
-            raise SystemExit(1)
-        return median
+        self.time = Library(library, self.peer, device, repeats).time
 
     def arrays(self, work: Work) -> tuple[Array, Array, Array]:
         source = self.peer.numbers(work.shape, work.dtype)

@@ -1,11 +1,12 @@
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 
 add_library(stridewise
-  core/arithmetic.cpp core/checks.cpp core/copy.cpp core/copy_jobs.cpp core/device.cpp core/fill.cpp
-  core/host_copy.cpp core/index_box.cpp core/key_order.cpp core/lanes.cpp core/launch.cpp
-  core/memory.cpp core/nd_range.cpp core/overlap.cpp core/queue.cpp core/radix_sorter.cpp
-  core/reduce.cpp core/scalar.cpp core/scan.cpp core/sort.cpp core/sort_plan.cpp core/staging.cpp
-  core/take_along_axis.cpp core/threads.cpp core/tiling.cpp
+  core/argsort_by.cpp core/arithmetic.cpp core/checks.cpp core/copy.cpp core/copy_jobs.cpp
+  core/device.cpp core/fault.cpp core/fill.cpp core/host_copy.cpp core/index_box.cpp
+  core/key_order.cpp core/lanes.cpp core/launch.cpp core/memory.cpp core/nd_range.cpp
+  core/overlap.cpp core/pipeline.cpp core/queue.cpp core/radix_sorter.cpp core/reduce.cpp
+  core/scalar.cpp core/scan.cpp core/sort.cpp core/sort_checks.cpp core/sort_steps.cpp
+  core/staging.cpp core/take_along_axis.cpp core/threads.cpp core/tiling.cpp core/top_k.cpp
   cpu/backend.cpp cpu/patches.cpp cpu/reduce.cpp cpu/scan.cpp cpu/sort.cpp)
 add_library(stridewise::stridewise ALIAS stridewise)
 stridewise_own_target(stridewise)
@@ -23,8 +24,10 @@ target_link_libraries(stridewise PRIVATE OpenMP::OpenMP_CXX)
 
 if(STRIDEWISE_HAS_CUDA)
   target_sources(stridewise PRIVATE
-    cuda/backend.cpp cuda/copy.cu cuda/faults.cpp cuda/gather.cu cuda/reduce.cu cuda/scan.cu
-    cuda/sort.cpp cuda/tile/lane_tiles.cpp cuda/tile/plan.cpp)
+    cuda/backend.cpp cuda/copy.cu cuda/faults.cpp cuda/gather.cu cuda/map.cu cuda/reduce.cu
+    cuda/scan.cu cuda/sort.cpp cuda/sort/long_sorter.cpp cuda/sort/network_job.cpp
+    cuda/sort/segments.cu cuda/sort/short_lanes.cu cuda/sort/short_segments.cu
+    cuda/tile/lane_tiles.cpp cuda/tile/plan.cpp)
   foreach(bits 8 16 32 64)
     set(kernel ${CMAKE_CURRENT_BINARY_DIR}/sort_kernel_${bits}.cu)
     file(CONFIGURE OUTPUT ${kernel} CONTENT

@@ -16,8 +16,8 @@ class argument_error : public error {
   using error::error;
 };
 
-/// An index in a view is out of range. Only the device can see that, so `queue::wait` throws it
-/// after the call, whose outputs are unspecified.
+/// An index or a segment offset is out of range. Only the device can see that, so `queue::wait`
+/// throws it after the call, whose outputs are unspecified.
 class index_error : public argument_error {
  public:
   using argument_error::argument_error;

@@ -26,16 +26,14 @@ struct sort_call {
 
 void sort(queue& q, const sort_call& call);
 
-constexpr bool is_key(dtype type) {
-  return kind_of(type) != number_kind::none && kind_of(type) != number_kind::complex;
-}
+constexpr bool is_key(dtype type) { return kind_of(type) != number_kind::none; }
 
 constexpr bool is_index(dtype type) { return is_integer(type) && size_of(type) >= 4; }
 
 template <class Key>
 constexpr void check_key_type() {
   static_assert(is_key(dtype_of_v<Key>),
-                "a key must be a bool, an integer or a real number: to sort structs, pass "
+                "a key must be a bool or a number: to sort structs, pass "
                 "view.field(&T::member) as the keys of sort_by_key, or specialise dtype_of<T>");
 }
 

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <stridewise/any_view.hpp>
+
 #include <cstdint>
 #include <limits>
+#include <optional>
 
 namespace stridewise {
 
@@ -28,6 +31,11 @@ struct sort_options {
   nan_position nans = nan_position::last;
   /// For unsigned keys only. Keys that agree on these bits keep their input order.
   bit_range bits{};
+  /// For keys of rank 1: n + 1 integer offsets, between which lie n segments that are each sorted
+  /// on their own. Indices count from the start of the keys, and elements outside every segment
+  /// stay where they are. If an offset decreases or passes the end, every element does, and the
+  /// next `q.wait()` throws `index_error`.
+  std::optional<any_const_view> segments{};
 };
 
 }  // namespace stridewise

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <stridewise/any_view.hpp>
+#include <stridewise/argsort_by.hpp>
 #include <stridewise/array.hpp>
 #include <stridewise/config.hpp>
 #include <stridewise/copy.hpp>
@@ -27,4 +28,5 @@
 #include <stridewise/sort.hpp>
 #include <stridewise/sort_options.hpp>
 #include <stridewise/take_along_axis.hpp>
+#include <stridewise/top_k.hpp>
 #include <stridewise/view.hpp>

@@ -17,14 +17,15 @@ std::int32_t limit_of(dtype type, bool greatest) {
 
 }  // namespace
 
-arithmetic make_arithmetic(op operation, dtype from, dtype to, index_t narrowest) {
+arithmetic make_arithmetic(op operation, dtype from, dtype to, index_t narrowest, bool nan_wins) {
   if (to == dtype::boolean && operation == op::sum) operation = op::max;
   arithmetic math{operation, from, accumulator_for(to, narrowest), to, {}};
   if (operation == op::sum || operation == op::product) return math;
 
   const bool least_wins = operation == op::min;
   math.order = make_key_order(math.accumulator,
-                              {.order = least_wins ? order::descending : order::ascending});
+                              {.order = least_wins ? order::descending : order::ascending,
+                               .nans = nan_wins ? nan_position::last : nan_position::first});
   if (math.accumulator != to && kind_of(to) != number_kind::real) {
     math.least_code = math.order.as<std::uint32_t>().encode(limit_of(to, least_wins));
   }

@@ -26,7 +26,9 @@ struct arithmetic {
 };
 
 /// The types have been checked. Integers accumulate in at least `narrowest` bytes: 1 or 4.
-arithmetic make_arithmetic(op operation, dtype from, dtype to, index_t narrowest);
+/// Unless `nan_wins`, a `min` or `max` is NaN only if all of its elements are.
+arithmetic make_arithmetic(op operation, dtype from, dtype to, index_t narrowest,
+                           bool nan_wins = true);
 
 template <class Real>
 struct complex_number {
@@ -68,7 +70,7 @@ struct multiplication : plain_operation<T> {
   }
 };
 
-/// `min` and `max` of every type of one width: the last key in an order that puts NaN last.
+/// `min` and `max` of every type of one width: the last key in an order.
 template <class Bits>
 struct extreme {
   using value_type = Bits;

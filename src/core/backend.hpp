@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/element_jobs.hpp"
 #include "core/jobs.hpp"
 
 #include <stridewise/array.hpp>
@@ -62,8 +63,8 @@ class backend {
 
   /// The bytes in the narrowest integers that it computes with: 1 or 4.
   virtual index_t narrowest_accumulator() const = 0;
-  /// How many pieces `reduce` makes of each lane: 1, or fewer than it has elements. It does not
-  /// depend on `job.to`.
+  /// How many pieces `reduce` makes of each lane: 1 up to a length of 256, and always fewer than
+  /// it has elements. It does not depend on `job.to`.
   virtual index_t pieces(const reduce_job& job) const = 0;
   virtual void reduce(const reduce_job& job) = 0;
 
@@ -74,6 +75,10 @@ class backend {
   /// device cannot run the job.
   virtual index_t scratch_bytes(const sort_job& job) const = 0;
   virtual void sort(const sort_job& job, address scratch) = 0;
+  virtual sort_limits limits_of_sort(index_t element_size) const = 0;
+
+  virtual void map(const pack_job& job) = 0;
+  virtual void map(const renumber_job& job) = 0;
 
  private:
   stridewise::device device_;

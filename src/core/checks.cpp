@@ -42,6 +42,11 @@ std::string describe(element_format format) {
 
 std::string describe_shape(const any_layout& layout) { return tuple(layout.extents, layout.rank); }
 
+bool same_extents(const any_const_view& a, const any_const_view& b) {
+  const index_t* extents = layout_of(a).extents;
+  return a.rank() == b.rank() && std::equal(extents, extents + a.rank(), layout_of(b).extents);
+}
+
 void checker::same_shape(const argument& checked, const argument& model) const {
   same_leading_shape(checked, model);
   same_leading_shape(model, checked);

@@ -3,6 +3,7 @@
 #include "core/arithmetic.hpp"
 #include "core/fault.hpp"
 #include "core/key_order.hpp"
+#include "core/segments.hpp"
 
 #include <stridewise/config.hpp>
 #include <stridewise/detail/layout.hpp>
@@ -108,7 +109,7 @@ struct indexed_axis {
   }
 
   STRIDEWISE_HOST_DEVICE fault out_of_range(index_t index) const {
-    return {index, extent, is_signed};
+    return {fault::bad_index, is_signed, index, extent};
   }
 };
 
@@ -146,11 +147,25 @@ struct sort_job {
   /// If set, compare `order.canonical` and keep ties in input order; if not, compare
   /// `order.encode`.
   bool stable = false;
-  operand keys_in;     ///< Aligned.
-  operand keys_out;    ///< Aligned. Optional if there is a payload.
-  words payload;       ///< Only in a stable job.
-  operand payload_in;  ///< If absent, the payload is one word: the key's position in its lane.
+  operand keys_in;   ///< Aligned.
+  operand keys_out;  ///< Aligned. Optional if there is a payload.
+  words payload;     ///< Only in a stable job.
+  /// The same as `payload_out`; or absent, and the payload is one word: the key's position.
+  operand payload_in;
   operand payload_out;
+  /// How many of each lane's first records are written: all, if there are segments or values.
+  index_t kept = 0;
+  /// If present there is one lane, which may be empty, and only its segments are sorted. After a
+  /// bad offset none is, and it is recorded as the queue's fault.
+  segment_offsets segments;
+};
+
+/// The lanes that a back end's sort takes as they are. Core stages others through scratch.
+struct sort_limits {
+  /// Of a view in which neighbouring lanes are closer than a lane's own elements.
+  index_t longest_crossed_lane;
+  /// Of a job that keeps only a part.
+  index_t longest_cut_lane;
 };
 
 }  // namespace stridewise::detail

@@ -63,7 +63,7 @@ lanes split_into_lanes(std::span<const binding> views, int axis) {
   shape.length = views.front().layout->extents[axis];
   for (const auto& [layout, part] : views) {
     // The stride of a single element is unchecked, and may be anything.
-    part->stride = shape.length > 1 ? layout->strides[axis] : 0;
+    part->stride = layout->extents[axis] > 1 ? layout->strides[axis] : 0;
   }
   return shape;
 }
@@ -125,6 +125,21 @@ any_view dense_like(const any_const_view& model, address origin, element_format 
   if (innermost >= 0) place(innermost);
   std::for_each(order.axes().rbegin(), order.axes().rend(), place);
   return {layout, format};
+}
+
+any_const_view resized(const any_const_view& view, int axis, index_t extent) {
+  any_layout layout = layout_of(view);
+  layout.extents[axis] = extent;
+  return {layout, view.format()};
+}
+
+bool lanes_cross(const any_const_view& view, int axis) {
+  const any_layout& layout = layout_of(view);
+  if (layout.extents[axis] == 1) return false;
+  return std::ranges::any_of(memory_order{layout, axis}.axes(), [&](int other) {
+    return layout.strides[other] != 0 &&
+           std::abs(layout.strides[other]) < std::abs(layout.strides[axis]);
+  });
 }
 
 any_const_view without_repeats(const any_const_view& view) {

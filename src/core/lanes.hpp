@@ -14,8 +14,9 @@ struct binding {
   operand* part;
 };
 
-/// Cuts views of one shape into lanes along `axis`. The other axes are ordered as the first view
-/// has them in memory, turned to run forwards in it, and merged where every view allows it.
+/// Cuts views into lanes along `axis`, of the first view's length. The other axes, which they
+/// share, are ordered as the first view has them in memory, turned to run forwards in it, and
+/// merged where every view allows it.
 lanes split_into_lanes(std::span<const binding> views, int axis);
 
 /// For work on single elements: the lanes run along whichever axis is densest in the first view.
@@ -37,6 +38,12 @@ bool is_aligned(const any_const_view& view);
 /// axis. The other axes keep the order that they have in the memory of `model`.
 any_view dense_like(const any_const_view& model, address origin, element_format format,
                     int innermost = -1);
+
+/// The same layout with another extent along one axis, as a model for `dense_like`.
+any_const_view resized(const any_const_view& view, int axis, index_t extent);
+
+/// Whether an element lies closer to one of another lane than to the next along `axis`.
+bool lanes_cross(const any_const_view& view, int axis);
 
 /// Cuts each axis of stride 0 to one position.
 any_const_view without_repeats(const any_const_view& view);

@@ -4,8 +4,6 @@
 #include <stridewise/detail/require.hpp>
 #include <stridewise/queue.hpp>
 
-#include <cstdint>
-#include <string>
 #include <utility>
 
 namespace stridewise {
@@ -29,12 +27,7 @@ device queue::device() const { return backend_of(*this)->device(); }
 void queue::wait() {
   detail::backend& device = *backend_of(*this);
   device.wait();
-  const auto [index, extent, is_signed] = device.take_fault();
-  if (extent == 0) return;
-  const std::string shown =
-      is_signed ? std::to_string(index) : std::to_string(static_cast<std::uint64_t>(index));
-  throw index_error(detail::message("take_along_axis: indices holds ", shown,
-                                    ", which is out of range for an axis of extent ", extent));
+  report(device.take_fault());
 }
 
 const std::shared_ptr<detail::backend>& backend_of(const queue& self) {

@@ -1,5 +1,5 @@
-#include "core/checks.hpp"
-#include "core/sort_plan.hpp"
+#include "core/sort_checks.hpp"
+#include "core/sort_steps.hpp"
 
 #include <stridewise/radix_sorter.hpp>
 
@@ -10,6 +10,10 @@ namespace stridewise::detail {
 namespace {
 
 constexpr const char* name = "radix_sorter";
+
+index_t scratch_for(backend& device, const sort_call& call) {
+  return pipeline::rehearse(device, [&](const pipeline& work) { sort_steps(work, call); });
+}
 
 /// The most scratch that any call with `size` elements can need. It plans a call of each kind that
 /// takes its own route, on views that are never read.
@@ -28,8 +32,15 @@ index_t worst_scratch_bytes(backend& device, index_t size, element_format key,
   const auto consider = [&](const any_view& keys, const std::optional<any_view>& values) {
     // Leaving out a bit asks for a stable sort.
     for (const bit_range bits : {bit_range{}, bit_range{.begin = 1}}) {
-      const sort_plan plan{device, {name, {.bits = bits}, keys, keys, {}, values}, 0};
-      worst = std::max(worst, plan.scratch_bytes());
+      sort_call call{name, {.axis = 0, .bits = bits}, keys, keys, {}, values};
+      worst = std::max(worst, scratch_for(device, call));
+      // Offsets that overlap the keys, and offsets that do not.
+      for (const index_t distance : {index_t{0}, -2 * gap}) {
+        const index_t none = 0;
+        const address origin = layout_of(keys).origin + distance;
+        call.options.segments = {any_layout::strided(origin, 1, &size, &none), dtype::uint8};
+        worst = std::max(worst, scratch_for(device, call));
+      }
     }
   };
   for (const index_t misalignment : {0, 1}) {
@@ -58,7 +69,6 @@ void check_argument(const checker& check, const argument& checked, element_forma
 sorter::sorter(queue& q, index_t max_size, element_format key, std::optional<element_format> value)
     : backend_(backend_of(q)), max_size_(max_size), key_(key), value_(value) {
   require(max_size >= 0, name, ": max_size is ", max_size, " but must not be negative");
-  if (max_size == 0) return;
   if (max_size > (index_t{1} << 54) / (key.size() + (value ? value->size() : 0))) {
     throw out_of_memory(message(name, ": no memory can hold scratch for ", max_size, " keys"));
   }
@@ -87,15 +97,14 @@ void sorter::sort(const any_view& keys, const std::optional<any_view>& values,
   if (keys.size() > max_size_) {
     check.refuse("keys has ", keys.size(), " elements but max_size is ", max_size_);
   }
-  const sort_call call{name, options, keys, keys, {}, values};
-  const int axis = check_sort(*backend_, call);
-  if (keys.empty()) return;
-  const sort_plan plan{*backend_, call, axis};
-  if (plan.scratch_bytes() > scratch_bytes_) {
-    throw out_of_memory(message(name, ": the call needs ", plan.scratch_bytes(),
+  sort_call call{name, options, keys, keys, {}, values};
+  call.options.axis = check_sort(*backend_, call);
+  if (const index_t needed = scratch_for(*backend_, call); needed > scratch_bytes_) {
+    throw out_of_memory(message(name, ": the call needs ", needed,
                                 " bytes of scratch but the sorter holds ", scratch_bytes_));
   }
-  plan.run(scratch_.start);
+  pipeline::perform(*backend_, scratch_.start,
+                    [&](const pipeline& work) { sort_steps(work, call); });
 }
 
 }  // namespace stridewise::detail

@@ -14,18 +14,18 @@ tiling::tiling(const copy_job& job, index_t word_size, const operand& index_oper
   add_outer_axes(job.shape, {&job.to, &job.from, &index_operand});
 }
 
-tiling::tiling(const arithmetic_job& job) {
-  axes_.push_back({job.shape.length, {job.to.stride, job.from.stride, 0}, 1});
-  add_outer_axes(job.shape, {&job.to, &job.from, nullptr});
+tiling::tiling(const lanes& shape, const operand& to_part, const operand& from_part,
+               const operand& third_part) {
+  axes_.push_back({shape.length, {to_part.stride, from_part.stride, third_part.stride}, 1});
+  add_outer_axes(shape, {&to_part, &from_part, &third_part});
 }
 
 void tiling::add_outer_axes(const lanes& shape,
                             const std::array<const operand*, max_operands>& parts) {
   for (int outer = shape.outer_rank - 1; outer >= 0; --outer) {
     axis& added = axes_.push_back({shape.outer_extents[outer], {}, 1});
-    std::ranges::transform(parts, added.strides.begin(), [&](const operand* part) {
-      return part == nullptr ? 0 : part->outer_strides[outer];
-    });
+    std::ranges::transform(parts, added.strides.begin(),
+                           [&](const operand* part) { return part->outer_strides[outer]; });
   }
 }
 

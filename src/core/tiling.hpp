@@ -34,7 +34,8 @@ class tiling {
   /// Each tile starts as one word of `word_size` bytes, which divides the element's size.
   tiling(const copy_job& job, index_t word_size, const operand& index_operand = {});
   /// Each tile starts as one element. Axis 0 is the lane.
-  explicit tiling(const arithmetic_job& job);
+  tiling(const lanes& shape, const operand& to_part, const operand& from_part,
+         const operand& third_part = {});
 
   std::span<axis> axes() { return axes_; }
   std::span<const axis> axes() const { return axes_; }

@@ -1,6 +1,7 @@
 #include "core/backend.hpp"
 
 #include "core/copy.hpp"
+#include "cpu/map.hpp"
 #include "cpu/reduce.hpp"
 #include "cpu/scan.hpp"
 #include "cpu/sort.hpp"
@@ -73,9 +74,7 @@ class cpu_backend final : public backend {
   }
   void copy(const copy_job& job) override { copy_on_host(job); }
   void fill(const copy_job& job) override { copy_on_host(job); }
-  void gather(const gather_job& job) override {
-    if (const fault found = gather_on_host(job); found.extent != 0) fault_ = found;
-  }
+  void gather(const gather_job& job) override { record(gather_on_host(job)); }
 
   index_t narrowest_accumulator() const override { return 1; }
   index_t pieces(const reduce_job& job) const override { return cpu::pieces(job); }
@@ -85,9 +84,19 @@ class cpu_backend final : public backend {
   void scan(const scan_job& job, address scratch) override { cpu::scan(job, scratch); }
 
   index_t scratch_bytes(const sort_job& job) const override { return cpu::scratch_bytes(job); }
-  void sort(const sort_job& job, address scratch) override { cpu::sort(job, scratch.pointer()); }
+  void sort(const sort_job& job, address scratch) override {
+    record(cpu::sort(job, scratch.pointer()));
+  }
+  sort_limits limits_of_sort(index_t /*element_size*/) const override { return cpu::lane_limits; }
+
+  void map(const pack_job& job) override { cpu::map(job); }
+  void map(const renumber_job& job) override { cpu::map(job); }
 
  private:
+  void record(const fault& found) {
+    if (found.kind != fault::none) fault_ = found;
+  }
+
   block_pool pool_;
   fault fault_;
 };

@@ -42,9 +42,11 @@ class radix_sort {
   radix_sort(records<Key> home, records<Key> spare, index_t payload_size, Code code)
       : home_(home), spare_(spare), payload_size_(payload_size), code_(code) {}
 
-  /// Sorts the first `size` records of `home`, with a thread for each of `shares`.
-  void operator()(index_t size, std::span<share_state> shares) const {
-    sort_on_threads({0, size, true}, shares);
+  /// Sorts the records [`begin`, `end`) of `home`, with up to a thread for each of `shares`.
+  void operator()(index_t begin, index_t end, std::span<share_state> shares) const {
+    const range all{begin, end, true};
+    if (all.size() <= insertion_limit) return insertion_sort(all);
+    sort_on_threads(all, shares);
   }
 
  private:

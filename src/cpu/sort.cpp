@@ -4,8 +4,11 @@
 #include "core/memory.hpp"
 #include "core/threads.hpp"
 #include "cpu/radix_sort.hpp"
+#include "cpu/segments.hpp"
 
 #include <algorithm>
+#include <bit>
+#include <cstring>
 
 namespace stridewise::detail::cpu {
 namespace {
@@ -14,12 +17,17 @@ namespace {
 /// of the thread count, which a caller may change at any time.
 constexpr index_t max_shares = 256;
 
+bool can_work_in(const sort_job& job, const operand& output, index_t element_size) {
+  return output.present() && job.kept == job.shape.length &&
+         job.shape.is_dense(output, element_size);
+}
+
 /// The scratch of a job. Several lanes are sorted at once, each in a slot of its own.
 struct workspace {
   explicit workspace(const sort_job& job)
       : slots(job.shape.length > longest_serial_lane ? 1 : std::min(job.shape.count, max_shares)),
-        keys_at_home(job.keys_out.present() && job.shape.is_dense(job.keys_out, job.key_size)),
-        payloads_at_home(job.shape.is_dense(job.payload_out, job.payload.bytes())) {
+        keys_at_home(can_work_in(job, job.keys_out, job.key_size)),
+        payloads_at_home(can_work_in(job, job.payload_out, job.payload.bytes())) {
     const index_t length = job.shape.length;
     scratch_layout slot;
     spare_keys = slot.add(length, job.key_size);
@@ -38,7 +46,7 @@ struct workspace {
   static constexpr index_t longest_serial_lane = index_t{1} << 18;
 
   index_t slots;
-  bool keys_at_home;  ///< Whether the output is dense, so that the sort can work in it.
+  bool keys_at_home;  ///< Whether the sort works in the output.
   bool payloads_at_home;
   index_t spare_keys, spare_payloads, home_keys, home_payloads, slot_bytes;
   index_t share_count, shares, bytes;
@@ -49,6 +57,12 @@ using column = strided_ptr<std::byte>;
 
 void copy_column(column from, column to, index_t length, index_t element_size) {
   if (from.get() == to.get() && from.byte_stride() == to.byte_stride()) return;
+  // Planning a copy costs more than a short one.
+  if (length < 4096 && std::has_single_bit(static_cast<std::size_t>(element_size))) {
+    return with_unsigned(element_size, [&]<class Word>(Word) {
+      for (index_t i = 0; i < length; ++i) std::memcpy(&to[i], &from[i], sizeof(Word));
+    });
+  }
   copy_on_host({.shape = {.length = length},
                 .element = {1, element_size},
                 .from = {address_of(from.get()), from.byte_stride()},
@@ -69,7 +83,9 @@ void sort_records(const sort_job& job, records<Key> home, records<Key> spare,
   const key_order<Key> order = job.order.as<Key>();
   const index_t size = job.payload.bytes();
   const auto run = [&]<index_t PayloadSize, class Code>(Code code) {
-    radix_sort<Key, PayloadSize, Code>{home, spare, size, code}(job.shape.length, shares);
+    const radix_sort<Key, PayloadSize, Code> sort{home, spare, size, code};
+    job.segments.present() ? sort_segments(job.segments, shares, sort)
+                           : sort(0, job.shape.length, shares);
   };
   const auto canonical = [order](Key key) { return order.canonical(key); };
 
@@ -91,9 +107,8 @@ void sort_lane(const sort_job& job, index_t lane, const workspace& space, std::b
   const index_t payload_size = job.payload.bytes();
   const column keys =
       space.keys_at_home ? lane_of(job.keys_out) : column{slot + space.home_keys, job.key_size};
-  const column payloads = payload_size > 0 && space.payloads_at_home
-                              ? lane_of(job.payload_out)
-                              : column{slot + space.home_payloads, payload_size};
+  const column payloads = space.payloads_at_home ? lane_of(job.payload_out)
+                                                 : column{slot + space.home_payloads, payload_size};
 
   copy_column(lane_of(job.keys_in), keys, length, job.key_size);
   if (job.payload_in.present()) {
@@ -108,15 +123,20 @@ void sort_lane(const sort_job& job, index_t lane, const workspace& space, std::b
         {reinterpret_cast<Key*>(slot + space.spare_keys), slot + space.spare_payloads}, shares);
   });
 
-  if (job.keys_out.present()) copy_column(keys, lane_of(job.keys_out), length, job.key_size);
-  if (payload_size > 0) copy_column(payloads, lane_of(job.payload_out), length, payload_size);
+  if (job.keys_out.present()) copy_column(keys, lane_of(job.keys_out), job.kept, job.key_size);
+  if (payload_size > 0) copy_column(payloads, lane_of(job.payload_out), job.kept, payload_size);
 }
 
 }  // namespace
 
 index_t scratch_bytes(const sort_job& job) { return workspace{job}.bytes; }
 
-void sort(const sort_job& job, std::byte* scratch) {
+fault sort(sort_job job, std::byte* scratch) {
+  const fault found =
+      job.segments.present() ? first_bad_offset(job.segments, job.shape.length) : fault{};
+  if (found.kind != fault::none) job.segments.count = 0;
+  if (job.shape.length == 0) return found;
+
   const workspace space{job};
   const std::span shares{reinterpret_cast<share_state*>(scratch + space.shares),
                          static_cast<std::size_t>(space.share_count)};
@@ -127,6 +147,7 @@ void sort(const sort_job& job, std::byte* scratch) {
       sort_lane(job, lane, space, scratch + slot * space.slot_bytes, shares);
     }
   });
+  return found;
 }
 
 }  // namespace stridewise::detail::cpu

@@ -2,6 +2,7 @@
 
 #include "cuda/copy.hpp"
 #include "cuda/faults.hpp"
+#include "cuda/map.hpp"
 #include "cuda/reduce.hpp"
 #include "cuda/runtime.hpp"
 #include "cuda/scan.hpp"
@@ -42,7 +43,7 @@ class cuda_backend final : public backend {
   }
 
   fault take_fault() override {
-    return fault_.on_host->extent == 0 ? fault{} : std::exchange(*fault_.on_host, {});
+    return fault_.on_host->kind == fault::none ? fault{} : std::exchange(*fault_.on_host, {});
   }
 
   void close() noexcept override {
@@ -125,7 +126,21 @@ class cuda_backend final : public backend {
 
   void sort(const sort_job& job, address scratch) override {
     const device_scope scope{device().index()};
-    sorter_.sort(job, scratch.pointer(), stream_);
+    sorter_.sort(job, scratch.pointer(), fault_.on_device, stream_);
+  }
+
+  sort_limits limits_of_sort(index_t element_size) const override {
+    return device_sorter::limits(element_size);
+  }
+
+  void map(const pack_job& job) override {
+    const device_scope scope{device().index()};
+    cuda::map(job, stream_);
+  }
+
+  void map(const renumber_job& job) override {
+    const device_scope scope{device().index()};
+    cuda::map(job, stream_);
   }
 
  private:
@@ -152,6 +167,7 @@ std::shared_ptr<backend> open_backend(device device, std::optional<cudaStream_t>
   // Loading a kernel can wait for the device, so it happens here and not in a later call.
   load_copy_kernels();
   load_gather_kernels();
+  load_map_kernels();
   return std::make_shared<cuda_backend>(device, stream, std::move(allocator));
 }
 

@@ -28,6 +28,24 @@ inline bool is_capturing(cudaStream_t stream) {
   return status != cudaStreamCaptureStatusNone;
 }
 
+/// Loads a kernel, and lets it have so much dynamic shared memory.
+template <class Function>
+void load_kernel(Function* kernel, int shared_bytes) {
+  check(cudaFuncSetAttribute(reinterpret_cast<const void*>(kernel),
+                             cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes),
+        "loading a kernel");
+}
+
+/// Starts a kernel of one argument.
+template <class Arguments>
+void launch_kernel(void (*kernel)(Arguments), index_t blocks, int threads, int shared_bytes,
+                   cudaStream_t stream, Arguments arguments) {
+  void* pointers[] = {&arguments};
+  check(cudaLaunchKernel(reinterpret_cast<const void*>(kernel), dim3(blocks), dim3(threads),
+                         pointers, shared_bytes, stream),
+        "starting a kernel");
+}
+
 inline int attribute(cudaDeviceAttr which, int device) {
   int value = 0;
   check(cudaDeviceGetAttribute(&value, which, device), "reading a device's limits");

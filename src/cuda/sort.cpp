@@ -1,122 +1,117 @@
+// The method follows from the length of a lane or segment:
+//
+//   up to 8, for segments   one thread ranks its keys                        sort/segments.cu
+//   up to 8,192             a team of threads runs a sorting network         sort/network_sort.cuh
+//   up to a bucket          one block does a counting sort on chip           sort/finish.cuh
+//   longer                  the grid partitions it into buckets first        sort/kernel.cu
+//
+// A network's tile takes neighbouring lanes together, so it reads and writes any layout in whole
+// sectors for as long as enough lanes fit. Core transposes longer lanes that cross.
+
 #include "cuda/sort.hpp"
 
-#include "core/lanes.hpp"
-#include "core/memory.hpp"
 #include "cuda/runtime.hpp"
-#include "cuda/sort/state.hpp"
+#include "cuda/sort/segments.hpp"
+#include "cuda/sort/short_lanes.hpp"
 
 #include <algorithm>
-#include <bit>
+#include <utility>
 
 namespace stridewise::detail::cuda {
 namespace {
 
-std::size_t kernel_slot(index_t key_size, bool stable) {
-  return 2 * std::countr_zero(static_cast<std::size_t>(key_size)) + (stable ? 1 : 0);
-}
+constexpr index_t sector_bytes = 32;
 
-/// Fills in the kernel's argument, and returns how many bytes after `scratch` it uses.
-index_t lay_out(const sort_job& job, const sort_kernel_info& kernel, address scratch,
-                sort_state& state) {
-  state.shape = job.shape;
-  state.payload = job.payload;
-  state.buffers[input_buffer] = {job.keys_in, job.payload_in};
-  state.output = {job.keys_out, job.payload_out};
-  state.order = job.order;
-  state.keys_are_codes =
-      job.order == make_key_order(find_dtype(number_kind::unsigned_, job.key_size), {});
-  if (job.shape.length <= kernel.bucket_capacity) return 0;
+struct segment_plan {
+  segment_state state;
+  sort_state long_state;
+  index_t scratch_bytes = 0;
+};
 
-  const index_t size = job.shape.size();
+segment_plan plan_segments(const sort_job& job, const long_sorter& sorter, address scratch) {
+  const auto column = [](const operand& part) {
+    return strided_ptr<std::byte>{part.origin.pointer(), bytes{part.stride}};
+  };
   scratch_layout parts;
-  const auto fresh = [&](index_t element_size) {
-    return dense_operand(job.shape, scratch + parts.add(size, element_size), element_size);
-  };
-  // Scattering into a strided output would waste most of each memory transaction.
-  const auto serves = [](const operand& output, index_t element_size) {
-    return output.present() && output.stride == element_size;
-  };
-  const index_t payload_size = job.payload.bytes();
-  const bool keys_at_home = serves(job.keys_out, job.key_size);
-  const bool payload_at_home = payload_size == 0 || serves(job.payload_out, payload_size);
-  state.buffers[spare_buffer] = {fresh(job.key_size), fresh(payload_size)};
-  state.buffers[home_buffer] = {keys_at_home ? job.keys_out : fresh(job.key_size),
-                                payload_at_home ? job.payload_out : fresh(payload_size)};
-  state.home_is_output = (keys_at_home || !job.keys_out.present()) && payload_at_home;
+  auto* counters = reinterpret_cast<segment_counters*>(
+      (scratch + parts.add(sizeof(segment_counters))).pointer());
+  long_sort_plan longer = sorter.plan(job, scratch, parts);
+  longer.state.counters = counters->rounds;
+  segment_state state{
+      .job = network_job{job},
+      .columns = {column(job.keys_in), column(job.keys_out), column(job.payload_out)},
+      .offsets = job.segments,
+      .length = job.shape.length,
+      .counters = counters,
+      .short_lists = {},
+      .buckets = {longer.state.buckets, longer.bucket_list_capacity},
+      .long_segments = {longer.state.segments[0], longer.segment_capacity},
+      .bucket_capacity = sorter.kernel_for(job).bucket_capacity,
+      .tile_size = sorter.kernel_for(job).tile_size};
 
-  // The segments of one round are larger than a bucket and, within a lane, share no key.
-  index_t segments = size / kernel.bucket_capacity;
-  if (job.key_size <= 2) segments = std::min(segments, job.shape.count << (8 * job.key_size));
-  const index_t tiles = size / kernel.tile_size + segments;
-  const auto take = [&]<class T>(T*& list, index_t count) {
-    list = reinterpret_cast<T*>((scratch + parts.add(count, sizeof(T))).pointer());
-  };
-  take(state.counters, 2);
-  take(state.segments[0], segments);
-  take(state.segments[1], segments);
-  take(state.tiles, tiles);
-  take(state.tile_counts, tiles);
-  take(state.chunks, kernel.resident_blocks + segments);
-  take(state.buckets, size / kernel.bucket_capacity * max_buckets_per_capacity +
-                          2 * index_t{kernel.resident_blocks});
-  state.keys_per_table = std::max<index_t>(size / max_tables + 1, kernel.bucket_capacity);
-  take(state.tables, std::min(size / kernel.bucket_capacity + 1, max_tables));
-  return parts.bytes();
+  // These lists are used up before the long sort writes to its buffers.
+  parts = longer.before_buffers;
+  for (index_t shorter = longest_tiny_segment, slots = network_items;
+       auto& list : state.short_lists) {
+    list.capacity = std::min(job.segments.count, job.shape.length / (shorter + 1));
+    list.entries = reinterpret_cast<short_segment*>(
+        (scratch + parts.add(list.capacity, sizeof(short_segment))).pointer());
+    shorter = std::exchange(slots, 2 * slots);
+  }
+  return {state, longer.state, std::max(parts.bytes(), longer.scratch_bytes)};
 }
 
 }  // namespace
 
-device_sorter::device_sorter(int device) : device_(device) {
-  const int shared_limit = attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin, device);
-  const int processors = attribute(cudaDevAttrMultiProcessorCount, device);
-  for (const index_t key_size : {1, 2, 4, 8}) {
-    for (const bool stable : {false, true}) {
-      sort_kernel_info& kernel = kernels_[kernel_slot(key_size, stable)];
-      kernel = with_unsigned(key_size,
-                             [&]<class Key>(Key) { return describe_sort_kernel<Key>(stable); });
-      if (kernel.shared_bytes > shared_limit) continue;
-      check(cudaFuncSetAttribute(kernel.function, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                 kernel.shared_bytes),
-            "loading a sort kernel");
-      int blocks = 0;
-      check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, kernel.function, block_threads,
-                                                          kernel.shared_bytes),
-            "loading a sort kernel");
-      kernel.resident_blocks = blocks * processors;
-    }
-  }
+device_sorter::device_sorter(int device)
+    : device_(device),
+      shared_limit_(attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin, device)),
+      processors_(attribute(cudaDevAttrMultiProcessorCount, device)),
+      long_sorter_(device, shared_limit_, processors_) {
+  load_short_lane_kernels(shared_limit_);
+  load_short_segment_kernels(shared_limit_);
+  load_segment_kernels();
 }
 
-const sort_kernel_info& device_sorter::kernel_for(const sort_job& job) const {
-  const sort_kernel_info& kernel = kernels_[kernel_slot(job.key_size, job.stable)];
-  if (kernel.resident_blocks == 0) {
-    throw limit_error(message(
-        "sort: a block needs ", kernel.shared_bytes, " bytes, which exceeds local_memory_bytes ",
-        attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin, device_), " on cuda:", device_));
-  }
-  return kernel;
+sort_limits device_sorter::limits(index_t element_size) {
+  return {
+      .longest_crossed_lane = network_slots * std::min(element_size, sector_bytes) / sector_bytes,
+      .longest_cut_lane = network_slots};
+}
+
+bool device_sorter::suits_network(const sort_job& job) const {
+  const lanes& shape = job.shape;
+  const bool few = shape.count <= index_t{processors_} * blocks_per_processor;
+  return shape.length <=
+         (few && job.kept == shape.length ? longest_quick_network_lane : network_slots);
 }
 
 index_t device_sorter::scratch_bytes(const sort_job& job) const {
-  sort_state unused;
-  return lay_out(job, kernel_for(job), address_of(&unused), unused);
+  if (job.segments.present() || suits_network(job)) {
+    const int needed = network_job{job}.shared_bytes(network_bits) + segment_table_bytes;
+    if (needed > shared_limit_) refuse_shared_memory(needed, shared_limit_, device_);
+  }
+  if (job.segments.present())
+    return plan_segments(job, long_sorter_, unplaced_scratch()).scratch_bytes;
+  return suits_network(job) ? 0 : long_sorter_.plan(job, unplaced_scratch(), {}).scratch_bytes;
 }
 
-void device_sorter::sort(const sort_job& job, std::byte* scratch, cudaStream_t stream) const {
-  const sort_kernel_info& kernel = kernel_for(job);
-  sort_state state;
-  lay_out(job, kernel, address_of(scratch), state);
+void device_sorter::sort(const sort_job& job, std::byte* scratch, fault* record,
+                         cudaStream_t stream) const {
+  if (job.segments.present()) return sort_segments(job, address_of(scratch), record, stream);
+  if (suits_network(job)) return sort_short_lanes(job, stream);
+  long_sorter_.launch(job, long_sorter_.plan(job, address_of(scratch), {}).state, stream);
+}
 
-  const bool partitions = job.shape.length > kernel.bucket_capacity;
-  const index_t useful_blocks = partitions ? job.shape.size() / keys_per_block : job.shape.count;
-  const dim3 blocks(std::min<index_t>(useful_blocks, kernel.resident_blocks));
-  const dim3 threads(block_threads);
-  void* arguments[] = {&state};
-  check(partitions ? cudaLaunchCooperativeKernel(kernel.function, blocks, threads, arguments,
-                                                 kernel.shared_bytes, stream)
-                   : cudaLaunchKernel(kernel.function, blocks, threads, arguments,
-                                      kernel.shared_bytes, stream),
-        "starting a sort");
+void device_sorter::sort_segments(const sort_job& job, address scratch, fault* record,
+                                  cudaStream_t stream) const {
+  segment_plan plan = plan_segments(job, long_sorter_, scratch);
+  plan.state.record = record;
+  const index_t longest = job.segments.count == 0 ? 0 : job.shape.length;
+  list_segments(plan.state, processors_, stream);
+  sort_tiny_segments(plan.state, processors_, stream);
+  if (longest > longest_tiny_segment) sort_short_segments(plan.state, processors_, stream);
+  if (longest > network_slots) long_sorter_.launch(job, plan.long_state, stream);
 }
 
 }  // namespace stridewise::detail::cuda

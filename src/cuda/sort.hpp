@@ -1,39 +1,31 @@
 #pragma once
 
 #include "core/jobs.hpp"
+#include "cuda/sort/long_sorter.hpp"
 
 #include <cuda_runtime_api.h>
 
-#include <array>
-
 namespace stridewise::detail::cuda {
 
-/// One compiled form of the sort kernel, with what the host must know of it.
-struct sort_kernel_info {
-  const void* function = nullptr;
-  int shared_bytes = 0;
-  int tile_size = 0;
-  int bucket_capacity = 0;
-  int resident_blocks = 0;  ///< On the whole device; 0 if the kernel does not fit.
-};
-
-/// Defined for each key width in a file of its own, so that they compile side by side.
-template <class Key>
-sort_kernel_info describe_sort_kernel(bool stable);
-
-/// Sizes and launches sorts on the current device.
+/// Chooses the method for each sort, and launches it on the current device.
 class device_sorter {
  public:
   explicit device_sorter(int device);
 
+  static sort_limits limits(index_t element_size);
   index_t scratch_bytes(const sort_job& job) const;
-  void sort(const sort_job& job, std::byte* scratch, cudaStream_t stream) const;
+  /// `record` is the device's address for a fault.
+  void sort(const sort_job& job, std::byte* scratch, fault* record, cudaStream_t stream) const;
 
  private:
-  const sort_kernel_info& kernel_for(const sort_job& job) const;
+  bool suits_network(const sort_job& job) const;
+  void sort_segments(const sort_job& job, address scratch, fault* record,
+                     cudaStream_t stream) const;
 
   int device_;
-  std::array<sort_kernel_info, 8> kernels_;
+  int shared_limit_;
+  int processors_;
+  long_sorter long_sorter_;
 };
 
 }  // namespace stridewise::detail::cuda

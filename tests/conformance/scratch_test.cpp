@@ -1,4 +1,4 @@
-#include "core/sort_plan.hpp"
+#include "core/sort_steps.hpp"
 #include "support/trial.hpp"
 
 #include <cstdint>
@@ -75,8 +75,10 @@ TEST_P(scratch, more_than_the_device_has_is_out_of_memory) {
 }
 
 /// Asks a back end what it needs, for views that need not exist.
-index_t scratch_for(sw::queue& q, const sw::detail::sort_call& call) {
-  return sw::detail::sort_plan{*backend_of(q), call, 0}.scratch_bytes();
+index_t scratch_for(sw::queue& q, sw::detail::sort_call call) {
+  call.options.axis = 0;
+  return sw::detail::pipeline::rehearse(*backend_of(q),
+                                        [&](const auto& work) { sort_steps(work, call); });
 }
 
 TEST_P(scratch, stays_within_its_bound) {

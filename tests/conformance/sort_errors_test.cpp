@@ -25,7 +25,6 @@ TEST_P(sort_errors, types_are_checked_when_only_known_at_run_time) {
     return sw::any_view{memory.data() + at, format, {2}};
   };
   EXPECT_THAT([&] { sw::sort(q(), as({sw::dtype::opaque, 12})); }, refuses("opaque of 12 bytes"));
-  EXPECT_THAT([&] { sw::sort(q(), as(sw::dtype::complex64)); }, refuses("type complex64"));
   EXPECT_THAT([&] { sw::sort_copy(q(), as(sw::dtype::int32), as(sw::dtype::float32, 4)); },
               refuses("sorted has type float32 but keys has int32"));
   EXPECT_THAT([&] { sw::argsort(q(), as(sw::dtype::int32), as(sw::dtype::int16, 4)); },

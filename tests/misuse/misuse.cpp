@@ -15,10 +15,10 @@ void misuse(sw::queue& q, sw::view<float> reals, [[maybe_unused]] sw::view<int> 
             [[maybe_unused]] sw::view<const float> constants,
             [[maybe_unused]] sw::view<point> points) {
   sw::sort(q, reals);
-#ifdef STRUCT_KEYS  // a key must be a bool, an integer or a real number
+#ifdef STRUCT_KEYS  // a key must be a bool or a number
   sw::sort(q, points);
 #endif
-#ifdef STRUCT_KEYS_IN_A_SORTER  // a key must be a bool, an integer or a real number
+#ifdef STRUCT_KEYS_IN_A_SORTER  // a key must be a bool or a number
   sw::radix_sorter<point> sorter{q, 10};
 #endif
 #ifdef ANOTHER_KEY_IN_A_SORTER  // made for another element type

@@ -14,7 +14,7 @@ class finish_step {
  public:
   __device__ void run(const sort_round<Tuning>& round) {
     const sort_state& state = round.state;
-    const bool listed = round.number > 0;
+    const bool listed = round.listed();
     work_feed<piece> feed{state.buckets, listed ? round.counters().buckets : 0, feed_};
     index_t lane = round.lanes_are_short() ? blockIdx.x : state.shape.count;
     for (; listed ? feed.more() : lane < state.shape.count; feed.advance(), lane += gridDim.x) {

@@ -1,8 +1,8 @@
 // Compiled once for each key width; the build names the type as STRIDEWISE_KEY.
 
-#include "cuda/sort.hpp"
 #include "cuda/sort/count.cuh"
 #include "cuda/sort/finish.cuh"
+#include "cuda/sort/long_sorter.hpp"
 #include "cuda/sort/partition.cuh"
 #include "cuda/sort/place.cuh"
 #include "cuda/sort/plan.cuh"
@@ -38,7 +38,7 @@ __global__ void __launch_bounds__(block_threads, blocks_per_processor)
     if (round.segment_count() == 0) return;
 
     if (grid.thread_rank() == 0) {
-      if (number == 0) round.counters() = {};
+      if (!round.listed()) round.counters() = {};
       round.next().counters() = {};
     }
     __syncthreads();

@@ -44,6 +44,31 @@ struct sorting_network {
   static constexpr network value = network{}.sort(0, Size);
 };
 
+/// Sorts each run of `2 * Run` items, whose halves are sorted.
+template <int Run, int Size>
+struct doubling_network {
+  static constexpr network value = [] {
+    network all;
+    for (int begin = 0; begin < Size; begin += 2 * Run)
+      all.merge(begin, begin + Run, begin + 2 * Run);
+    return all;
+  }();
+};
+
+/// Sorts items that rise and then fall, or are a rotation of such. `Size` is a power of two.
+template <int Size>
+struct bitonic_network {
+  static constexpr network value = [] {
+    network all;
+    for (int gap = Size / 2; gap > 0; gap /= 2) {
+      for (int low = 0; low < Size; ++low) {
+        if ((low & gap) == 0) all.steps[all.count++] = {low, low + gap};
+      }
+    }
+    return all;
+  }();
+};
+
 template <int Middle, int Size>
 struct merging_network {
   static constexpr network value = network{}.merge(0, Middle, Size);
@@ -51,6 +76,11 @@ struct merging_network {
 
 __device__ inline void put_in_order(std::uint32_t& low, std::uint32_t& high) {
   const std::uint32_t least = min(low, high);
+#ifdef SW_CE
+  high = (low * blockDim.y + high) + least * (0U - blockDim.z);
+  low = least;
+  return;
+#endif
   high = max(low, high);
   low = least;
 }

@@ -19,7 +19,7 @@ class plan_step {
     const std::uint32_t count = round.segment_count();
     for (std::uint32_t index = blockIdx.x; index < count; index += gridDim.x) {
       const index_t length = round.state.shape.length;
-      segment own = round.number > 0
+      segment own = round.listed()
                         ? round.segments()[index]
                         : segment{index, 0, length, index * round.tiles_in(length), false, {}};
       if (!own.settled) own.map = choose_buckets(round, own);

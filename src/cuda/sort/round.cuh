@@ -9,8 +9,8 @@
 
 namespace stridewise::detail::cuda {
 
-/// What every step knows about one round of partitioning. The first round's work is implied: each
-/// lane is a segment, or if lanes are short, a bucket.
+/// What every step knows about one round of partitioning. Unless its work is `listed`, each lane is
+/// a segment, or if lanes are short, a bucket.
 template <class Tuning>
 class sort_round {
  public:
@@ -21,6 +21,8 @@ class sort_round {
 
   const sort_state& state;
   const int number;
+
+  __device__ bool listed() const { return number > 0 || state.starts_listed; }
 
   /// Where records are as the round begins, and where it puts them.
   __device__ const record_buffer& source() const {
@@ -41,11 +43,11 @@ class sort_round {
   __device__ bool lanes_are_short() const { return state.shape.length <= Tuning::bucket_capacity; }
 
   __device__ std::uint32_t segment_count() const {
-    if (number > 0) return static_cast<std::uint32_t>(counters().segments_and_tiles >> 32);
+    if (listed()) return static_cast<std::uint32_t>(counters().segments_and_tiles >> 32);
     return lanes_are_short() ? 0 : static_cast<std::uint32_t>(state.shape.count);
   }
   __device__ std::uint32_t tile_count() const {
-    if (number > 0) return static_cast<std::uint32_t>(counters().segments_and_tiles);
+    if (listed()) return static_cast<std::uint32_t>(counters().segments_and_tiles);
     return static_cast<std::uint32_t>(state.shape.count) * tiles_in(state.shape.length);
   }
 

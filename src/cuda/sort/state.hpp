@@ -88,6 +88,7 @@ struct sort_state {
   record_buffer buffers[3];
   record_buffer output;
   bool home_is_output = false;
+  bool starts_listed = false;  ///< Whether the first round finds its counters and lists filled.
 
   round_counters* counters = nullptr;
   segment* segments[2]{};

@@ -31,9 +31,11 @@ inline constexpr int sample_items = 8;
 inline constexpr int max_sample_batches = 4;
 inline constexpr index_t keys_per_sample_batch = index_t{1} << 23;
 
-/// A quantile table has this many cells. Only the `max_tables` largest segments can have one.
+/// A quantile table has this many cells. A segment can have one if it holds one part in
+/// `usual_tables` of the keys, or `most_bytes_per_table` of them.
 inline constexpr int table_cells = 4096;
-inline constexpr index_t max_tables = 512;
+inline constexpr index_t usual_tables = 512;
+inline constexpr index_t most_bytes_per_table = 256 << 10;
 
 /// A segment whose densest part is within this factor of its mean is cut into equal spans.
 inline constexpr float even_enough = 1.5F;
@@ -52,6 +54,20 @@ inline constexpr int max_buckets_per_capacity = 2 * small_bucket_divisor + 4;
 
 /// The counting sort on chip has this many bins for each thread.
 inline constexpr int bins_per_thread = 12;
+
+/// A block of the network sorts 2^`network_bits` slots, 2^`thread_bits` in each thread's registers.
+inline constexpr int network_bits = 13;
+inline constexpr int thread_bits = 5;
+inline constexpr int network_slots = 1 << network_bits;
+inline constexpr int network_items = 1 << thread_bits;
+inline constexpr int network_threads = network_slots / network_items;
+
+/// The network has the better throughput, but a whole block for each lane answers sooner if lanes
+/// are longer than this, and so few that all run at once.
+inline constexpr index_t longest_quick_network_lane = 512;
+
+/// The longest segment that one thread sorts.
+inline constexpr int longest_tiny_segment = 8;
 
 template <class KeyBits, bool Stable>
 struct sort_tuning {

@@ -105,7 +105,7 @@ class tile_cursor {
     return static_cast<Slot*>(__cvta_shared_to_generic(slot_ + walk_->steps[step].slot));
   }
 
- private:
+ protected:
   const tile_walk* walk_;
   std::byte* first_;
   std::uint32_t slot_ = __cvta_generic_to_shared(shared_tile<uint4>());

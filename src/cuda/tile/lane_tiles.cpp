@@ -12,7 +12,7 @@ lane_tiles::lane_tiles(const scan_job& job) : lane_tiles(job, false) {}
 lane_tiles::lane_tiles(const arithmetic_job& job, bool reduces)
     : reduces_(reduces),
       slot_size_(size_of(job.math.accumulator)),
-      tiles_(job),
+      tiles_(job.shape, job.to, job.from),
       reading_(tiles_.order_of(tiling::from)),
       // A reduction writes so little that only its input shapes its tiles.
       writing_(reduces ? reading_ : tiles_.order_of(tiling::to)) {

@@ -20,9 +20,7 @@ auto with_slot_size(index_t size, Function f) {
 /// Loads a kernel, and lets it have a tile with all its padding.
 template <class Arguments>
 void load_tile_kernel(void (*kernel)(Arguments)) {
-  check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                             max_tile_bytes * 3 / 2),
-        "loading a kernel");
+  load_kernel(kernel, max_tile_bytes * 3 / 2);
 }
 
 /// A kernel that `starts_early` must itself wait for the one before it.

@@ -12,6 +12,7 @@ inline constexpr int max_tile_bytes = 32 << 10;
 inline constexpr int copy_tile_bytes = 16 << 10;
 inline constexpr int fill_steps = 8;
 inline constexpr int gather_steps = 8;
+inline constexpr int map_steps = 4;
 
 /// A lane is never cut shorter, so that the pieces' results are little work and teams are large.
 inline constexpr int shortest_piece = 256;

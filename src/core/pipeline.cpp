@@ -1,0 +1,56 @@
+#include "core/pipeline.hpp"
+
+#include "core/copy.hpp"
+#include "core/lanes.hpp"
+#include "core/overlap.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace stridewise::detail {
+
+address pipeline::take(index_t count, index_t element_size) {
+  const index_t offset = parts_.add(count, element_size);
+  if (rehearsing()) *most_ = std::max(*most_, parts_.bytes());
+  return scratch_ + offset;
+}
+
+any_view pipeline::reserve(const any_const_view& model, element_format format, int innermost) {
+  return dense_like(model, take(model.size(), format.size()), format, innermost);
+}
+
+bool pipeline::overlap(const any_const_view& a, const any_const_view& b) const {
+  const auto in_scratch = [&](const any_const_view& view) {
+    return layout_of(view).origin.base == scratch_.base;
+  };
+  return in_scratch(a) == in_scratch(b) && detail::overlap(a, b);
+}
+
+void pipeline::copy(const any_const_view& from, const any_view& to) const {
+  if (!rehearsing() && !to.empty() && !coincide(from, to)) device_->copy(make_copy_job(from, to));
+}
+
+void pipeline::gather(const any_const_view& from, const any_const_view& indices, const any_view& to,
+                      int axis) const {
+  pipeline own = *this;
+  const any_view target = overlap(from, to) ? own.reserve(to, to.format()) : to;
+  if (!rehearsing()) device_->gather(make_gather_job(from, indices, target, axis));
+  copy(target, to);
+}
+
+void pipeline::reduce(const reduce_job& job) const {
+  if (!rehearsing()) device_->reduce(job);
+}
+
+void pipeline::sort(const sort_job& job) const {
+  const address scratch = pipeline{*this}.take(rehearsing() ? device_->scratch_bytes(job) : 0, 1);
+  if (!rehearsing()) device_->sort(job, scratch);
+}
+
+lanes pipeline::split_elements(const any_view& to, operand& to_part, const any_const_view& from,
+                               operand& from_part) {
+  return split_into_lanes(
+      std::array{binding{&layout_of(to), &to_part}, binding{&layout_of(from), &from_part}});
+}
+
+}  // namespace stridewise::detail

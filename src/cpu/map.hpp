@@ -1,0 +1,25 @@
+#pragma once
+
+#include "core/element_jobs.hpp"
+#include "core/threads.hpp"
+
+#include <algorithm>
+
+namespace stridewise::detail::cpu {
+
+template <class Step>
+void map(const element_job<Step>& job) {
+  const lanes& shape = job.shape;
+  parallel_shares(threads_for(shape.size()), shape.size(), [&](index_t begin, index_t end) {
+    const Step step = job.step;
+    for (index_t lane = begin / shape.length; lane * shape.length < end; ++lane) {
+      const auto to = shape.walk<std::byte>(job.to, lane);
+      const auto from = shape.walk<std::byte>(job.from, lane);
+      const index_t first = lane * shape.length;
+      const index_t last = std::min(end - first, shape.length);
+      for (index_t i = std::max<index_t>(begin - first, 0); i < last; ++i) step(&to[i], &from[i]);
+    }
+  });
+}
+
+}  // namespace stridewise::detail::cpu

@@ -1,0 +1,52 @@
+#include "cuda/sort/network_job.hpp"
+
+#include <algorithm>
+#include <bit>
+
+namespace stridewise::detail::cuda {
+namespace {
+
+key_order<std::uint64_t> order_at_top_of_word(const sort_job& job) {
+  const auto width = static_cast<int>(8 * job.key_size);
+  const std::uint64_t all = ~std::uint64_t{0} >> (64 - width);
+  key_order<std::uint64_t> order = job.order;
+  if (!job.stable) order = {order.negative_flip, order.flip, order.rotation, 0, all, 0, all, 0, 0};
+  for (std::uint64_t* code : {&order.lowest, &order.highest, &order.zero, &order.twin_zero}) {
+    *code &= all;
+  }
+  const int up = std::max(32 - width, 0);
+  for (std::uint64_t* bits : {&order.negative_flip, &order.flip, &order.rotation}) *bits <<= up;
+  order.shift += up;
+  return order;
+}
+
+int bytes_for(int form, int lane_bits, int word_size) {
+  return with_network_form(form, [&]<class Form>(Form) {
+    const bool trades = 1 << lane_bits > warp_threads * network_items;
+    const int room = trades ? 4 * Form::traded * network_threads : 0;
+    // A payload takes the slots once the sort is over, and may then spread into its room.
+    return std::max(Form::room_offset + room, Form::slots_offset + network_places * word_size);
+  });
+}
+
+}  // namespace
+
+network_job::network_job(const sort_job& job)
+    : order(order_at_top_of_word(job)),
+      code_bits(static_cast<int>(std::bit_width(order.mask))),
+      form(job.key_size == 8 ? 2 : static_cast<int>(job.stable)),
+      key_size(static_cast<int>(job.key_size)),
+      word_size(static_cast<int>(job.payload.size)),
+      payload_words(static_cast<int>(job.payload.count)),
+      writes_keys(job.keys_out.present()),
+      numbers(!job.payload_in.present()) {}
+
+int network_job::shared_bytes(int lane_bits) const {
+  return bytes_for(form, lane_bits, numbers ? 0 : word_size);
+}
+
+int most_shared_bytes(int form) {
+  return bytes_for(form, network_bits, form == 0 ? 0 : sort_job::max_payload);
+}
+
+}  // namespace stridewise::detail::cuda

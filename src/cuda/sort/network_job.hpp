@@ -1,0 +1,65 @@
+#pragma once
+
+#include "core/jobs.hpp"
+#include "cuda/sort/tuning.hpp"
+
+#include <cstdint>
+
+namespace stridewise::detail::cuda {
+
+/// Where a slot lies in shared memory. The gaps spread both a warp's threads and neighbouring lanes
+/// over the banks. For numbers that share no bit, the place of the sum is the sum of the places.
+STRIDEWISE_HOST_DEVICE constexpr std::uint32_t place_of(std::uint32_t slot) {
+  return slot + (slot >> 5) + (slot >> 10);
+}
+
+inline constexpr int network_places = (place_of(network_slots) + 7) / 8 * 8;
+
+/// The compiled forms of a network kernel.
+template <class Code, bool Ranked>
+struct network_form {
+  using code = Code;
+  /// If not, whole codes are sorted and then decoded.
+  static constexpr bool ranked = Ranked;
+  static constexpr int traded = 64 / sizeof(Code);
+  static constexpr int blocks_per_processor = sizeof(Code) == 8 ? 2 : Ranked ? 3 : 4;
+
+  /// Shared memory starts with each slot's source, if ranked, and then has the slots.
+  static constexpr int slots_offset = Ranked ? network_places * sizeof(std::uint16_t) : 0;
+  static constexpr int room_offset = slots_offset + network_places * sizeof(Code);
+};
+
+/// Calls `f` with the `network_form` of a number from 0 to `network_forms - 1`.
+template <class Function>
+auto with_network_form(int number, Function f) {
+  if (number == 0) return f(network_form<std::uint32_t, false>{});
+  if (number == 1) return f(network_form<std::uint32_t, true>{});
+  return f(network_form<std::uint64_t, true>{});
+}
+
+inline constexpr int network_forms = 3;
+
+/// What a block must know of a sort job, apart from where its records lie.
+struct network_job {
+  network_job() = default;
+  explicit network_job(const sort_job& job);
+
+  /// For lanes of up to 2^`lane_bits` slots.
+  int shared_bytes(int lane_bits) const;
+
+  /// For keys moved to the top of a 32-bit word, if they are narrower. Even if the job is not
+  /// stable, `canonical` orders them.
+  key_order<std::uint64_t> order;
+  int code_bits = 0;
+  int form = 0;
+  int key_size = 0;
+  int word_size = 0;
+  int payload_words = 0;
+  bool writes_keys = false;
+  bool numbers = false;  ///< Whether the payload is the keys' positions.
+};
+
+/// The most that `shared_bytes` gives for a form.
+int most_shared_bytes(int form);
+
+}  // namespace stridewise::detail::cuda

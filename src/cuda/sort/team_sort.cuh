@@ -1,0 +1,106 @@
+#pragma once
+
+#include "cuda/sort/block.cuh"
+#include "cuda/sort/network.cuh"
+
+#include <cstdint>
+
+namespace stridewise::detail::cuda {
+
+/// A bitonic sort of each run of 2^`bits` slots, by the team of threads that holds it. A thread has
+/// `network_items` neighbouring slots in registers. Teams of several warps trade `Traded` items a
+/// thread at a time, through `room` in shared memory.
+template <int Traded>
+class team_sort {
+ public:
+  using items_type = std::uint32_t[network_items];
+
+  /// The block's first `threads` threads take part: whole warps, and whole teams.
+  __device__ team_sort(int bits, int threads, uint4* room)
+      : bits_(bits), threads_(threads), room_(room) {}
+
+  __device__ void operator()(items_type& items) const {
+    sort_own<1>(items);
+#pragma unroll 1
+    for (int team = 2; team * network_items <= 1 << bits_; team *= 2) {
+      // Meeting the other half back to front spares sorting it in the opposite direction.
+      meet<true>(team - 1, team / 2, items);
+#pragma unroll 1
+      for (int gap = team / 4; gap > 0; gap /= 2) meet<false>(gap, gap, items);
+      run_network<bitonic_network<network_items>>(items);
+    }
+  }
+
+  /// A barrier for at least the team.
+  __device__ void sync() const {
+    warp_threads* network_items < 1 << bits_ ? sync_warps() : __syncwarp();
+  }
+
+ private:
+  __device__ void sync_warps() const { __barrier_sync_count(1, threads_); }
+
+  template <int Run>
+  __device__ void sort_own(items_type& items) const {
+    if constexpr (Run < network_items) {
+      if (Run >= 1 << bits_) return;
+      run_network<doubling_network<Run, network_items>>(items);
+      sort_own<2 * Run>(items);
+    }
+  }
+
+  __device__ static void keep(std::uint32_t& own, std::uint32_t other, std::uint32_t greater) {
+#ifdef SW_KEEP
+    // The multiplier is 1. As a selection or two minima, this would crowd the integer unit.
+    asm("{ .reg .pred upper, take; setp.ne.u32 upper, %2, 0; setp.lt.xor.u32 take, %1, %0, upper;"
+        "  @take mul.lo.u32 %0, %1, %3; }"
+        : "+r"(own)
+        : "r"(other), "r"(greater), "r"(blockDim.y));
+#else
+    own = greater != 0 ? max(own, other) : min(own, other);
+#endif
+  }
+
+  /// Compares each item with its like in the thread whose index differs in the bits `apart`. The
+  /// thread that has the bit `upper` keeps the greater ones.
+  template <bool Mirrored>
+  __device__ void meet(int apart, int upper, items_type& items) const {
+    const std::uint32_t greater = threadIdx.x & upper;
+    if (upper >= warp_threads) return meet_other_warp<Mirrored>(apart, greater, items);
+    unrolled<network_items / 2>([&](int front) {
+      const int back = network_items - 1 - front;
+      const auto for_front = __shfl_xor_sync(whole_warp, items[Mirrored ? back : front], apart);
+      const auto for_back = __shfl_xor_sync(whole_warp, items[Mirrored ? front : back], apart);
+      keep(items[front], for_front, greater);
+      keep(items[back], for_back, greater);
+    });
+  }
+
+  template <bool Mirrored>
+  __device__ void meet_other_warp(int apart, std::uint32_t greater, items_type& items) const {
+    constexpr int quads = Traded / 4;
+    unrolled<network_items / Traded>([&](int round) {
+      // A round takes as many items from the back as from the front, so it holds their mirrors.
+      const auto quad = [&](int i) {
+        const int outer = round * Traded / 2;
+        return items + (i < quads / 2 ? outer + 4 * i : network_items - outer - 4 * (quads - i));
+      };
+      unrolled<quads>([&](int i) {
+        room_[i * network_threads + threadIdx.x] = {quad(i)[0], quad(i)[1], quad(i)[2], quad(i)[3]};
+      });
+      sync_warps();
+      unrolled<quads>([&](int i) {
+        const uint4 got =
+            room_[(Mirrored ? quads - 1 - i : i) * network_threads + (threadIdx.x ^ apart)];
+        const std::uint32_t others[] = {got.x, got.y, got.z, got.w};
+        unrolled<4>([&](int j) { keep(quad(i)[j], others[Mirrored ? 3 - j : j], greater); });
+      });
+      sync_warps();
+    });
+  }
+
+  int bits_;
+  int threads_;
+  uint4* room_;
+};
+
+}  // namespace stridewise::detail::cuda
