@@ -11,12 +11,16 @@ endfunction()
 
 stridewise_portable_sources(conformance/for_each_index_test.cu unit/debug_checks_test.cu)
 add_google_tests(stridewise_tests
+  conformance/argsort_by_test.cpp
   conformance/arithmetic_cases_test.cpp conformance/arithmetic_random_test.cpp
-  conformance/array_test.cpp conformance/copy_test.cpp conformance/fill_test.cpp
-  conformance/for_each_index_test.cu
-  conformance/scratch_test.cpp conformance/sort_cases_test.cpp conformance/sort_errors_test.cpp
+  conformance/array_test.cpp conformance/complex_keys_test.cpp conformance/copy_test.cpp
+  conformance/fill_test.cpp conformance/for_each_index_test.cu conformance/scratch_test.cpp
+  conformance/segment_errors_test.cpp conformance/segments_test.cpp conformance/sort_axis_test.cpp
+  conformance/sort_cases_test.cpp conformance/sort_errors_test.cpp
   conformance/sort_random_test.cpp conformance/take_along_axis_test.cpp
-  support/image.cpp support/keys.cpp support/numbers.cpp support/oracle.cpp
+  conformance/top_k_cases_test.cpp conformance/top_k_random_test.cpp
+  support/hard_cases.cpp support/image.cpp support/keys.cpp support/numbers.cpp support/oracle.cpp
+  support/trial.cpp support/trial_maker.cpp
   unit/device_test.cpp unit/dtype_test.cpp unit/nd_range_test.cpp unit/overlap_test.cpp
   unit/pointer_test.cpp unit/view_test.cpp)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
@@ -24,7 +28,7 @@ target_link_libraries(stridewise_tests PRIVATE OpenMP::OpenMP_CXX)
 if(STRIDEWISE_HAS_CUDA)
   target_sources(stridewise_tests PRIVATE
     cuda/huge_test.cu cuda/launch_test.cu cuda/pointer_test.cu cuda/queue_test.cu
-    cuda/two_compilers.cpp cuda/view_test.cu)
+    cuda/sort_stream_test.cu cuda/two_compilers.cpp cuda/view_test.cu)
 endif()
 
 add_google_tests(stridewise_heap_tests conformance/heap_test.cpp)

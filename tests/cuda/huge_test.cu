@@ -1,4 +1,5 @@
-// Work on more than 2^32 elements, made and checked on the device.
+// Work on more than 2^32 elements or on hundreds of millions of segments, made and checked on the
+// device.
 
 #include "support/on_device.hpp"
 
@@ -23,7 +24,7 @@ class huge : public on_device {
 };
 INSTANTIATE_TEST_SUITE_P(, huge, testing::Values("cuda:0"), device_label);
 
-__device__ std::uint64_t hash(std::uint64_t x) {
+__host__ __device__ std::uint64_t hash(std::uint64_t x) {
   x = (x ^ x >> 31) * 0x9e3779b97f4a7c15;
   x = (x ^ x >> 29) * 0xbf58476d1ce4e5b9;
   return x ^ x >> 32;
@@ -81,6 +82,86 @@ void sort_and_inspect(sw::queue& q, bool with_values) {
 
 TEST_P(huge, sorts_keys) { sort_and_inspect<std::uint32_t>(q(), false); }
 TEST_P(huge, keeps_ties_in_input_order) { sort_and_inspect<std::uint16_t>(q(), true); }
+
+/// Counts the keys of tiny segments that are not where a stable sort puts them.
+unsigned long long sort_tiny_segments(sw::queue& q, index_t count) {
+  sw::array<int> offset_array{q, count + 1};
+  const sw::view<int> offsets = offset_array.view();
+  sw::for_each_index(q, {count + 1}, [=] STRIDEWISE_HOST_DEVICE(index_t i) {
+    offsets(i) = i == 0 ? 0 : static_cast<int>(hash(i) % 4);
+  });
+  sw::scan(q, offsets, offsets, sw::op::sum);
+  std::array<int, 1> total{};
+  sw::copy(q, offsets.slice(0, count, count + 1), total);
+  EXPECT_GT(total[0], count);
+
+  sw::array<int, 2> table{q, {3, total[0]}};
+  const sw::view<int> keys = table.view().row(0);
+  const sw::view<int> sorted = table.view().row(1);
+  const sw::view<int> indices = table.view().row(2);
+  sw::fill(q, table, -1);
+  sw::for_each_index(q, {total[0]}, [=] STRIDEWISE_HOST_DEVICE(index_t i) {
+    keys(i) = static_cast<int>(hash(~i) % 7) - 3;
+  });
+  sw::sort_with_indices(q, keys, sorted, indices, {.segments = offsets});
+
+  sw::array<std::uint8_t> mistake_array{q, count};
+  const sw::view<std::uint8_t> mistakes = mistake_array.view();
+  sw::for_each_index(q, {count}, [=] STRIDEWISE_HOST_DEVICE(index_t segment) {
+    const int begin = offsets(segment);
+    const int end = offsets(segment + 1);
+    mistakes(segment) = 0;
+    for (int i = begin; i < end; ++i) {
+      int rank = begin;
+      for (int j = begin; j < end; ++j) rank += keys(j) < keys(i) || (keys(j) == keys(i) && j < i);
+      if (sorted(rank) != keys(i) || indices(rank) != i) ++mistakes(segment);
+    }
+  });
+  sw::array<unsigned long long> sum{q, 1};
+  sw::reduce(q, mistakes, sum, sw::op::sum, {.axis = 0});
+  std::array<unsigned long long, 1> result{};
+  sw::copy(q, sum, result);
+  q.wait();
+  return result[0];
+}
+
+TEST_P(huge, sorts_300_million_segments_of_up_to_three_keys) {
+  EXPECT_EQ(sort_tiny_segments(q(), 300000000), 0U);
+}
+
+void fill_below_200(sw::queue& q, sw::view<std::uint8_t> keys) {
+  sw::for_each_index(q, {keys.size()}, [=] STRIDEWISE_HOST_DEVICE(index_t i) {
+    keys(i) = static_cast<std::uint8_t>(hash(i) % 200);
+  });
+}
+
+TEST_P(huge, top_k_finds_winners_beyond_32_bits) {
+  constexpr index_t edge = index_t{1} << 32;
+  sw::array<std::uint8_t> keys{q(), size};
+  fill_below_200(q(), keys.view());
+  std::vector<std::uint8_t> expected_values;
+  std::vector<index_t> expected_indices;
+  const auto plant = [&](std::uint8_t value, index_t begin, index_t end, index_t step) {
+    sw::fill(q(), keys.view().slice(0, begin, end, step), value);
+    for (index_t i = begin; i < end; i += step) {
+      expected_values.push_back(value);
+      expected_indices.push_back(i);
+    }
+  };
+  plant(255, size - 2, size, 1);
+  plant(254, edge - 2, edge + 2, 1);
+  plant(253, 7, size, edge / 4);
+  plant(252, edge + 100, size - 2, 10007);  // More than are wanted: the earliest win.
+  constexpr int k = 50;
+  expected_values.resize(k);
+  expected_indices.resize(k);
+
+  sw::array<std::uint8_t> values{q(), k};
+  sw::array<index_t> indices{q(), k};
+  sw::top_k(q(), keys, values, indices);
+  EXPECT_EQ(download(values), expected_values);
+  EXPECT_EQ(download(indices), expected_indices);
+}
 
 TEST_P(huge, fills_scans_transposes_gathers_and_reduces) {
   constexpr index_t width = 65539;

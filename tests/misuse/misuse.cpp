@@ -33,6 +33,33 @@ void misuse(sw::queue& q, sw::view<float> reals, [[maybe_unused]] sw::view<int> 
 #ifdef CONST_OUTPUT  // whose elements are not const
   sw::sort(q, constants);
 #endif
+#ifdef STRUCT_KEYS_IN_TOP_K  // a key must be a bool or a number
+  sw::top_k(q, points, points, integers);
+#endif
+#ifdef ANOTHER_TYPE_OF_TOP_VALUES  // the sorted keys need the element type of the keys
+  sw::top_k(q, reals, integers, integers);
+#endif
+#ifdef REAL_INDICES_IN_TOP_K  // indices must be 32- or 64-bit integers
+  sw::top_k(q, reals, reals, reals);
+#endif
+#ifdef CONST_TOP_VALUES  // whose elements are not const
+  sw::top_k(q, reals, constants, integers);
+#endif
+#ifdef SEGMENTS_IN_TOP_K  // top_k_options|no matching function
+  sw::top_k(q, reals, reals, integers, {.segments = integers});
+#endif
+#ifdef A_STRUCT_AMONG_SEVERAL_KEYS  // a key must be a bool or a number
+  sw::argsort_by(q, {reals, points}, integers);
+#endif
+#ifdef REAL_INDICES_IN_ARGSORT_BY  // indices must be 32- or 64-bit integers
+  sw::argsort_by(q, {integers, constants}, reals);
+#endif
+#ifdef A_SORT_KEY_THAT_WOULD_DANGLE  // no matching
+  const sw::sort_key key{std::vector<int>{2, 1}};
+#endif
+#ifdef SEGMENTS_THAT_WOULD_DANGLE  // could not convert|no viable conversion
+  const sw::sort_options options{.segments = std::vector<int>{0, 1}};
+#endif
 #ifdef CONVERTING_COPY  // copy never converts
   sw::copy(q, integers, reals);
 #endif

@@ -44,6 +44,7 @@ class image {
   placement add_shuffled(sw::element_format format, const std::vector<index_t>& extents,
                          std::mt19937_64& random);
   sw::any_view on_host(const placement& where) { return where.in(bytes_.data()); }
+  std::size_t size() const { return bytes_.size(); }
 
   /// Runs `work` on a copy on the queue's device and `model` on a copy on the host, and compares
   /// every byte. Each is given the start of its copy.

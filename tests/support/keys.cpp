@@ -7,6 +7,9 @@
 #include <vector>
 
 bool is_unsigned(sw::dtype type) { return name_of(type).starts_with("uint"); }
+bool is_complex(sw::dtype type) {
+  return type == sw::dtype::complex64 || type == sw::dtype::complex128;
+}
 
 float_fields fields_of(sw::dtype type) {
   if (type == sw::dtype::float16) return {5, 10};
@@ -32,6 +35,12 @@ std::vector<std::uint64_t> special_bits(sw::dtype type) {
 }  // namespace
 
 void fill_keys(const sw::any_view& keys, pattern kind, std::mt19937_64& random) {
+  if (is_complex(keys.dtype())) {
+    const bool alike = kind == pattern::specials || kind == pattern::all_equal;
+    fill_keys(keys.real(), kind, random);
+    fill_keys(keys.imag(), alike ? kind : static_cast<pattern>(random() % pattern_count), random);
+    return;
+  }
   const auto width = static_cast<int>(8 * keys.element_size());
   const std::vector<std::byte*> elements = elements_of(keys);
   const std::uint64_t count = elements.size();

@@ -14,7 +14,6 @@ namespace {
 using sw::dtype;
 using sw::op;
 
-bool is_complex(dtype type) { return type == dtype::complex64 || type == dtype::complex128; }
 bool is_inexact(dtype type) { return is_complex(type) || fields_of(type).exponent > 0; }
 bool is_signed(dtype type) { return type != dtype::boolean && !is_unsigned(type); }
 

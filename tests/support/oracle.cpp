@@ -7,6 +7,7 @@
 #include <cmath>
 #include <cstring>
 #include <limits>
+#include <span>
 #include <tuple>
 #include <vector>
 
@@ -49,81 +50,176 @@ long double tie_breaker(std::uint64_t bits, sw::dtype type, bool descending, boo
   return descending ? -place : place;
 }
 
-struct entry {
-  long double value;
-  long double tie;
-  int end;  ///< -1 or 1 for a NaN.
-  index_t position;
+std::uint64_t bits_at(const std::byte* address, index_t size) {
+  std::uint64_t bits = 0;
+  std::memcpy(&bits, address, size);
+  return bits;
+}
+
+/// Where a key belongs: lesser places come first.
+struct place {
+  long double first;
+  long double second;
+  int end;  ///< How far a NaN is pushed towards the end, or towards the start if negative.
+
+  friend bool operator<(const place& a, const place& b) {
+    return std::tie(a.end, a.first, a.second) < std::tie(b.end, b.first, b.second);
+  }
 };
 
-std::vector<entry> sort_lane(const sw::any_view& keys, const sw::sort_options& options,
-                             bool keys_only) {
-  const bool descending = options.order == sw::order::descending;
-  const bool break_ties = keys_only && !is_unsigned(keys.dtype());
-  std::vector<entry> entries;
-  entries.reserve(keys.size());
-  for (const std::byte* key : elements_of(keys)) {
-    std::uint64_t bits = 0;
-    std::memcpy(&bits, key, keys.element_size());
-    const long double value = value_of(bits, keys.dtype(), options.bits);
+/// A view as lanes along an axis, in row-major order of the other axes.
+struct lanes {
+  lanes(const sw::any_const_view& view, int axis)
+      : starts(elements_of(sw::any_view{layout_of(view), view.format()}.at(axis, 0))),
+        length(view.extent(axis)),
+        stride(view.byte_stride(axis)),
+        size(view.element_size()) {}
+
+  std::byte* at(std::size_t lane, index_t i) const { return starts[lane] + i * stride; }
+
+  std::vector<std::byte*> starts;
+  index_t length;
+  index_t stride;
+  index_t size;
+};
+
+class key_reader {
+ public:
+  key_reader(const sw::sort_key& key, int axis, sw::bit_range bits = {}, bool keys_only = false)
+      : keys(key.view, axis),
+        type_(key.view.dtype()),
+        bits_(bits),
+        descending_(key.order == sw::order::descending),
+        nan_end_(key.nans == sw::nan_position::last ? 1 : -1),
+        break_ties_(keys_only && !is_unsigned(type_)) {}
+
+  place place_of(std::size_t lane, index_t i) const {
+    const std::byte* key = keys.at(lane, i);
+    if (is_complex(type_)) {
+      const index_t half = keys.size / 2;
+      const float_fields fields = fields_of(half == 4 ? sw::dtype::float32 : sw::dtype::float64);
+      const long double real = real_value(bits_at(key, half), fields);
+      const long double imaginary = real_value(bits_at(key + half, half), fields);
+      const int nan_class = (std::isnan(real) ? 2 : 0) + (std::isnan(imaginary) ? 1 : 0);
+      return {directed(real), directed(imaginary), nan_class * nan_end_};
+    }
+    const std::uint64_t bits = bits_at(key, keys.size);
+    const long double value = value_of(bits, type_, bits_);
     const bool nan = std::isnan(value);
-    const int nan_end = options.nans == sw::nan_position::last ? 1 : -1;
-    entries.push_back({nan ? 0 : value * (descending ? -1 : 1),
-                       break_ties ? tie_breaker(bits, keys.dtype(), descending, nan) : 0,
-                       nan ? nan_end : 0, static_cast<index_t>(entries.size())});
+    return {directed(value), break_ties_ ? tie_breaker(bits, type_, descending_, nan) : 0,
+            nan ? nan_end_ : 0};
   }
-  std::ranges::stable_sort(entries, [](const entry& a, const entry& b) {
-    return std::tie(a.end, a.value, a.tie) < std::tie(b.end, b.value, b.tie);
-  });
-  return entries;
+
+  lanes keys;
+
+ private:
+  long double directed(long double value) const {
+    if (std::isnan(value)) return 0;
+    return descending_ ? -value : value;
+  }
+
+  sw::dtype type_;
+  sw::bit_range bits_;
+  bool descending_;
+  int nan_end_;
+  bool break_ties_;
+};
+
+/// The offsets between which a lane is sorted: none at all if one of them is bad.
+std::vector<index_t> offsets_of(const std::optional<sw::any_const_view>& segments, index_t length) {
+  if (!segments) return {0, length};
+  const lanes from{*segments, 0};
+  const index_t unused = is_unsigned(segments->dtype()) ? 0 : 64 - 8 * from.size;
+  std::vector<index_t> offsets(from.length);
+  for (index_t i = 0; i < from.length; ++i) {
+    offsets[i] = static_cast<index_t>(bits_at(from.at(0, i), from.size) << unused) >> unused;
+  }
+  if (!std::ranges::is_sorted(offsets) || offsets.front() < 0 || offsets.back() > length) return {};
+  return offsets;
+}
+
+/// The positions of the first `count` keys of each sorted lane, lane after lane.
+std::vector<index_t> order_of(const std::vector<key_reader>& readers,
+                              const std::optional<sw::any_const_view>& segments, index_t count) {
+  struct entry {
+    place key;
+    index_t position;
+  };
+  const lanes& keys = readers.front().keys;
+  const std::vector<index_t> offsets = offsets_of(segments, keys.length);
+  std::vector<entry> entries(keys.length);
+  std::vector<std::vector<place>> later_keys(readers.size() - 1);
+  const auto before = [&](const entry& a, const entry& b) {
+    if (later_keys.empty()) return a.key < b.key;
+    if (a.key < b.key || b.key < a.key) return a.key < b.key;
+    for (const std::vector<place>& key : later_keys) {
+      if (key[a.position] < key[b.position]) return true;
+      if (key[b.position] < key[a.position]) return false;
+    }
+    return false;
+  };
+
+  std::vector<index_t> order;
+  for (std::size_t lane = 0; lane < keys.starts.size(); ++lane) {
+    for (index_t i = 0; i < keys.length; ++i) entries[i] = {readers[0].place_of(lane, i), i};
+    for (std::size_t key = 0; key < later_keys.size(); ++key) {
+      later_keys[key].resize(keys.length);
+      for (index_t i = 0; i < keys.length; ++i) {
+        later_keys[key][i] = readers[key + 1].place_of(lane, i);
+      }
+    }
+    if (count < keys.length / 16) {  // Only to save time.
+      std::partial_sort(entries.begin(), entries.begin() + count, entries.end(),
+                        [&](const entry& a, const entry& b) {
+                          return a.position < b.position ? !before(b, a) : before(a, b);
+                        });
+    } else {
+      for (std::size_t i = 1; i < offsets.size(); ++i) {
+        std::stable_sort(entries.begin() + offsets[i - 1], entries.begin() + offsets[i], before);
+      }
+    }
+    for (index_t i = 0; i < count; ++i) order.push_back(entries[i].position);
+  }
+  return order;
 }
 
 /// Bytes that an output is to get, kept apart until every input has been read.
 struct pending_write {
-  sw::any_view target;
-  std::vector<std::byte> bytes;
+  lanes target;
+  std::vector<std::byte> bytes =
+      std::vector<std::byte>(target.starts.size() * target.length * target.size);
+
+  std::byte* at(std::size_t lane, index_t i) {
+    return &bytes[(lane * target.length + i) * target.size];
+  }
+  void finish() {
+    for (std::size_t lane = 0; lane < target.starts.size(); ++lane) {
+      for (index_t i = 0; i < target.length; ++i) {
+        std::memcpy(target.at(lane, i), at(lane, i), target.size);
+      }
+    }
+  }
 };
 
-pending_write permute(const sw::any_view& from, const sw::any_view& to,
-                      const std::vector<entry>& order) {
-  const std::vector<std::byte*> elements = elements_of(from);
-  const std::size_t per_key = elements.size() / order.size();
-  pending_write write{to, {}};
-  for (const entry& source : order) {
-    for (std::size_t i = 0; i < per_key; ++i) {
-      const std::byte* element = elements[source.position * per_key + i];
-      write.bytes.insert(write.bytes.end(), element, element + from.element_size());
+pending_write permute(const lanes& from, const lanes& to, const std::vector<index_t>& order) {
+  pending_write write{to};
+  // Values with trailing axes have several lanes for each lane of keys.
+  const std::size_t per_key = to.starts.size() * to.length / order.size();
+  for (std::size_t lane = 0; lane < to.starts.size(); ++lane) {
+    const index_t* positions = &order[lane / per_key * to.length];
+    for (index_t i = 0; i < to.length; ++i) {
+      std::memcpy(write.at(lane, i), from.at(lane, positions[i]), to.size);
     }
   }
   return write;
 }
 
-pending_write number(const sw::any_view& to, const std::vector<entry>& order) {
-  pending_write write{to, std::vector<std::byte>(order.size() * to.element_size())};
+pending_write number(const lanes& to, const std::vector<index_t>& order) {
+  pending_write write{to};
   for (std::size_t i = 0; i < order.size(); ++i) {
-    std::memcpy(&write.bytes[i * to.element_size()], &order[i].position, to.element_size());
+    std::memcpy(&write.bytes[i * to.size], &order[i], to.size);
   }
   return write;
-}
-
-void sort_lanes(const sort_views& views, int axis, const sw::sort_options& options,
-                std::vector<pending_write>& writes) {
-  if (views.keys.rank() == 1) {
-    const auto order = sort_lane(views.keys, options, !views.indices && !views.values);
-    if (views.sorted) writes.push_back(permute(views.keys, *views.sorted, order));
-    if (views.values) writes.push_back(permute(*views.values, *views.values, order));
-    if (views.indices) writes.push_back(number(*views.indices, order));
-    return;
-  }
-  const int other = axis == 0 ? 1 : 0;
-  for (index_t i = 0; i < views.keys.extent(other); ++i) {
-    const auto part = [&](const std::optional<sw::any_view>& view) {
-      return view ? view->at(other, i) : view;
-    };
-    sort_lanes(
-        {views.keys.at(other, i), part(views.sorted), part(views.indices), part(views.values)},
-        std::max(axis - 1, 0), options, writes);
-  }
 }
 
 }  // namespace
@@ -138,16 +234,28 @@ void sort_with_library(sw::queue& q, const sort_views& views, const sw::sort_opt
 }
 
 void sort_with_oracle(const sort_views& views, const sw::sort_options& options) {
-  if (views.keys.empty()) return;
+  const auto& [keys, sorted, indices, values] = views;
+  const sw::any_view output = indices.value_or(sorted.value_or(keys));
+  if (output.empty()) return;
+  const int axis = (options.axis + keys.rank()) % keys.rank();
+  const key_reader reader{
+      {keys, options.order, options.nans}, axis, options.bits, !indices && !values};
+  const std::vector<index_t> order = order_of({reader}, options.segments, output.extent(axis));
+
   std::vector<pending_write> writes;
-  sort_views explicit_views = views;
-  if (!views.sorted && !views.indices) explicit_views.sorted = views.keys;
-  sort_lanes(explicit_views, (options.axis + views.keys.rank()) % views.keys.rank(), options,
-             writes);
-  for (const auto& [target, bytes] : writes) {
-    for (const std::byte* next = bytes.data(); std::byte* element : elements_of(target)) {
-      std::memcpy(element, next, target.element_size());
-      next += target.element_size();
-    }
-  }
+  if (sorted || !indices)
+    writes.push_back(permute(reader.keys, {sorted.value_or(keys), axis}, order));
+  if (values && !values->empty())
+    writes.push_back(permute({*values, axis}, {*values, axis}, order));
+  if (indices) writes.push_back(number({*indices, axis}, order));
+  for (pending_write& write : writes) write.finish();
+}
+
+void argsort_by_with_oracle(std::span<const sw::sort_key> keys, const sw::any_view& indices,
+                            const sw::argsort_by_options& options) {
+  if (indices.empty()) return;
+  std::vector<key_reader> readers;
+  for (const sw::sort_key& key : keys) readers.emplace_back(key, options.axis);
+  const lanes to{indices, options.axis};
+  number(to, order_of(readers, options.segments, to.length)).finish();
 }

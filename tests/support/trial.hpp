@@ -4,38 +4,54 @@
 #include "support/keys.hpp"
 #include "support/oracle.hpp"
 
+#include <functional>
 #include <optional>
 #include <random>
+#include <vector>
 
-/// One sort, laid out in an image.
+/// A key of `argsort_by` in an image.
+struct key_placement {
+  placement where;
+  sw::order order = sw::order::ascending;
+  sw::nan_position nans = sw::nan_position::last;
+};
+
+/// One sort, laid out in an image. Its outputs decide which call it is.
 struct trial {
   image memory;
   placement keys{sw::dtype::uint8, 0, {}, {}};
   std::optional<placement> sorted;
   std::optional<placement> indices;
   std::optional<placement> values;
+  std::optional<placement> segments;
   sw::sort_options options;
+  /// If set, the call is `argsort_by`, and these break the ties of `keys`.
+  std::optional<std::vector<key_placement>> later_keys;
+  bool top_k = false;
 
-  sort_views in(std::byte* base) const {
-    const auto place = [&](const std::optional<placement>& where) {
-      return where ? std::optional{where->in(base)} : std::nullopt;
-    };
-    return {keys.in(base), place(sorted), place(indices), place(values)};
-  }
+  sort_views in(std::byte* base) const;
+  sw::sort_options options_in(std::byte* base) const;
 
-  testing::AssertionResult matches_oracle(sw::queue& q) const {
-    return memory.same_after(
-        q, [&](std::byte* base) { sort_with_library(q, in(base), options); },
-        [&](std::byte* base) { sort_with_oracle(in(base), options); });
-  }
+  /// Makes the call on a copy of the image that starts at `base`.
+  void run(sw::queue& q, std::byte* base) const;
+
+  /// Whether `work`, given a copy on the device, does to it what the oracle does.
+  testing::AssertionResult matches_oracle(sw::queue& q,
+                                          const std::function<void(std::byte*)>& work) const;
+  /// The same for `run`, after which the queue must have nothing to report.
+  testing::AssertionResult matches_oracle(sw::queue& q) const;
+
+  /// Whether the call asks for scratch at most once, gives it back, and has written nothing if it
+  /// is refused.
+  testing::AssertionResult takes_scratch_before_it_writes(sw::device device) const;
 };
 
-/// The sizes round which a back end changes method: insertion sorts, warps, tiles, what a block
-/// sorts on chip, and the start of threads.
-inline std::vector<index_t> edge_sizes() {
-  std::vector<index_t> sizes{0, 1, 2};
-  for (const index_t edge : {24, 32, 544, 992, 2048, 8192, 8687, 15841, 16384, 65536}) {
-    sizes.insert(sizes.end(), {edge - 1, edge, edge + 1});
-  }
-  return sizes;
-}
+/// Writes integers to a view in host memory, each cut to the size of an element.
+void write_integers(const sw::any_view& to, const std::vector<index_t>& integers);
+
+/// Each of `edges` and its two neighbours, in order and once.
+std::vector<index_t> beside(const std::vector<index_t>& edges);
+
+/// The sizes round which a back end changes method: insertion sorts, networks, warps, tiles, what a
+/// block sorts on chip, and the start of threads.
+std::vector<index_t> edge_sizes();
