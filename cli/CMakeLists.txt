@@ -4,7 +4,8 @@ if(NOT CLI11_FOUND)
                       "To build the library alone, pass -DSTRIDEWISE_CLI=OFF.")
 endif()
 
-add_executable(stridewise_cli bench.cpp devices.cpp main.cpp sort.cpp)
+add_executable(stridewise_cli
+  arguments.cpp bench.cpp devices.cpp fields.cpp input.cpp main.cpp placement.cpp sort.cpp top_k.cpp)
 stridewise_own_target(stridewise_cli)
 set_target_properties(stridewise_cli PROPERTIES
   OUTPUT_NAME stridewise INSTALL_RPATH "$ORIGIN/../${CMAKE_INSTALL_LIBDIR}")

@@ -1,72 +1,117 @@
 #include "commands.hpp"
+#include "fields.hpp"
+#include "input.hpp"
 #include "npy/npy.hpp"
+#include "placement.hpp"
 
-#include <cstdlib>
+#include <span>
+#include <vector>
 
 namespace stridewise::cli {
 namespace {
 
-/// Below this many keys, starting a GPU's driver costs more than the GPU saves.
-constexpr index_t fewest_keys_for_a_gpu = index_t{1} << 26;
-
-device choose_device(const sort_request& request, const any_view& keys) {
-  if (request.device) return *request.device;
-  const char* named = std::getenv("STRIDEWISE_DEVICE");
-  if (named != nullptr && *named != '\0') return device::best();
-  if (keys.size() < fewest_keys_for_a_gpu) return device{"cpu"};
-
-  const index_t index_size = request.index_type ? size_of(*request.index_type) : 0;
-  const index_t with_scratch = 4 * keys.size() * (keys.element_size() + index_size);
-  const device best = device::best();
-  return with_scratch <= best.limits().memory_bytes ? best : device{"cpu"};
-}
-
-/// A file's content where a queue can work on it.
-class resident {
+/// Carries out a request on one device.
+class sort_run {
  public:
-  resident(queue& q, const npy::contents& file)
-      : memory_(q, q.device().kind() == device_kind::cpu ? 0 : file.size_in_bytes()),
-        view_(memory_.size() == 0 ? file.view() : file.view_at(memory_.data())) {}
+  sort_run(const sort_request& request, index_t keys, index_t bytes)
+      : request_(request), q_(choose_device(request.device, keys, bytes)) {
+    if (!request.segments) return;
+    offsets_ = load_offsets(*request.segments);
+    placed_offsets_ = resident::upload(q_, *offsets_);
+  }
 
-  const any_view& view() const { return view_; }
+  void sort_in_place(const npy::contents& keys) {
+    const resident placed = resident::upload(q_, keys);
+    blaming_options([&] { sort(q_, placed.view(), options_for(0)); });
+    finish(placed);
+  }
+
+  void find_order(std::span<const npy::contents> keys, const npy::contents& indices) {
+    std::vector<resident> placed;
+    std::vector<sort_key> ranked;
+    for (const npy::contents& key : keys) {
+      const any_view view = placed.emplace_back(resident::upload(q_, key)).view();
+      ranked.emplace_back(view, options_for(ranked.size()).order, request_.nans);
+    }
+    const resident result{q_, indices};
+    const sort_options options = options_for(0);
+    blaming_options([&] {
+      if (ranked.size() == 1) return argsort(q_, ranked[0].view, result.view(), options);
+      argsort_by(q_, ranked, result.view(), {options.axis, options.segments});
+    });
+    finish(result);
+  }
 
  private:
-  array<std::byte> memory_;
-  any_view view_;
+  sort_options options_for(std::size_t key) const {
+    sort_options options{request_.axis, request_.order, request_.nans, request_.bits};
+    if (!request_.by.empty()) options.order = request_.by[key].order.value_or(request_.order);
+    if (placed_offsets_) options.segments = placed_offsets_->view();
+    return options;
+  }
+
+  void finish(const resident& result) {
+    try {
+      result.download(q_);
+    } catch (const index_error& problem) {
+      throw error(request_.segments.value_or(request_.input) + ": " + problem.what());
+    }
+  }
+
+  const sort_request& request_;
+  queue q_;
+  std::optional<npy::contents> offsets_;
+  std::optional<resident> placed_offsets_;
 };
 
-void check_sortable(const sort_request& request, const any_view& keys) {
-  if (keys.dtype() == dtype::complex64 || keys.dtype() == dtype::complex128) {
-    throw error(request.input + ": holds complex numbers, but keys must be real");
+npy::contents order_of(std::span<const npy::contents> keys, const sort_request& request) {
+  npy::contents indices{{npy::number(request.index_type), keys[0].head().shape}};
+  index_t bytes = indices.size_in_bytes();
+  for (const npy::contents& key : keys) bytes += key.size_in_bytes();
+  sort_run{request, indices.view().size(), bytes}.find_order(keys, indices);
+  return indices;
+}
+
+void sort_numbers(const npy::contents& keys, const sort_request& request) {
+  if (request.writes_indices) return order_of({&keys, 1}, request).save(request.output);
+  sort_run{request, keys.view().size(), keys.size_in_bytes()}.sort_in_place(keys);
+  keys.save(request.output);
+}
+
+std::vector<npy::contents> extract_keys(const npy::contents& records, const sort_request& request) {
+  std::vector<npy::contents> keys;
+  keys.reserve(request.by.size());
+  for (const field_choice& field : request.by) {
+    keys.push_back(extract_key(records, request.input, field.name));
   }
-  if (keys.rank() == 0) throw error(request.input + ": holds one number, with no axis to sort");
+  return keys;
+}
+
+void sort_records(const npy::contents& records, const sort_request& request) {
+  const npy::contents indices = order_of(extract_keys(records, request), request);
+  if (request.writes_indices) return indices.save(request.output);
+
+  // Records may be far larger than their keys, so they never leave the host.
+  const npy::contents sorted{records.head()};
+  queue host{device{"cpu"}};
+  take_along_axis(host, records.view(), indices.view(), sorted.view(), {request.axis});
+  host.wait();
+  sorted.save(request.output);
 }
 
 }  // namespace
 
 void sort_file(const sort_request& request) {
-  const npy::contents input = npy::contents::load(request.input);
-  check_sortable(request, input.view());
-  queue q{choose_device(request, input.view())};
-  const resident keys{q, input};
-  copy(q, input.view(), keys.view());
-
-  try {
-    if (request.index_type) {
-      const npy::contents output{{.type = *request.index_type, .shape = input.head().shape}};
-      const resident indices{q, output};
-      argsort(q, keys.view(), indices.view(), request.options);
-      copy(q, indices.view(), output.view());
-      output.save(request.output);
-    } else {
-      sort(q, keys.view(), request.options);
-      copy(q, keys.view(), input.view());
-      input.save(request.output);
-    }
-  } catch (const argument_error& problem) {
-    // The keys passed their check, so it is an option that does not suit them.
-    throw usage_error(problem.what());
+  if (request.by.size() > 1 && request.bits != bit_range{}) {
+    throw usage_error("--bits needs one key, but --by names " + std::to_string(request.by.size()));
   }
+  const npy::contents input = load_input(request, !request.writes_indices);
+  if (!request.by.empty()) return sort_records(input, request);
+  if (!input.head().fields.empty()) {
+    throw error(request.input + ": holds records, so it needs --by; " +
+                describe_key_fields(input.head()));
+  }
+  sort_numbers(input, request);
 }
 
 }  // namespace stridewise::cli

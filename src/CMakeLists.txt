@@ -40,7 +40,8 @@ if(STRIDEWISE_HAS_CUDA)
 endif()
 
 # For the command and the benchmarks; it is not installed.
-add_library(stridewise_npy STATIC EXCLUDE_FROM_ALL npy/file.cpp npy/header.cpp npy/npy.cpp)
+add_library(stridewise_npy STATIC EXCLUDE_FROM_ALL
+  npy/element.cpp npy/file.cpp npy/header.cpp npy/literal.cpp npy/npy.cpp npy/raw.cpp)
 stridewise_own_target(stridewise_npy)
 target_include_directories(stridewise_npy PUBLIC .)
 target_link_libraries(stridewise_npy PUBLIC stridewise)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <stridewise/config.hpp>
+#include <stridewise/error.hpp>
 
 #include <cstdio>
 #include <filesystem>
@@ -22,6 +23,8 @@ class input_file {
 
   /// Returns fewer than `size` only at the end.
   index_t read(void* to, index_t size);
+  /// Passes over bytes. Returns fewer than `size` only at the end.
+  index_t skip(index_t size);
   /// The bytes not yet read, if that can be known.
   std::optional<index_t> remaining() const;
 
@@ -39,6 +42,8 @@ class output_file {
   ~output_file();
 
   void write(const void* from, index_t size);
+  /// Ends the writing, so that all that is left for `commit` is to rename.
+  void close();
   void commit();
 
  private:
@@ -46,5 +51,18 @@ class output_file {
   std::filesystem::path temporary_;
   std::unique_ptr<std::FILE, file_closer> file_;
 };
+
+/// Whether writing to one would overwrite the other, whether or not it exists yet.
+bool same_file(const std::filesystem::path& one, const std::filesystem::path& other);
+
+/// Calls `work`, and puts the path before the message of any `error` that it throws.
+template <class Function>
+auto naming(const std::filesystem::path& path, Function work) {
+  try {
+    return work();
+  } catch (const error& problem) {
+    throw error(path.string() + ": " + problem.what());
+  }
+}
 
 }  // namespace stridewise::npy

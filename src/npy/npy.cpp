@@ -1,21 +1,16 @@
 #include "npy/npy.hpp"
 
+#include <stridewise/copy.hpp>
 #include <stridewise/error.hpp>
+#include <stridewise/queue.hpp>
 
 #include <algorithm>
-#include <cstdlib>
+#include <deque>
 #include <string>
 #include <utility>
-#include <vector>
 
 namespace stridewise::npy {
 namespace {
-
-constexpr index_t batch_bytes = index_t{1} << 20;
-
-index_t data_bytes(const header& head) {
-  return any_const_view{nullptr, head.type, head.shape}.size() * size_of(head.type);
-}
 
 void swap_bytes(std::byte* data, index_t size, dtype type) {
   const bool complex = type == dtype::complex64 || type == dtype::complex128;
@@ -28,78 +23,84 @@ void swap_bytes(std::byte* data, index_t size, dtype type) {
               " bytes of data, but " + std::to_string(found) + " follow");
 }
 
-template <class Function>
-auto naming(const std::filesystem::path& path, Function work) {
-  try {
-    return work();
-  } catch (const error& problem) {
-    throw error(path.string() + ": " + problem.what());
-  }
-}
-
-}  // namespace
-
-void contents::releaser::operator()(std::byte* memory) const { std::free(memory); }
-
-contents::contents(header head) : head_(std::move(head)), size_in_bytes_(data_bytes(head_)) {
-  reserve(size_in_bytes_);
-}
-
-contents::contents(header head, input_file& file)
-    : head_(std::move(head)), size_in_bytes_(data_bytes(head_)) {
+buffer read_data(input_file& file, index_t size) {
   const std::optional<index_t> present = file.remaining();
-  if (present && *present < size_in_bytes_) truncated(size_in_bytes_, *present);
+  if (present && *present < size) truncated(size, *present);
 
   // A pipe's length is unknown, so its memory grows only as data arrives.
-  index_t done = 0;
-  do {
-    const index_t room =
-        present ? size_in_bytes_ : std::min(2 * done + batch_bytes, size_in_bytes_);
-    reserve(room);
-    done += file.read(data_.get() + done, room - done);
-    if (done < room) truncated(size_in_bytes_, done);
-  } while (done < size_in_bytes_);
+  buffer data;
+  for (index_t done = 0; done < size;) {
+    data.resize(present ? size : std::min(2 * done + batch_bytes, size));
+    done += file.read(data.data() + done, data.size() - done);
+    if (done < data.size()) truncated(size, done);
+  }
 
   // Sorting such a file onto itself would drop what follows.
   if (char extra = 0; file.read(&extra, 1) != 0) {
     throw error("has more bytes after its array; is it several arrays in one file?");
   }
-  if (head_.swapped) swap_bytes(data_.get(), size_in_bytes_, head_.type);
+  return data;
 }
 
-void contents::reserve(index_t size) {
-  std::byte* old = data_.release();
-  auto* grown = static_cast<std::byte*>(std::realloc(old, std::max<index_t>(size, 1)));
-  data_.reset(grown == nullptr ? old : grown);
-  if (grown == nullptr) throw out_of_memory("cannot allocate " + std::to_string(size) + " bytes");
+}  // namespace
+
+index_t data_bytes(const header& head) {
+  return any_const_view{nullptr, {head.type, head.size}, head.shape}.size() * head.size;
+}
+
+contents::contents(header head) : head_(std::move(head)), data_(data_bytes(head_)) {}
+
+contents::contents(header head, buffer data) : head_(std::move(head)), data_(std::move(data)) {
+  if (head_.swapped) swap_bytes(data_.data(), data_.size(), head_.type);
 }
 
 contents contents::load(const std::filesystem::path& path) {
   return naming(path, [&] {
     input_file file{path};
-    return contents{read_header(file), file};
+    header head = read_header(file);
+    buffer data = read_data(file, data_bytes(head));
+    return contents{std::move(head), std::move(data)};
   });
 }
 
-void contents::save(const std::filesystem::path& path) const {
-  naming(path, [&] {
-    output_file file{path};
-    write_header(file, head_);
-    std::vector<std::byte> batch;
-    for (index_t done = 0; done < size_in_bytes_; done += batch_bytes) {
-      const index_t size = std::min(batch_bytes, size_in_bytes_ - done);
-      batch.assign(data_.get() + done, data_.get() + done + size);
-      if (head_.swapped) swap_bytes(batch.data(), size, head_.type);
-      file.write(batch.data(), size);
-    }
-    file.commit();
-  });
+void contents::save(const std::filesystem::path& path) const { save_together({{path, this}}); }
+
+void contents::write(output_file& file) const {
+  write_header(file, head_);
+  std::vector<std::byte> batch;
+  for (index_t done = 0; done < data_.size(); done += batch_bytes) {
+    const index_t size = std::min(batch_bytes, data_.size() - done);
+    batch.assign(data_.data() + done, data_.data() + done + size);
+    if (head_.swapped) swap_bytes(batch.data(), size, head_.type);
+    file.write(batch.data(), size);
+  }
+}
+
+contents contents::extract(const element& member, index_t offset) const {
+  contents numbers{{member, head_.shape, head_.fortran_order}};
+  queue host{device{"cpu"}};
+  copy(host, view().field(offset, member.type), numbers.view());
+  return {std::move(numbers.head_), std::move(numbers.data_)};
 }
 
 any_view contents::view_at(void* memory) const {
-  if (!head_.fortran_order) return {memory, head_.type, head_.shape};
+  const element_format format{head_.type, head_.size};
+  if (!head_.fortran_order) return {memory, format, head_.shape};
   const std::vector<index_t> reversed(head_.shape.rbegin(), head_.shape.rend());
-  return any_view{memory, head_.type, reversed}.transposed();
+  return any_view{memory, format, reversed}.transposed();
+}
+
+void save_together(const std::vector<named_contents>& files) {
+  std::deque<output_file> written;
+  for (const named_contents& file : files) {
+    naming(file.path, [&] {
+      file.data->write(written.emplace_back(file.path));
+      written.back().close();
+    });
+  }
+  for (std::size_t i = 0; i < files.size(); ++i) {
+    naming(files[i].path, [&] { written[i].commit(); });
+  }
 }
 
 }  // namespace stridewise::npy

@@ -1,44 +1,54 @@
 #pragma once
 
+#include "npy/buffer.hpp"
 #include "npy/header.hpp"
 
 #include <stridewise/any_view.hpp>
 
-#include <cstddef>
 #include <filesystem>
-#include <memory>
+#include <vector>
 
 namespace stridewise::npy {
 
-/// The content of a `.npy` file, held in this machine's byte order.
+/// The content of a `.npy` file. Numbers are held in this machine's byte order, and records as
+/// they are in the file.
 class contents {
  public:
   /// The elements are uninitialised.
   explicit contents(header head);
+  /// From elements in the byte order that `head` states.
+  contents(header head, buffer data);
 
   /// Throws an `error` that starts with the path.
   static contents load(const std::filesystem::path& path);
 
   /// Writes the file whole or not at all. Throws an `error` that starts with the path.
   void save(const std::filesystem::path& path) const;
+  void write(output_file& file) const;
+
+  /// A copy of the number that starts `offset` bytes into each record.
+  contents extract(const element& member, index_t offset) const;
 
   const header& head() const { return head_; }
-  any_view view() const { return view_at(data_.get()); }
+  any_view view() const { return view_at(data_.data()); }
   /// The same shape, type and order of elements, in other memory.
   any_view view_at(void* memory) const;
-  index_t size_in_bytes() const { return size_in_bytes_; }
+  index_t size_in_bytes() const { return data_.size(); }
 
  private:
-  struct releaser {
-    void operator()(std::byte* memory) const;
-  };
-
-  contents(header head, input_file& file);
-  void reserve(index_t size);
-
   header head_;
-  index_t size_in_bytes_;
-  std::unique_ptr<std::byte, releaser> data_;
+  buffer data_;
 };
+
+/// The bytes in all of a header's elements. Throws `error` for a shape that no view can have.
+index_t data_bytes(const header& head);
+
+struct named_contents {
+  std::filesystem::path path;
+  const contents* data;
+};
+
+/// As `contents::save`, but no file appears until all are written.
+void save_together(const std::vector<named_contents>& files);
 
 }  // namespace stridewise::npy

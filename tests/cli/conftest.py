@@ -1,19 +1,23 @@
 """Runs the command that the environment variable STRIDEWISE names."""
 
 import os
+import shutil
 import subprocess
 
 import numpy as np
 import pytest
+
+PROGRAM = os.path.abspath(shutil.which(os.environ["STRIDEWISE"]))
 
 
 class Command:
     def __init__(self, folder):
         self.source = folder / "in put é.npy"
         self.target = folder / "out.npy"
+        self.other = folder / "other.npy"
 
     def __call__(self, *arguments, **options):
-        line = [os.environ["STRIDEWISE"], *map(str, arguments)]
+        line = [PROGRAM, *map(str, arguments)]
         options.setdefault("stdout", subprocess.PIPE)
         return subprocess.run(line, stderr=subprocess.PIPE, check=False, **options)
 
@@ -24,12 +28,13 @@ class Command:
         assert (done.returncode, done.stderr) == (0, b"")
         return np.load(self.target)
 
-    def refusal(self, status, array, *flags, **options):
-        """Returns the one line with which a sort is refused."""
+    def refusal(self, status, array, *flags, verb="sort", **options):
+        """Returns the one line with which a call is refused."""
         self.write(array)
-        done = self("sort", self.source, "-o", self.target, *flags, **options)
+        before = set(self.source.parent.iterdir())
+        done = self(verb, self.source, "-o", self.target, *flags, **options)
         assert done.returncode == status
-        assert list(self.source.parent.iterdir()) == [self.source]
+        assert set(self.source.parent.iterdir()) == before
         (line,) = done.stderr.decode().splitlines()
         return line
 

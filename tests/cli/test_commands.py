@@ -4,19 +4,12 @@ import os
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
+from samples import random_keys
 
 TYPES = ["?", "i1", "<i2", ">i4", "<i8", "u1", ">u2", "<u4", ">u8", "<f2", "<f4", ">f8", ">M8[s]"]
 
 
-def random_keys(dtype, shape):
-    random = np.random.default_rng(1)
-    keys = random.integers(-3000, 3000, shape).astype(dtype)
-    if keys.dtype.kind in "fM":
-        keys[random.random(shape) < 0.1] = np.nan if keys.dtype.kind == "f" else "NaT"
-    return keys
-
-
-@pytest.mark.parametrize("dtype", TYPES)
+@pytest.mark.parametrize("dtype", [*TYPES, "<c8", ">c16"])
 def test_results_are_numpys(stridewise, device, dtype):
     keys = random_keys(dtype, 70000)
     result = stridewise.apply("sort", keys, "--device", device)
@@ -28,7 +21,7 @@ def test_results_are_numpys(stridewise, device, dtype):
 
 
 @pytest.mark.parametrize("order", ["C", "F"])
-@pytest.mark.parametrize("axis", [0, -1])
+@pytest.mark.parametrize("axis", [0, 1, -1, -3])
 def test_any_axis_in_either_memory_order(stridewise, device, order, axis):
     keys = np.asarray(random_keys("f4", (30, 4, 50)), order=order)
     flags = ["--axis", axis, "--device", device]
@@ -56,7 +49,6 @@ def test_empty_arrays(stridewise, device, shape):
     [
         (["--bits", "3"], "is not BEGIN:END"),
         (["--bits", "0:33"], "within the 32 bits"),
-        (["--axis", "1"], "axis 1 is out of range"),
         (["--nans", "middle"], "--nans"),
         (["--device", "gpu"], "not a device id"),
         (["--device", "cuda:99"], "there is no cuda:99"),
@@ -65,6 +57,14 @@ def test_empty_arrays(stridewise, device, shape):
 )
 def test_a_wrong_call_exits_with_2(stridewise, flags, words):
     assert words in stridewise.refusal(2, np.arange(3, dtype="u4"), *flags)
+
+
+@pytest.mark.parametrize("verb", ["sort", "argsort", "top-k"])
+@pytest.mark.parametrize("axis", [2, -3])
+def test_an_axis_out_of_range_is_a_wrong_call(stridewise, verb, axis):
+    flags = ["--axis", axis, *(["-k", 1] if verb == "top-k" else [])]
+    line = stridewise.refusal(2, np.zeros((2, 3)), *flags, verb=verb)
+    assert f"axis {axis} is out of range" in line
 
 
 def test_no_command_prints_the_help(stridewise):

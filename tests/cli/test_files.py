@@ -4,16 +4,7 @@ import resource
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
-
-
-def saved(array, version=None):
-    file = io.BytesIO()
-    np.lib.format.write_array(file, array, version)
-    return file.getvalue()
-
-
-def with_header(text, data=b""):
-    return b"\x93NUMPY\x01\x00" + len(text).to_bytes(2, "little") + text.encode() + data
+from samples import saved, with_header
 
 
 def with_shape(shape, data=b""):
@@ -114,7 +105,6 @@ BAD_FILES = {
     "pickled": np.array([None]),
     "strings": np.array(["a"]),
     "records": np.zeros(2, "i4,f4"),
-    "complex": np.zeros(2, "c8"),
     "no axis": np.array(5),
 }
 

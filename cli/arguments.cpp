@@ -1,0 +1,105 @@
+#include "arguments.hpp"
+
+#include <charconv>
+#include <string>
+
+namespace stridewise::cli {
+namespace {
+
+constexpr dtype named_types[] = {
+    dtype::boolean,  dtype::int8,    dtype::int16,   dtype::int32,     dtype::int64,
+    dtype::uint8,    dtype::uint16,  dtype::uint32,  dtype::uint64,    dtype::float16,
+    dtype::bfloat16, dtype::float32, dtype::float64, dtype::complex64, dtype::complex128,
+};
+
+[[noreturn]] void refuse(std::string_view text, const std::string& wanted) {
+  throw argument_error(std::string{"'"}.append(text) + "' is not " + wanted);
+}
+
+template <class Integer>
+bool read_integer(std::string_view digits, Integer& value) {
+  const auto [end, problem] = std::from_chars(digits.begin(), digits.end(), value);
+  return problem == std::errc{} && end == digits.end();
+}
+
+std::vector<std::string_view> split(std::string_view text, char separator) {
+  std::vector<std::string_view> parts;
+  while (true) {
+    const std::string_view part = parts.emplace_back(text.substr(0, text.find(separator)));
+    if (part.size() == text.size()) return parts;
+    text.remove_prefix(part.size() + 1);
+  }
+}
+
+bool remove_suffix(std::string_view& text, std::string_view suffix) {
+  if (!text.ends_with(suffix)) return false;
+  text.remove_suffix(suffix.size());
+  return true;
+}
+
+}  // namespace
+
+index_t parse_count(std::string_view text) {
+  index_t count = 0;
+  if (!read_integer(text, count) || count < 0) refuse(text, "a whole number from 0 to 2^63 - 1");
+  return count;
+}
+
+std::vector<index_t> parse_shape(std::string_view text) {
+  std::vector<index_t> shape;
+  for (const std::string_view part : split(text, ',')) {
+    if (!read_integer(part, shape.emplace_back()) || shape.back() < 0) {
+      refuse(text, "a list of extents, such as 480,640");
+    }
+  }
+  return shape;
+}
+
+bit_range parse_bits(std::string_view text) {
+  const std::vector<std::string_view> ends = split(text, ':');
+  bit_range bits;
+  if (ends.size() != 2 || !read_integer(ends[0], bits.begin) || !read_integer(ends[1], bits.end)) {
+    refuse(text, "BEGIN:END, such as 0:16");
+  }
+  return bits;
+}
+
+nan_position parse_nans(std::string_view text) {
+  if (text != "first" && text != "last") refuse(text, "first or last");
+  return text == "first" ? nan_position::first : nan_position::last;
+}
+
+dtype parse_index_type(std::string_view text) {
+  if (text != "int32" && text != "int64") refuse(text, "int32 or int64");
+  return text == "int32" ? dtype::int32 : dtype::int64;
+}
+
+npy::element parse_type(std::string_view text) {
+  std::string names;
+  for (const dtype type : named_types) {
+    if (name_of(type) == text) return npy::number(type);
+    names.append(name_of(type)).append(", ");
+  }
+  const std::optional<npy::element> coded = npy::parse_type_code(text);
+  if (!coded || coded->type == dtype::opaque) {
+    refuse(text, "one of " + names + "or a NumPy code such as '>f4'");
+  }
+  return *coded;
+}
+
+std::vector<field_choice> parse_fields(std::string_view text) {
+  std::vector<field_choice> fields;
+  for (std::string_view name : split(text, ',')) {
+    std::optional<order> direction;
+    if (remove_suffix(name, ":desc")) {
+      direction = order::descending;
+    } else if (remove_suffix(name, ":asc")) {
+      direction = order::ascending;
+    }
+    if (name.empty()) refuse(text, "a list of fields, such as city,age:desc");
+    fields.push_back({std::string{name}, direction});
+  }
+  return fields;
+}
+
+}  // namespace stridewise::cli

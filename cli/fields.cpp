@@ -1,0 +1,73 @@
+#include "fields.hpp"
+
+#include "commands.hpp"
+
+#include <string_view>
+
+namespace stridewise::cli {
+namespace {
+
+/// A record may have thousands of fields, but a message is one line.
+constexpr std::size_t longest_list = 400;
+
+struct located_field {
+  const npy::element* field = nullptr;
+  index_t offset = 0;
+};
+
+located_field find(const npy::element& record, std::string_view name) {
+  // A name may itself contain dots, so a whole match comes first.
+  for (const npy::element& field : record.fields) {
+    if (field.name == name || field.title == name) return {&field, field.offset};
+  }
+  for (const npy::element& field : record.fields) {
+    for (const std::string& outer : {field.name, field.title.value_or(field.name)}) {
+      if (!name.starts_with(outer + '.')) continue;
+      const located_field inner = find(field, name.substr(outer.size() + 1));
+      if (inner.field != nullptr) return {inner.field, field.offset + inner.offset};
+      break;
+    }
+  }
+  return {};
+}
+
+void list_keys(const npy::element& record, const std::string& prefix, std::string& list) {
+  for (const npy::element& field : record.fields) {
+    if (list.size() > longest_list) {
+      if (!list.ends_with(", ...")) list += ", ...";
+      return;
+    }
+    if (field.type != dtype::opaque) list += (list.empty() ? "" : ", ") + prefix + field.name;
+    if (!field.fields.empty()) list_keys(field, prefix + field.name + '.', list);
+  }
+}
+
+}  // namespace
+
+std::string describe_key_fields(const npy::element& record) {
+  std::string list;
+  list_keys(record, "", list);
+  return list.empty() ? "none of its fields is a number or a date"
+                      : "the fields that can be keys are " + printable(list);
+}
+
+npy::contents extract_key(const npy::contents& records, const std::string& path,
+                          const std::string& name) {
+  const npy::header& head = records.head();
+  if (head.fields.empty()) {
+    throw usage_error("--by: " + path + " holds " + std::string{name_of(head.type)} +
+                      ", not records");
+  }
+  const auto [field, offset] = find(head, name);
+  if (field == nullptr) {
+    throw usage_error("--by: " + path + " has no field '" + name + "'; " +
+                      describe_key_fields(head));
+  }
+  if (field->type == dtype::opaque) {
+    throw usage_error("--by: field '" + name + "' of " + path + " holds " + field->refusal + "; " +
+                      describe_key_fields(head));
+  }
+  return records.extract(*field, offset);
+}
+
+}  // namespace stridewise::cli

@@ -1,0 +1,50 @@
+#include "commands.hpp"
+#include "input.hpp"
+#include "npy/npy.hpp"
+#include "placement.hpp"
+
+#include <vector>
+
+namespace stridewise::cli {
+namespace {
+
+npy::header header_of_values(const npy::contents& keys, const top_k_request& request) {
+  npy::header head = keys.head();
+  if (!head.fields.empty()) throw error(request.input + ": holds records, but top-k needs numbers");
+  index_t& length = head.shape[request.axis + (request.axis < 0 ? std::ssize(head.shape) : 0)];
+  if (request.k > length) {
+    throw usage_error("-k: " + std::to_string(request.k) + " is more than the " +
+                      std::to_string(length) + " keys along axis " + std::to_string(request.axis) +
+                      " of " + request.input);
+  }
+  length = request.k;
+  return head;
+}
+
+}  // namespace
+
+void top_k_file(const top_k_request& request) {
+  if (request.indices && npy::same_file(request.output, *request.indices)) {
+    throw usage_error("--indices: " + *request.indices + " is the same file as the output");
+  }
+  const npy::contents keys = load_input(request, true);
+  const npy::contents values{header_of_values(keys, request)};
+  const npy::contents indices{{npy::number(request.index_type), values.head().shape}};
+
+  const index_t bytes = keys.size_in_bytes() + values.size_in_bytes() + indices.size_in_bytes();
+  queue q{choose_device(request.device, keys.view().size(), bytes)};
+  const resident placed_keys = resident::upload(q, keys);
+  const resident placed_values{q, values};
+  const resident placed_indices{q, indices};
+  blaming_options([&] {
+    top_k(q, placed_keys.view(), placed_values.view(), placed_indices.view(),
+          {request.axis, request.order, request.nans});
+  });
+
+  placed_values.download(q);
+  if (!request.indices) return values.save(request.output);
+  placed_indices.download(q);
+  npy::save_together({{request.output, &values}, {*request.indices, &indices}});
+}
+
+}  // namespace stridewise::cli

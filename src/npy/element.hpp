@@ -1,0 +1,43 @@
+#pragma once
+
+#include "npy/literal.hpp"
+
+#include <stridewise/dtype.hpp>
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace stridewise::npy {
+
+/// One of NumPy's types: that of an array's elements, or of a field of its records.
+struct element {
+  /// `dtype::opaque` for anything but one number or date.
+  dtype type = dtype::opaque;
+  index_t size = 0;
+  /// Whether the file's byte order is the opposite of this machine's.
+  bool swapped = false;
+  /// The Python literal that names it in a header. Empty if there is none.
+  std::string descr{};
+  /// For an opaque one, the words that follow "holds" in a refusal.
+  std::string refusal{};
+  /// Of a record, without its padding.
+  std::vector<element> fields{};
+
+  /// Of a field. The offset is from the start of the record that it is a direct member of.
+  std::string name{};
+  std::optional<std::string> title{};
+  index_t offset = 0;
+};
+
+/// In this machine's byte order.
+element number(dtype type);
+
+/// From a code such as ">f4" or "|S12", if its size can be told. Throws `error` for objects.
+std::optional<element> parse_type_code(std::string_view text);
+
+/// Reads the value of a header's 'descr'.
+element read_element(literal_reader& reader);
+
+}  // namespace stridewise::npy
