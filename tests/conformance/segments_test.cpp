@@ -189,7 +189,7 @@ TEST_P(sort_segments, random_mixes) {
   for (int seed = 6000; seed < 6250; ++seed) {
     trial_maker maker(seed);
     const index_t count = maker.size_up_to(200);
-    const auto lengths = maker.mixed_lengths(count, maker.size_up_to(40000));
+    const auto lengths = maker.mixed_lengths(count, seed % 2 == 0 ? 40000 : maker.size_up_to(9000));
     const trial made =
         maker.make_segments(lengths, {.type = maker.any_type(), .layout = maker.any_layout()});
     ASSERT_TRUE(made.matches_oracle(q())) << "seed " << seed;

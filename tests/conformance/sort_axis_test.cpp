@@ -110,6 +110,16 @@ TEST_P(sort_axis, many_long_lanes_with_indices) {
   }
 }
 
+TEST_P(sort_axis, many_lanes_of_wide_keys_that_take_a_whole_block) {
+  for (int seed = 2150; const sw::dtype type : {sw::dtype::float32, sw::dtype::float64}) {
+    for (const sort_kind call : {sort_kind::sort, sort_kind::argsort, sort_kind::sort_by_key}) {
+      const recipe wanted{.call = call, .type = type, .axis = 1, .layout = dense, .value_size = 8};
+      const trial made = trial_maker(++seed).make({many_lanes, 4100}, wanted);
+      ASSERT_TRUE(made.matches_oracle(q())) << "seed " << seed;
+    }
+  }
+}
+
 TEST_P(sort_axis, many_long_lanes_in_any_layout) {
   for (int seed = 2200; const index_t length : {513, 600, 1000, 1025, 2049, 8191, 8193}) {
     const trial made = trial_maker(++seed).make(

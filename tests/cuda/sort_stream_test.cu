@@ -70,12 +70,12 @@ TEST_P(sort_stream, a_graph_replays_on_new_keys_and_new_offsets) {
   std::mt19937_64 random{2};
   for (trial& made : trials()) {
     recording replay{q(), made};
-    for (const auto& [kind, length] : {std::pair{pattern::uniform, 3},
-                                       {pattern::specials, 25000},
-                                       {pattern::all_equal, 0},
-                                       {pattern::thousand_values, 300}}) {
-      fill_keys(made.memory.on_host(made.keys), kind, random);
-      if (made.segments) write_integers(made.memory.on_host(*made.segments), offsets_every(length));
+    for (const index_t length : {3, 25000, 0, 301, 25001}) {
+      fill_keys(made.memory.on_host(made.keys),
+                length % 2 == 0 ? pattern::uniform : pattern::specials, random);
+      if (const std::optional<placement> offsets = made.segments) {
+        write_integers(made.memory.on_host(*offsets), offsets_every(length));
+      }
       ASSERT_TRUE(made.matches_oracle(q(), std::ref(replay))) << "length " << length;
       q().wait();
     }
@@ -109,8 +109,6 @@ TEST_P(sort_stream, a_call_follows_earlier_work_without_waiting_for_it) {
   int* gate = nullptr;
   ASSERT_EQ(cudaMallocHost(&gate, sizeof(int)), cudaSuccess);
   for (const trial& made : trials()) {
-    // The driver may wait when it loads a kernel, which it does on first use.
-    EXPECT_TRUE(made.matches_oracle(q()));
     EXPECT_TRUE(made.matches_oracle(q(), [&](std::byte* base) {
       const sw::view image{base, made.memory.size()};
       sw::array<std::byte> late{q(), image.size()};

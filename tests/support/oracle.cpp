@@ -20,10 +20,11 @@ std::uint64_t low_bits(std::uint64_t bits, int count) {
 }
 
 long double real_value(std::uint64_t bits, float_fields fields) {
-  const std::uint64_t mantissa = low_bits(bits, fields.mantissa);
-  const auto exponent = static_cast<int>(low_bits(bits >> fields.mantissa, fields.exponent));
+  const std::uint64_t mantissa = bits & ((std::uint64_t{1} << fields.mantissa) - 1);
+  const int greatest_exponent = (1 << fields.exponent) - 1;
+  const auto exponent = static_cast<int>(bits >> fields.mantissa & greatest_exponent);
   const long double sign = bits >> (fields.exponent + fields.mantissa) == 0 ? 1 : -1;
-  if (exponent == (1 << fields.exponent) - 1) return mantissa == 0 ? sign * INFINITY : NAN;
+  if (exponent == greatest_exponent) return mantissa == 0 ? sign * INFINITY : NAN;
   const std::uint64_t leading = exponent == 0 ? 0 : std::uint64_t{1} << fields.mantissa;
   return sign * std::ldexp(static_cast<long double>(leading + mantissa), std::max(exponent, 1));
 }
