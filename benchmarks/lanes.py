@@ -39,7 +39,7 @@ MAIN = [
 ]
 OTHERS = [
     *(rows(length) for length in (33, 1000, 4097, 10000, 50257)),
-    *(rows(length, "bfloat16") for length in (32, 1024, 4096, 32768, 131072)),
+    *(rows(length, "bfloat16") for length in (33, 1024, 4096, 32768, 50257, 131072)),
     *(Lanes((1, 131072), 1, dtype) for dtype in ("float32", "bfloat16")),
     *(rows(length, keys=keys) for keys in ("constant", "sorted") for length in (32, 4096, 131072)),
 ]

@@ -17,7 +17,6 @@ int threads_for_tasks(index_t tasks) {
 }
 
 int threads_for(index_t elements) {
-  constexpr index_t elements_per_thread = index_t{1} << 15;
   return threads_for_tasks(elements / elements_per_thread);
 }
 

@@ -7,6 +7,8 @@ namespace stridewise::detail {
 /// How many OpenMP threads can share `tasks`: 1 inside a parallel region.
 int threads_for_tasks(index_t tasks);
 
+inline constexpr index_t elements_per_thread = index_t{1} << 15;
+
 /// The same for light work on each of `elements`, so that a few get one thread.
 int threads_for(index_t elements);
 

@@ -17,6 +17,14 @@ namespace {
 /// of the thread count, which a caller may change at any time.
 constexpr index_t max_shares = 256;
 
+/// Longer lanes are sorted one at a time, by all threads.
+constexpr index_t longest_serial_lane = index_t{1} << 18;
+
+index_t slots_for(const lanes& shape) {
+  if (shape.length > longest_serial_lane) return 1;
+  return std::min({shape.count, shape.size() / elements_per_thread + 1, max_shares});
+}
+
 bool can_work_in(const sort_job& job, const operand& output, index_t element_size) {
   return output.present() && job.kept == job.shape.length &&
          job.shape.is_dense(output, element_size);
@@ -25,7 +33,7 @@ bool can_work_in(const sort_job& job, const operand& output, index_t element_siz
 /// The scratch of a job. Several lanes are sorted at once, each in a slot of its own.
 struct workspace {
   explicit workspace(const sort_job& job)
-      : slots(job.shape.length > longest_serial_lane ? 1 : std::min(job.shape.count, max_shares)),
+      : slots(slots_for(job.shape)),
         keys_at_home(can_work_in(job, job.keys_out, job.key_size)),
         payloads_at_home(can_work_in(job, job.payload_out, job.payload.bytes())) {
     const index_t length = job.shape.length;
@@ -38,12 +46,10 @@ struct workspace {
 
     scratch_layout all;
     all.add(slots, slot_bytes);
-    share_count = slots == 1 ? std::min(length >> 15, max_shares) : 0;
+    share_count = slots == 1 ? std::min(length / elements_per_thread, max_shares) : 0;
     shares = all.add(share_count, sizeof(share_state));
     bytes = all.bytes();
   }
-
-  static constexpr index_t longest_serial_lane = index_t{1} << 18;
 
   index_t slots;
   bool keys_at_home;  ///< Whether the sort works in the output.

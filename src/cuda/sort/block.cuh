@@ -277,4 +277,17 @@ struct linear_steps {
   __device__ std::uint32_t remainder(T value) const { return fraction(value) * scale; }
 };
 
+/// A cell of a map that is linear piece by piece. It leads to the steps from `first` to `end`,
+/// which are 16-bit numbers in fixed point.
+__device__ inline std::uint32_t cell_between(std::uint32_t first, std::uint32_t end) {
+  return first << 16 | (end - first);
+}
+
+/// The step that lies a 32-bit `fraction` of the way through a cell.
+template <int FractionBits>
+__device__ std::uint32_t interpolate(std::uint32_t cell, std::uint32_t fraction) {
+  // The span in the low half of `cell` adds too little to pass the next cell's first step.
+  return (cell + __umulhi(fraction, cell << 16)) >> (16 + FractionBits);
+}
+
 }  // namespace stridewise::detail::cuda

@@ -12,6 +12,7 @@ namespace stridewise::detail::cuda {
 /// A counting sort leaves each item within its bin, a few places from home. Each thread then sorts
 /// a window of `Window` neighbours in registers, and merges a second window that straddles two of
 /// the first. That finishes every bin of up to half a window; a merge sort mends the rest.
+/// Bins are equal spans, unless that crowds many in a row: then they follow the items' density.
 ///
 /// With `NumberedTies`, items are keys followed by their positions, so a bin that one repeated key
 /// fills is in order as soon as it is filled in input order.
@@ -27,19 +28,27 @@ class block_sort {
   /// Ends with a barrier, after which `sorted` holds the result.
   __device__ void sort(Item (&items)[Window], int size, bounds<Item> range) {
     const thread_share<Window> share{size};
-    const auto bins = linear_steps<Item>::over(range, bin_count);
-    const auto bin_of = [&](int j) { return bins.step(items[j]); };
-    share.count(bins_, bin_of);
+    const auto spans = linear_steps<Item>::over(range, bin_count);
+    const auto span_of = [&](int j) { return spans.step(items[j]); };
+    share.count(bins_, span_of);
     if (thread_index() < margin) padded_[thread_index()] = 0;
     if (thread_index() < Window) sorted()[size + thread_index()] = ~Item{0};
-    __syncthreads();
-    const std::uint32_t fullest = turn_counts_into_cursors();
-    const bool take_turns = __syncthreads_or(NumberedTies && fullest > Window) != 0;
-    // Each warp passes the same number of barriers, but at its own place in the code.
-    if (NumberedTies && take_turns) pass_barriers(warp_index());
-    share.scatter(bins_, bin_of, items, sorted());
-    if (NumberedTies && take_turns) pass_barriers(block_warps - 1 - warp_index());
-    __syncthreads();
+    const bounds<std::uint32_t> counts = turn_counts_into_cursors();
+    if (__syncthreads_or(counts.lowest > most_in_even_bins) == 0) {
+      scatter(share, span_of, items, counts.highest);
+    } else {
+      const linear_steps<Item> cells{spans.lowest, spans.shift, spans.scale / bins_per_thread};
+      const auto quantile_of = [&](int j) {
+        // An item that does not exist may lie beyond the last cell.
+        return interpolate<fraction_bits>(cells_[cells.step(items[j]) % block_threads],
+                                          cells.remainder(items[j]));
+      };
+      turn_cursors_into_cells(size);
+      share.count(bins_, quantile_of);
+      const std::uint32_t fullest = turn_counts_into_cursors().highest;
+      __syncthreads();
+      scatter(share, quantile_of, items, fullest);
+    }
 
     const int own = thread_index() * Window;
     if (own < size) in_registers<sorting_network<Window>>(sorted() + own, items);
@@ -57,6 +66,8 @@ class block_sort {
  private:
   static constexpr int bin_count = bins_per_thread * block_threads;
   static constexpr int margin = Window / 2;
+  static constexpr int fraction_bits = 3;
+  static_assert(bin_count << fraction_bits < 1 << 16);
   static_assert(bins_per_thread % 4 == 0 && Window <= 2 * bins_per_thread + 8);
 
   __device__ auto& own_bins() {
@@ -68,23 +79,50 @@ class block_sort {
     for (int i = 0; i < count; ++i) __barrier_sync(1);
   }
 
-  /// Returns the greatest of this thread's counts.
-  __device__ std::uint32_t turn_counts_into_cursors() {
+  /// Begins with a barrier. Returns the least and greatest of this thread's counts.
+  __device__ bounds<std::uint32_t> turn_counts_into_cursors() {
+    __syncthreads();
     // Counts are read twice, since the items leave no registers to keep them in.
     std::uint32_t next = 0;
 #pragma unroll
     for (const uint4 counts : own_bins()) next += counts.x + counts.y + counts.z + counts.w;
     block_scan<std::uint32_t>{scan_}.ExclusiveSum(next, next);
-    std::uint32_t fullest = 0;
+    bounds<std::uint32_t> range;
 #pragma unroll
     for (uint4& bins : own_bins()) {
       const uint4 counts = bins;
       const std::uint32_t half = next + counts.x + counts.y;
       bins = {next, next + counts.x, half, half + counts.z};
       next = half + counts.z + counts.w;
-      fullest = max(fullest, max(max(counts.x, counts.y), max(counts.z, counts.w)));
+      for (const std::uint32_t count : {counts.x, counts.y, counts.z, counts.w})
+        range.include(count);
     }
-    return fullest;
+    return range;
+  }
+
+  /// Each thread's bins become a cell, with a share of the new bins as large as of the items. Ends
+  /// with a barrier, after which the bins are empty.
+  __device__ void turn_cursors_into_cells(int size) {
+    const auto first_bin = [&](int cell) -> std::uint32_t {
+      const std::uint32_t below = cell < block_threads ? bins_.of[cell * bins_per_thread] : size;
+      return below * ((bin_count << fraction_bits) - 1) / size;
+    };
+    cells_[thread_index()] = cell_between(first_bin(thread_index()), first_bin(thread_index() + 1));
+    __syncthreads();
+    prepare();
+    __syncthreads();
+  }
+
+  /// Ends with a barrier.
+  template <class BinOf>
+  __device__ void scatter(const thread_share<Window>& share, BinOf bin_of,
+                          const Item (&items)[Window], std::uint32_t fullest) {
+    const bool take_turns = NumberedTies && __syncthreads_or(fullest > Window) != 0;
+    // Each warp passes the same number of barriers, but at its own place in the code.
+    if (take_turns) pass_barriers(warp_index());
+    share.scatter(bins_, bin_of, items, sorted());
+    if (take_turns) pass_barriers(block_warps - 1 - warp_index());
+    __syncthreads();
   }
 
   template <class Network>
@@ -130,6 +168,7 @@ class block_sort {
   }
 
   bin_counters<bin_count> bins_;
+  std::uint32_t cells_[block_threads];
   /// The items, after `margin` least values and before a window of greatest ones.
   Item padded_[(block_threads + 1) * Window];
   typename block_scan<std::uint32_t>::TempStorage scan_;

@@ -36,9 +36,7 @@ __device__ void with_classifier(const sort_round<Tuning>& round, const bucket_ma
   } else {
     f([&](code key) {
       const code value = clamp_to(range, round.code_of(key));
-      const std::uint32_t cell = table.cells[steps.step(value)];
-      // The span in the low half of `cell` adds too little to pass the next cell's first bucket.
-      return (cell + __umulhi(steps.remainder(value), cell << 16)) >> 24;
+      return interpolate<8>(table.cells[steps.step(value)], steps.remainder(value));
     });
   }
 }

@@ -13,6 +13,16 @@ std::size_t kernel_slot(index_t key_size, bool stable) {
   return 2 * std::countr_zero(static_cast<std::size_t>(key_size)) + (stable ? 1 : 0);
 }
 
+bool needs_lists(const sort_job& job, const sort_kernel_info& kernel) {
+  return job.shape.length > (job.segments.present() ? network_slots : kernel.bucket_capacity);
+}
+
+index_t blocks_for(const sort_job& job, const sort_kernel_info& kernel) {
+  const index_t useful =
+      needs_lists(job, kernel) ? job.shape.size() / keys_per_block : job.shape.count;
+  return std::min<index_t>(useful, kernel.resident_blocks);
+}
+
 void lay_out_lists(const sort_job& job, const sort_kernel_info& kernel, address scratch,
                    scratch_layout& parts, long_sort_plan& plan) {
   sort_state& state = plan.state;
@@ -24,11 +34,14 @@ void lay_out_lists(const sort_job& job, const sort_kernel_info& kernel, address 
   }
   const index_t tiles = size / kernel.tile_size + segments;
   plan.segment_capacity = segments;
-  plan.bucket_list_capacity = size / kernel.bucket_capacity * max_buckets_per_capacity +
-                              2 * index_t{kernel.resident_blocks};
-  const index_t most_keys_per_table = most_bytes_per_table / job.key_size;
+  // Small sorts have a group for each block. Two groups in a row pass the limit, unless a segment
+  // or the end of a slice lies between them.
+  state.group_limit = std::min<index_t>(size / blocks_for(job, kernel), kernel.bucket_capacity);
+  plan.bucket_list_capacity = 4 * (size / kernel.bucket_capacity + kernel.resident_blocks);
+  const index_t lane_or_segment = state.starts_listed ? 0 : job.shape.length;
+  const index_t most_per_table = std::max(most_keys_per_table, lane_or_segment);
   state.keys_per_table =
-      std::clamp<index_t>(size / usual_tables + 1, kernel.bucket_capacity, most_keys_per_table);
+      std::clamp<index_t>(size / usual_tables + 1, kernel.bucket_capacity, most_per_table);
 
   const auto take = [&]<class T>(T*& list, index_t count) {
     list = reinterpret_cast<T*>((scratch + parts.add(count, sizeof(T))).pointer());
@@ -42,7 +55,7 @@ void lay_out_lists(const sort_job& job, const sort_kernel_info& kernel, address 
   take(state.buckets, plan.bucket_list_capacity);
   // Spans of 8-bit codes need no table.
   const index_t tables = std::max(std::min(size / kernel.bucket_capacity + 1, usual_tables),
-                                  size / most_keys_per_table + 1);
+                                  size / most_per_table + 1);
   take(state.tables, job.key_size == 1 ? 0 : tables);
 }
 
@@ -63,10 +76,6 @@ void lay_out_buffers(const sort_job& job, address scratch, scratch_layout& parts
   state.buffers[home_buffer] = {keys_at_home ? job.keys_out : fresh(job.key_size),
                                 payload_at_home ? job.payload_out : fresh(payload_size)};
   state.home_is_output = (keys_at_home || !job.keys_out.present()) && payload_at_home;
-}
-
-bool needs_lists(const sort_job& job, const sort_kernel_info& kernel) {
-  return job.shape.length > (job.segments.present() ? network_slots : kernel.bucket_capacity);
 }
 
 }  // namespace
@@ -119,8 +128,7 @@ long_sort_plan long_sorter::plan(const sort_job& job, address scratch, scratch_l
 void long_sorter::launch(const sort_job& job, sort_state state, cudaStream_t stream) const {
   const sort_kernel_info& kernel = kernel_for(job);
   const bool partitions = needs_lists(job, kernel);
-  const index_t useful_blocks = partitions ? job.shape.size() / keys_per_block : job.shape.count;
-  const dim3 blocks(std::min<index_t>(useful_blocks, kernel.resident_blocks));
+  const dim3 blocks(blocks_for(job, kernel));
   const dim3 threads(block_threads);
   void* arguments[] = {&state};
   check(partitions ? cudaLaunchCooperativeKernel(kernel.function, blocks, threads, arguments,

@@ -76,11 +76,6 @@ struct merging_network {
 
 __device__ inline void put_in_order(std::uint32_t& low, std::uint32_t& high) {
   const std::uint32_t least = min(low, high);
-#ifdef SW_CE
-  high = (low * blockDim.y + high) + least * (0U - blockDim.z);
-  low = least;
-  return;
-#endif
   high = max(low, high);
   low = least;
 }

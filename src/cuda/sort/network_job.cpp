@@ -22,7 +22,7 @@ key_order<std::uint64_t> order_at_top_of_word(const sort_job& job) {
 
 int bytes_for(int form, int lane_bits, int word_size) {
   return with_network_form(form, [&]<class Form>(Form) {
-    const bool trades = 1 << lane_bits > warp_threads * network_items;
+    const bool trades = 1 << lane_bits > warp_slots;
     const int room = trades ? 4 * Form::traded * network_threads : 0;
     // A payload takes the slots once the sort is over, and may then spread into its room.
     return std::max(Form::room_offset + room, Form::slots_offset + network_places * word_size);

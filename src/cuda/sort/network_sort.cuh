@@ -20,21 +20,20 @@ enum column : std::uint8_t { sorted_column, key_column, payload_column };
 template <class Form, class Tile>
 class network_sort {
  public:
-  __device__ network_sort(const network_job& job, const Tile& tile)
-      : job_(job),
-        tile_(tile),
-        threads_(static_cast<int>(divide_up(tile.used_slots(), warp_slots)) * warp_threads),
-        sort_(tile.bits(), threads_, shared<uint4>(Form::room_offset)) {}
+  __device__ network_sort(const network_job& job, const Tile& tile) : job_(job), tile_(tile) {}
 
   __device__ void run() const {
     with_key_type([&]<class Key>(Key) { load<Key>(key_column, 0); });
+    const bool busy =
+        static_cast<int>(first_slot() / warp_slots * warp_slots) < tile_.used_slots() &&
+        sorter::takes_part(threadIdx.x, tile_.bits(), tile_.length());
+    const sorter sort{tile_.bits(), tile_.length(), __syncthreads_count(busy),
+                      shared<uint4>(Form::room_offset)};
     await_tile();
-    if (static_cast<int>(threadIdx.x) < threads_) {
-      if constexpr (Form::ranked) {
-        find_sources();
-      } else {
-        sort_codes();
-      }
+    if constexpr (Form::ranked) {
+      if (busy) find_sources(sort);
+    } else {
+      if (busy) sort_codes(sort);
     }
     __syncthreads();
     if (job_.writes_keys) with_key_type([&]<class Key>(Key) { store<Key>(sorted_column, 0); });
@@ -43,7 +42,7 @@ class network_sort {
 
  private:
   using code = typename Form::code;
-  static constexpr int warp_slots = warp_threads * network_items;
+  using sorter = team_sort<Form::traded>;
 
   /// A narrow word lies at the top of its slot.
   template <class Word>
@@ -128,30 +127,32 @@ class network_sort {
     });
   }
 
-  /// Makes the items beyond a lane's end the greatest, and sorts.
-  __device__ void pad_and_sort(std::uint32_t (&items)[network_items]) const {
+  /// Makes the items beyond a lane's end the greatest, by setting `bits` in them.
+  __device__ void pad(std::uint32_t (&items)[network_items], std::uint32_t bits) const {
     const int lane_slots = 1 << tile_.bits();
     const int left = tile_.length() - static_cast<int>(first_slot() & position_mask());
     if (left < min(lane_slots, network_items)) {
       std::uint32_t real = (1U << max(left, 0)) - 1;
       for (int width = lane_slots; width < network_items; width *= 2) real |= real << width;
-      unrolled<network_items>([&](int j) { items[j] = (real >> j & 1) != 0 ? items[j] : ~0U; });
+      unrolled<network_items>([&](int j) {
+        if ((real >> j & 1) == 0) items[j] |= bits;
+      });
     }
-    sort_(items);
   }
 
-  __device__ void sort_codes() const {
+  __device__ void sort_codes(const sorter& sort) const {
     const auto order = job_.order.as<code>();
     code* const own = slots<code>() + place_of(first_slot());
     code items[network_items];
     unrolled<network_items>([&](int j) { items[j] = order.encode(own[j]); });
-    pad_and_sort(items);
+    pad(items, ~0U);
+    sort(items);
     unrolled<network_items>([&](int j) { own[j] = order.decode(items[j]); });
   }
 
   /// The network sorts 32 bits: a digit of the code, and a position, which keeps ties in order. So
   /// it takes the digits in turn, from the least significant.
-  __device__ void find_sources() const {
+  __device__ void find_sources(const sorter& sort) const {
     const auto order = job_.order.as<code>();
     const std::uint32_t mask = position_mask();
     std::uint16_t* const own = sources() + place_of(first_slot());
@@ -165,20 +166,19 @@ class network_sort {
         const auto digit = static_cast<std::uint32_t>(whole >> shift);
         items[j] = digit * (mask + 1) + ((first_slot() + j) & mask);
       });
-      pad_and_sort(items);
-      sort_.sync();
+      pad(items, ~mask);
+      sort(items);
+      sort.sync();
       unrolled<network_items>([&](int j) {
         items[j] = sources()[place_of(((first_slot() + j) & ~mask) | (items[j] & mask))];
       });
-      sort_.sync();
+      sort.sync();
     }
     unrolled<network_items>([&](int j) { own[j] = static_cast<std::uint16_t>(items[j]); });
   }
 
   const network_job& job_;
   const Tile& tile_;
-  int threads_;
-  team_sort<Form::traded> sort_;
 };
 
 }  // namespace stridewise::detail::cuda

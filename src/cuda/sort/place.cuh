@@ -3,6 +3,7 @@
 #include "cuda/sort/round.cuh"
 
 #include <cstdint>
+#include <utility>
 
 namespace stridewise::detail::cuda {
 
@@ -111,20 +112,20 @@ class place_step {
                                      settled, {}};
   }
 
-  /// Small neighbours that start in the same stretch of the segment fit a block together.
-  __device__ bool joins_previous(int bucket, int width) const {
-    constexpr int small = capacity / small_bucket_divisor;
-    const auto stretch = [&](int i) { return (starts_[i] - starts_[0]) / (capacity - small); };
-    return bucket > 0 && bucket < width && size_of(bucket) < small && size_of(bucket - 1) < small &&
-           stretch(bucket) == stretch(bucket - 1);
-  }
-
+  /// Neighbours are sorted together, as many as `group_limit` allows.
   __device__ void list_buckets(const sort_round<Tuning>& next, const segment& own, int width) {
-    const int last = thread_index();
-    int first = joins_previous(last, width) ? 0 : last;
-    block_scan<int>{head_scan_}.InclusiveScan(first, first, [](int a, int b) { return max(a, b); });
-    if (last >= width || joins_previous(last + 1, width)) return;
-    const index_t size = starts_[last + 1] - starts_[first];
+    const int first = thread_index();
+    const int end = first_where(first + 1, width, [&](int last) {
+      return starts_[last + 1] - starts_[first] > next.state.group_limit;
+    });
+    if (first < width) group_ends_[first] = end;
+    __syncthreads();
+    if (first == 0) {
+      for (int head = 0; head < width;) head = std::exchange(group_ends_[head], int{chosen});
+    }
+    __syncthreads();
+    if (first >= width || group_ends_[first] != chosen) return;
+    const index_t size = starts_[end] - starts_[first];
     if (size == 0 || size > capacity) return;
     next.state.buckets[atomicAdd(&next.counters().buckets, 1)] = {own.lane, starts_[first],
                                                                   static_cast<int>(size)};
@@ -137,7 +138,9 @@ class place_step {
 
   sums team_sums_[block_threads];
   index_t starts_[max_fan_out + 1];
-  typename block_scan<int>::TempStorage head_scan_;
+  /// Where the group would end that starts at each bucket, until it is `chosen`.
+  int group_ends_[max_fan_out];
+  static constexpr int chosen = -1;
 };
 
 }  // namespace stridewise::detail::cuda

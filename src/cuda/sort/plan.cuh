@@ -125,7 +125,7 @@ class plan_step {
       return cell == 0 ? 0 : 256 + below_[cell] * ((buckets - 1) * 256 - 1) / below_[table_cells];
     };
     for (int cell = thread_index(); cell < table_cells; cell += block_threads) {
-      table.cells[cell] = start_of(cell) << 16 | (start_of(cell + 1) - start_of(cell));
+      table.cells[cell] = cell_between(start_of(cell), start_of(cell + 1));
     }
   }
 

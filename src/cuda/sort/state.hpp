@@ -96,6 +96,8 @@ struct sort_state {
   piece* buckets = nullptr;
   quantile_table* tables = nullptr;
   index_t keys_per_table = 0;
+  /// The most keys of several buckets that a block takes at once.
+  index_t group_limit = 0;
   /// A chunk is the tiles of one segment that one block counts. These add up along a chunk.
   per_bucket<std::uint32_t>* tile_counts = nullptr;
   per_bucket<chunk_share>* chunks = nullptr;

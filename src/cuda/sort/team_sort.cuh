@@ -15,9 +15,15 @@ class team_sort {
  public:
   using items_type = std::uint32_t[network_items];
 
-  /// The block's first `threads` threads take part: whole warps, and whole teams.
-  __device__ team_sort(int bits, int threads, uint4* room)
-      : bits_(bits), threads_(threads), room_(room) {}
+  /// This thread's runs hold the greatest items from `length` on. In all, `threads` take part.
+  __device__ team_sort(int bits, int length, int threads, uint4* room)
+      : bits_(bits), length_(length), threads_(threads), room_(room) {}
+
+  /// Those items never move, so a warp that has no others takes no part.
+  __device__ static bool takes_part(unsigned thread, int bits, int length) {
+    const unsigned first_slot = thread / warp_threads * warp_slots;
+    return 1 << bits <= warp_slots || static_cast<int>(first_slot & ((1U << bits) - 1)) < length;
+  }
 
   __device__ void operator()(items_type& items) const {
     sort_own<1>(items);
@@ -33,7 +39,7 @@ class team_sort {
 
   /// A barrier for at least the team.
   __device__ void sync() const {
-    warp_threads* network_items < 1 << bits_ ? sync_warps() : __syncwarp();
+    warp_slots < 1 << bits_ ? sync_warps() : __syncwarp();
   }
 
  private:
@@ -48,23 +54,15 @@ class team_sort {
     }
   }
 
-  __device__ static void keep(std::uint32_t& own, std::uint32_t other, std::uint32_t greater) {
-#ifdef SW_KEEP
-    // The multiplier is 1. As a selection or two minima, this would crowd the integer unit.
-    asm("{ .reg .pred upper, take; setp.ne.u32 upper, %2, 0; setp.lt.xor.u32 take, %1, %0, upper;"
-        "  @take mul.lo.u32 %0, %1, %3; }"
-        : "+r"(own)
-        : "r"(other), "r"(greater), "r"(blockDim.y));
-#else
-    own = greater != 0 ? max(own, other) : min(own, other);
-#endif
+  __device__ static void keep(std::uint32_t& own, std::uint32_t other, bool greater) {
+    own = greater ? max(own, other) : min(own, other);
   }
 
   /// Compares each item with its like in the thread whose index differs in the bits `apart`. The
   /// thread that has the bit `upper` keeps the greater ones.
   template <bool Mirrored>
   __device__ void meet(int apart, int upper, items_type& items) const {
-    const std::uint32_t greater = threadIdx.x & upper;
+    const bool greater = (threadIdx.x & upper) != 0;
     if (upper >= warp_threads) return meet_other_warp<Mirrored>(apart, greater, items);
     unrolled<network_items / 2>([&](int front) {
       const int back = network_items - 1 - front;
@@ -76,8 +74,9 @@ class team_sort {
   }
 
   template <bool Mirrored>
-  __device__ void meet_other_warp(int apart, std::uint32_t greater, items_type& items) const {
+  __device__ void meet_other_warp(int apart, bool greater, items_type& items) const {
     constexpr int quads = Traded / 4;
+    const bool has_partner = takes_part(threadIdx.x ^ apart, bits_, length_);
     unrolled<network_items / Traded>([&](int round) {
       // A round takes as many items from the back as from the front, so it holds their mirrors.
       const auto quad = [&](int i) {
@@ -89,6 +88,7 @@ class team_sort {
       });
       sync_warps();
       unrolled<quads>([&](int i) {
+        if (!has_partner) return;
         const uint4 got =
             room_[(Mirrored ? quads - 1 - i : i) * network_threads + (threadIdx.x ^ apart)];
         const std::uint32_t others[] = {got.x, got.y, got.z, got.w};
@@ -99,6 +99,7 @@ class team_sort {
   }
 
   int bits_;
+  int length_;
   int threads_;
   uint4* room_;
 };

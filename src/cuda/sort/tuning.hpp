@@ -32,10 +32,10 @@ inline constexpr int max_sample_batches = 4;
 inline constexpr index_t keys_per_sample_batch = index_t{1} << 23;
 
 /// A quantile table has this many cells. A segment can have one if it holds one part in
-/// `usual_tables` of the keys, or `most_bytes_per_table` of them.
+/// `usual_tables` of the keys, or if it is a lane or a caller's segment of `most_keys_per_table`.
 inline constexpr int table_cells = 4096;
 inline constexpr index_t usual_tables = 512;
-inline constexpr index_t most_bytes_per_table = 256 << 10;
+inline constexpr index_t most_keys_per_table = 3 << 14;
 
 /// A segment whose densest part is within this factor of its mean is cut into equal spans.
 inline constexpr float even_enough = 1.5F;
@@ -47,13 +47,10 @@ inline constexpr float sampled_fill = 0.6F;
 /// The most blocks that share the placing of one segment's buckets.
 inline constexpr int max_slices = 8;
 
-/// Neighbouring buckets that fill less than 1 / this of a block are sorted together.
-inline constexpr int small_bucket_divisor = 4;
-/// That bounds the buckets of a round, for each `bucket_capacity` keys; a slice may add two.
-inline constexpr int max_buckets_per_capacity = 2 * small_bucket_divisor + 4;
-
 /// The counting sort on chip has this many bins for each thread.
 inline constexpr int bins_per_thread = 12;
+/// If each bin of some thread holds more, they are laid out again. Ties fill only single bins.
+inline constexpr std::uint32_t most_in_even_bins = 6;
 
 /// A block of the network sorts 2^`network_bits` slots, 2^`thread_bits` in each thread's registers.
 inline constexpr int network_bits = 13;
@@ -61,6 +58,7 @@ inline constexpr int thread_bits = 5;
 inline constexpr int network_slots = 1 << network_bits;
 inline constexpr int network_items = 1 << thread_bits;
 inline constexpr int network_threads = network_slots / network_items;
+inline constexpr int warp_slots = warp_threads * network_items;
 
 /// The network has the better throughput, but a whole block for each lane answers sooner if lanes
 /// are longer than this, and so few that all run at once.
