@@ -1,11 +1,15 @@
 #include "cpu/scan.hpp"
 
 #include "core/pieces.hpp"
+#include "core/threads.hpp"
 #include "cpu/numbers.hpp"
 #include "cpu/patches.hpp"
 #include "cpu/reduce.hpp"
 
 #include <algorithm>
+#include <array>
+#include <cstdint>
+#include <cstring>
 
 // A result joins three running values: that of the earlier pieces, of the piece's earlier groups,
 // and of its own group. One running total would round at its full size for every element.
@@ -19,6 +23,29 @@ T earlier_pieces(const Operation& op, const patch& own, index_t lane) {
   return op.enter(load_bytes<T>(own.piece_results.at(lane, 0)));
 }
 
+template <bool Exclusive, class Operation, class T>
+void scan_piece(const Operation op, T pieces, const T* from, T* to, index_t length) {
+  // Nothing rounds in integers, so one running value serves.
+  constexpr bool exact = std::is_integral_v<T>;
+  T groups = op.identity;
+  T running = pieces;
+  for (index_t first = 0; first < length; first += group_length) {
+    prefetch_next_page(from + first, group_length * sizeof(T));
+    prefetch_next_page(to + first, group_length * sizeof(T));
+    const T before = op(pieces, groups);
+    if (!exact) running = op.identity;
+    const index_t end = std::min(first + group_length, length);
+#pragma GCC unroll 8
+    for (index_t i = first; i < end; ++i) {
+      const T next = op(running, op.enter(from[i]));
+      const T own = Exclusive ? running : next;
+      to[i] = op.leave(exact ? own : op(before, own));
+      running = next;
+    }
+    groups = op(groups, running);
+  }
+}
+
 template <bool Exclusive, class Operation, class T = Operation::value_type>
 void scan_one_by_one(const Operation op, const arithmetic& math, const patch& own) {
   const numbers<T> input{math.from, own.elements_in.along};
@@ -27,22 +54,7 @@ void scan_one_by_one(const Operation op, const arithmetic& math, const patch& ow
   for (index_t lane = 0; lane < own.lanes; ++lane) {
     const T* from = input.read(own.elements_in.at(lane, 0), own.length, spare.data());
     T* to = output.room(own.elements_out.at(lane, 0), spare.data());
-    const T pieces = earlier_pieces<Operation, T>(op, own, lane);
-    T groups = op.identity;
-    for (index_t first = 0; first < own.length; first += group_length) {
-      prefetch_next_page(from + first, group_length * sizeof(T));
-      prefetch_next_page(to + first, group_length * sizeof(T));
-      const T before = op(pieces, groups);
-      T running = op.identity;
-      const index_t end = std::min(first + group_length, own.length);
-#pragma GCC unroll 4
-      for (index_t i = first; i < end; ++i) {
-        const T next = op(running, op.enter(from[i]));
-        to[i] = op.leave(op(before, Exclusive ? running : next));
-        running = next;
-      }
-      groups = op(groups, running);
-    }
+    scan_piece<Exclusive>(op, earlier_pieces<Operation, T>(op, own, lane), from, to, own.length);
     output.write(own.elements_out.at(lane, 0), own.length, to);
   }
 }
@@ -107,6 +119,43 @@ void scan_level(const arithmetic_job& job, bool exclusive, address scratch, scra
   exclusive ? scan_pieces<true>(job, earlier) : scan_pieces<false>(job, earlier);
 }
 
+/// The pieces that a thread keeps in its cache between reducing and scanning them.
+constexpr index_t pieces_in_a_turn = 32;
+
+/// Sums of integers are the same in any order, which lets one lane make one trip from memory.
+bool takes_turns(const scan_job& job) {
+  return job.shape.count == 1 && job.shape.length > pieces_in_a_turn * piece_length &&
+         job.math.operation == op::sum && is_integer(job.math.accumulator);
+}
+
+void scan_in_turns(const scan_job& job) {
+  constexpr index_t stretch = pieces_in_a_turn * piece_length;
+  const index_t size = size_of(job.math.accumulator);
+  std::uint64_t total = 0;
+#pragma omp parallel for ordered schedule(static, 1) num_threads(threads_for(job.shape.length / 4))
+  for (index_t first = 0; first < job.shape.length; first += stretch) {
+    arithmetic_job own = job;
+    own.shape.length = std::min(stretch, job.shape.length - first);
+    for (operand* part : {&own.from, &own.to}) part->origin.offset += first * part->stride;
+
+    // The total so far, and then the sum of each piece.
+    std::array<std::uint64_t, pieces_in_a_turn + 1> room;
+    const address sums = address_of(room.data());
+    scratch_layout parts;
+    auto [reduction, running] = steps_before(own, sums + size, parts);
+    reduce(reduction);
+    running.from.origin = running.to.origin = sums;
+    ++running.shape.length;
+#pragma omp ordered
+    {
+      std::memcpy(sums.pointer(), &total, size);
+      scan_pieces<false>(running, {});
+      std::memcpy(&total, (sums + pieces(own) * size).pointer(), size);
+    }
+    job.exclusive ? scan_pieces<true>(own, running.to) : scan_pieces<false>(own, running.to);
+  }
+}
+
 }  // namespace
 
 index_t scratch_bytes(const scan_job& job) {
@@ -117,6 +166,8 @@ index_t scratch_bytes(const scan_job& job) {
   return parts.bytes();
 }
 
-void scan(const scan_job& job, address scratch) { scan_level(job, job.exclusive, scratch, {}); }
+void scan(const scan_job& job, address scratch) {
+  takes_turns(job) ? scan_in_turns(job) : scan_level(job, job.exclusive, scratch, {});
+}
 
 }  // namespace stridewise::detail::cpu

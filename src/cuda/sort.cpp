@@ -1,7 +1,7 @@
 // The method follows from the length of a lane or segment:
 //
 //   up to 8, for segments   one thread ranks its keys                        sort/segments.cu
-//   up to 8,192             a team of threads runs a sorting network         sort/network_sort.cuh
+//   up to a few thousand    a team of threads runs a sorting network         sort/network_sort.cuh
 //   up to a bucket          one block does a counting sort on chip           sort/finish.cuh
 //   longer                  the grid partitions it into buckets first        sort/kernel.cu
 //
@@ -43,6 +43,7 @@ segment_plan plan_segments(const sort_job& job, const long_sorter& sorter, addre
       .offsets = job.segments,
       .length = job.shape.length,
       .counters = counters,
+      .longest_short_segment = longest_for_network(job),
       .short_lists = {},
       .buckets = {longer.state.buckets, longer.bucket_list_capacity},
       .long_segments = {longer.state.segments[0], longer.segment_capacity},
@@ -76,19 +77,18 @@ device_sorter::device_sorter(int device)
 sort_limits device_sorter::limits(index_t element_size) {
   return {
       .longest_crossed_lane = network_slots * std::min(element_size, sector_bytes) / sector_bytes,
-      .longest_cut_lane = network_slots};
+      .longest_cut_lane = longest_network_lane};
 }
 
 bool device_sorter::suits_network(const sort_job& job) const {
-  const lanes& shape = job.shape;
-  const bool few = shape.count <= index_t{processors_} * blocks_per_processor;
-  return shape.length <=
-         (few && job.kept == shape.length ? longest_quick_network_lane : network_slots);
+  if (job.kept < job.shape.length) return true;
+  const bool few = job.shape.count <= index_t{processors_} * blocks_per_processor;
+  return job.shape.length <= (few ? longest_of_few_lanes : longest_for_network(job));
 }
 
 index_t device_sorter::scratch_bytes(const sort_job& job) const {
   if (job.segments.present() || suits_network(job)) {
-    const int needed = network_job{job}.shared_bytes(network_bits) + segment_table_bytes;
+    const int needed = network_job{job}.shared_bytes(most_lane_bits) + segment_table_bytes;
     if (needed > shared_limit_) refuse_shared_memory(needed, shared_limit_, device_);
   }
   if (job.segments.present())
@@ -111,7 +111,7 @@ void device_sorter::sort_segments(const sort_job& job, address scratch, fault* r
   list_segments(plan.state, processors_, stream);
   sort_tiny_segments(plan.state, processors_, stream);
   if (longest > longest_tiny_segment) sort_short_segments(plan.state, processors_, stream);
-  if (longest > network_slots) long_sorter_.launch(job, plan.long_state, stream);
+  if (longest > longest_for_network(job)) long_sorter_.launch(job, plan.long_state, stream);
 }
 
 }  // namespace stridewise::detail::cuda

@@ -2,6 +2,7 @@
 
 #include "core/lanes.hpp"
 #include "cuda/runtime.hpp"
+#include "cuda/sort/network_job.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -14,7 +15,8 @@ std::size_t kernel_slot(index_t key_size, bool stable) {
 }
 
 bool needs_lists(const sort_job& job, const sort_kernel_info& kernel) {
-  return job.shape.length > (job.segments.present() ? network_slots : kernel.bucket_capacity);
+  return job.shape.length >
+         (job.segments.present() ? longest_for_network(job) : kernel.bucket_capacity);
 }
 
 index_t blocks_for(const sort_job& job, const sort_kernel_info& kernel) {
@@ -38,6 +40,7 @@ void lay_out_lists(const sort_job& job, const sort_kernel_info& kernel, address 
   // or the end of a slice lies between them.
   state.group_limit = std::min<index_t>(size / blocks_for(job, kernel), kernel.bucket_capacity);
   plan.bucket_list_capacity = 4 * (size / kernel.bucket_capacity + kernel.resident_blocks);
+  if (state.starts_listed) plan.bucket_list_capacity += size / longest_for_network(job);
   const index_t lane_or_segment = state.starts_listed ? 0 : job.shape.length;
   const index_t most_per_table = std::max(most_keys_per_table, lane_or_segment);
   state.keys_per_table =

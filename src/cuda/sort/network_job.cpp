@@ -45,8 +45,13 @@ int network_job::shared_bytes(int lane_bits) const {
   return bytes_for(form, lane_bits, numbers ? 0 : word_size);
 }
 
+index_t longest_for_network(const sort_job& job) {
+  const index_t position_bits = job.stable ? most_lane_bits : 0;
+  return 8 * job.key_size + position_bits <= 32 ? longest_network_lane : longest_lane_in_passes;
+}
+
 int most_shared_bytes(int form) {
-  return bytes_for(form, network_bits, form == 0 ? 0 : sort_job::max_payload);
+  return bytes_for(form, most_lane_bits, form == 0 ? 0 : sort_job::max_payload);
 }
 
 }  // namespace stridewise::detail::cuda

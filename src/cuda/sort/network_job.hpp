@@ -59,6 +59,9 @@ struct network_job {
   bool numbers = false;  ///< Whether the payload is the keys' positions.
 };
 
+/// The longest lanes or segments of a job that suit the network, if there are many.
+index_t longest_for_network(const sort_job& job);
+
 /// The most that `shared_bytes` gives for a form.
 int most_shared_bytes(int form);
 

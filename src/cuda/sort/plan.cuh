@@ -82,7 +82,8 @@ class plan_step {
       return {range.lowest, range.highest,           cells.shift,
               cells.scale,  static_cast<int>(table), false};
     }
-    const auto steps = linear_steps<code>::over(range, fan_out(own.size, even_fill / peak));
+    const auto steps = linear_steps<code>::over(
+        range, peak > very_uneven ? max_fan_out : fan_out(own.size, even_fill / peak));
     return {range.lowest, range.highest, steps.shift, steps.scale, -1, false};
   }
 

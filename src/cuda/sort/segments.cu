@@ -15,6 +15,11 @@ constexpr int segment_threads = 256;
 /// Blocks loop, so that a launch costs little when there is little to do.
 constexpr int most_blocks_per_processor = 32;
 
+/// The stretch up to an offset, or an empty one past the last.
+__device__ stretch read_stretch(const segment_offsets& offsets, index_t position) {
+  return position <= offsets.count ? offsets.up_to(position) : stretch{0, 0};
+}
+
 template <class Entry>
 __device__ void put(const bounded_list<Entry>& list, std::uint64_t index, const Entry& entry) {
   if (index < static_cast<std::uint64_t>(list.capacity)) list.entries[index] = entry;
@@ -56,12 +61,12 @@ __global__ void __launch_bounds__(segment_threads)
   const index_t step = index_t{gridDim.x} * segment_threads;
   for (index_t first = index_t{blockIdx.x} * segment_threads; first < count; first += step) {
     const index_t position = first + threadIdx.x;
-    const stretch own = position < count ? state.offsets.up_to(position) : stretch{0, 0};
+    const stretch own = read_stretch(state.offsets, position);
     const bool fits = own.fits(state.length);
     if (!fits) atomicMax(&state.counters->from_bad_offset, count - position);
     const index_t size = fits && position > 0 ? own.end - own.begin : 0;
-    if (size > network_slots) list_long_segment(state, own.begin, size);
-    const bool is_short = longest_tiny_segment < size && size <= network_slots;
+    if (size > state.longest_short_segment) list_long_segment(state, own.begin, size);
+    const bool is_short = longest_tiny_segment < size && size <= state.longest_short_segment;
     if (__syncthreads_or(is_short) != 0) {
       list_short_segments(state, own.begin, is_short ? static_cast<int>(size) : 0);
     }
@@ -69,7 +74,7 @@ __global__ void __launch_bounds__(segment_threads)
 }
 
 /// One thread's sort of up to `Most` records.
-template <int Most>
+template <class Key, int Most>
 class tiny_sort {
  public:
   __device__ tiny_sort(const segment_state& state, index_t begin, int size)
@@ -78,12 +83,10 @@ class tiny_sort {
   __device__ void run() {
     const network_job& job = state_.job;
     const auto& [keys_in, keys_out, payload] = state_.columns;
-    with_unsigned(job.key_size, [&]<class Key>(Key) {
-      Key keys[Most];
-      load(keys_in, 0, keys);
-      find_ranks(keys);
-      if (job.writes_keys) store(keys, keys_out, 0);
-    });
+    Key keys[Most];
+    load(keys_in, 0, keys);
+    find_ranks(keys);
+    if (job.writes_keys) store(keys, keys_out, 0);
     for (int word = 0; word < job.payload_words; ++word) {
       with_unsigned(job.word_size, [&]<class Word>(Word) {
         Word words[Most];
@@ -97,13 +100,17 @@ class tiny_sort {
  private:
   template <class Word>
   __device__ strided_ptr<Word> own(strided_ptr<std::byte> column, int word) const {
-    return {reinterpret_cast<Word*>((column + begin_).get()) + word, bytes{column.byte_stride()}};
+    return {reinterpret_cast<Word*>((column + begin_).get()) + word,
+            bytes{opaque(column.byte_stride())}};
   }
 
   template <class Word>
   __device__ void load(strided_ptr<std::byte> column, int word, Word (&words)[Most]) const {
-    const auto from = own<Word>(column, word);
-    unrolled<Most>([&](int i) { words[i] = i < size_ ? from[i] : 0; });
+    auto from = own<Word>(column, word);
+    unrolled<Most>([&](int i) {
+      words[i] = i < size_ ? *from : 0;
+      ++from;
+    });
   }
 
   template <class Word>
@@ -114,7 +121,6 @@ class tiny_sort {
     });
   }
 
-  template <class Key>
   __device__ void find_ranks(const Key (&keys)[Most]) {
     using code = std::conditional_t<sizeof(Key) == 8, std::uint64_t, std::uint32_t>;
     const auto order = state_.job.order.template as<code>();
@@ -134,7 +140,9 @@ class tiny_sort {
   std::uint32_t ranks_ = 0;  ///< Four bits for each record.
 };
 
-__global__ void __launch_bounds__(segment_threads)
+/// A thread waits first for its offsets and then for its keys, so many must run at once.
+template <class Key>
+__global__ void __launch_bounds__(segment_threads, sizeof(Key) == 8 ? 4 : 6)
     tiny_kernel(const __grid_constant__ segment_state state) {
   const segment_offsets& offsets = state.offsets;
   const index_t first = index_t{blockIdx.x} * segment_threads + threadIdx.x;
@@ -146,7 +154,7 @@ __global__ void __launch_bounds__(segment_threads)
       from_bad_offset > 0 ? stretch{0, 0} : stretch{offsets[0], offsets[offsets.count]};
   const index_t skipped = inside.end - inside.begin;
   for (index_t i = first; i < state.length - skipped; i += step) {
-    tiny_sort<1>{state, i < inside.begin ? i : i + skipped, 1}.run();
+    tiny_sort<Key, 1>{state, i < inside.begin ? i : i + skipped, 1}.run();
   }
   if (from_bad_offset > 0) {
     if (first > 0) return;
@@ -157,15 +165,19 @@ __global__ void __launch_bounds__(segment_threads)
   }
 
   for (index_t position = first; position - index_in_warp() < offsets.count; position += step) {
-    const stretch own = position < offsets.count ? offsets.up_to(position + 1) : stretch{0, 0};
+    const stretch own = read_stretch(offsets, position + 1);
     const int size =
         own.end - own.begin > longest_tiny_segment ? 0 : static_cast<int>(own.end - own.begin);
     if (__any_sync(whole_warp, size > longest_tiny_segment / 2) != 0) {
-      tiny_sort<longest_tiny_segment>{state, own.begin, size}.run();
+      tiny_sort<Key, longest_tiny_segment>{state, own.begin, size}.run();
     } else if (size > 0) {
-      tiny_sort<longest_tiny_segment / 2>{state, own.begin, size}.run();
+      tiny_sort<Key, longest_tiny_segment / 2>{state, own.begin, size}.run();
     }
   }
+}
+
+auto* tiny_kernel_for(int key_size) {
+  return with_unsigned(key_size, []<class Key>(Key) { return tiny_kernel<Key>; });
 }
 
 index_t blocks_for(index_t threads, int processors) {
@@ -177,7 +189,7 @@ index_t blocks_for(index_t threads, int processors) {
 
 void load_segment_kernels() {
   load_kernel(list_kernel, 0);
-  load_kernel(tiny_kernel, 0);
+  for (const int key_size : {1, 2, 4, 8}) load_kernel(tiny_kernel_for(key_size), 0);
 }
 
 void list_segments(const segment_state& state, int processors, cudaStream_t stream) {
@@ -188,7 +200,8 @@ void list_segments(const segment_state& state, int processors, cudaStream_t stre
 
 void sort_tiny_segments(const segment_state& state, int processors, cudaStream_t stream) {
   const index_t threads = std::max(state.offsets.count + 1, state.length / network_items);
-  launch_kernel(tiny_kernel, blocks_for(threads, processors), segment_threads, 0, stream, state);
+  launch_kernel(tiny_kernel_for(state.job.key_size), blocks_for(threads, processors),
+                segment_threads, 0, stream, state);
 }
 
 }  // namespace stridewise::detail::cuda

@@ -10,7 +10,7 @@
 namespace stridewise::detail::cuda {
 
 /// Short segments are listed by their number of slots: a thread's worth, twice that, and so on.
-inline constexpr int length_classes = network_bits - thread_bits + 1;
+inline constexpr int length_classes = most_lane_bits - thread_bits + 1;
 
 struct alignas(8) short_segment {
   std::uint64_t size : 16;
@@ -50,6 +50,7 @@ struct segment_state {
 
   segment_counters* counters = nullptr;
   fault* record = nullptr;
+  index_t longest_short_segment = 0;
   bounded_list<short_segment> short_lists[length_classes];
   /// The first round's work for the long sort.
   bounded_list<piece> buckets;

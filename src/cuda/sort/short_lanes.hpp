@@ -8,7 +8,7 @@ namespace stridewise::detail::cuda {
 
 void load_short_lane_kernels(int shared_limit);
 
-/// For lanes of up to `network_slots` keys, in any layout. It takes no scratch.
+/// For lanes of up to `longest_network_lane` keys, in any layout. It takes no scratch.
 void sort_short_lanes(const sort_job& job, cudaStream_t stream);
 
 }  // namespace stridewise::detail::cuda

@@ -87,7 +87,7 @@ __global__ void __launch_bounds__(network_threads, Form::blocks_per_processor)
     const int per_tile = network_threads >> kind;
     const index_t first = number * per_tile;
     if (first >= listed) {
-      number -= (listed + per_tile - 1) >> (length_classes - 1 - kind);
+      number -= (listed + per_tile - 1) >> (network_bits - thread_bits - kind);
       --kind;
       continue;
     }
@@ -122,7 +122,7 @@ void sort_short_segments(const segment_state& state, int processors, cudaStream_
       std::min({index_t{processors} * most_blocks_per_processor, state.offsets.count,
                 2 * state.length / network_slots + length_classes});
   launch_kernel(kernel_for(state.job.form), blocks, network_threads,
-                state.job.shared_bytes(network_bits), stream, state);
+                state.job.shared_bytes(most_lane_bits), stream, state);
 }
 
 }  // namespace stridewise::detail::cuda

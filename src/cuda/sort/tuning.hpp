@@ -39,6 +39,8 @@ inline constexpr index_t most_keys_per_table = 3 << 14;
 
 /// A segment whose densest part is within this factor of its mean is cut into equal spans.
 inline constexpr float even_enough = 1.5F;
+/// Beyond this factor few spans hold keys, so without a table it takes as many as it can.
+inline constexpr float very_uneven = 4;
 
 /// How full a bucket is planned to be: the fullest of equal spans, and the mean of sampled ones.
 inline constexpr float even_fill = 0.92F;
@@ -60,9 +62,13 @@ inline constexpr int network_items = 1 << thread_bits;
 inline constexpr int network_threads = network_slots / network_items;
 inline constexpr int warp_slots = warp_threads * network_items;
 
-/// The network has the better throughput, but a whole block for each lane answers sooner if lanes
-/// are longer than this, and so few that all run at once.
-inline constexpr index_t longest_quick_network_lane = 512;
+/// A whole block for each lane is quicker than the network if lanes are longer than 2^this,
+inline constexpr int most_lane_bits = 12;
+inline constexpr index_t longest_network_lane = 1 << most_lane_bits;
+/// or than this, if the network needs several passes,
+inline constexpr index_t longest_lane_in_passes = 2048;
+/// or than this, if they are so few that all run at once.
+inline constexpr index_t longest_of_few_lanes = 512;
 
 /// The longest segment that one thread sorts.
 inline constexpr int longest_tiny_segment = 8;
