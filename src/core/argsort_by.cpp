@@ -70,14 +70,18 @@ std::size_t sort_by_word(pipeline work, const code_list& codes, std::size_t end,
     }
   };
   const any_view words = work.reserve(positions, type, options.axis);
-  sort_call call{name, {.axis = options.axis, .segments = options.segments}, words, words};
+  sort_call call{.name = name,
+                 .options = {.axis = options.axis, .segments = options.segments},
+                 .keys = words,
+                 .sorted = words};
   if (end == codes.places()) {
     pack(words);
     call.indices = positions;
   } else {
-    const any_view in_input_order = pipeline{work}.reserve(words, type, options.axis);
+    pipeline brief = work;
+    const any_view in_input_order = brief.reserve(words, type, options.axis);
     pack(in_input_order);
-    work.gather(in_input_order, positions, words, options.axis);
+    brief.gather(in_input_order, positions, words, options.axis);
     call.values = positions;
   }
   sort_lanes(work, call);
@@ -91,7 +95,8 @@ void argsort_by_steps(pipeline work, std::span<const sort_key> keys, const any_v
   const auto& [axis, segments] = options;
   if (const auto& [view, order, nans] = keys.front();
       keys.size() == 1 && kind_of(view.dtype()) != number_kind::complex) {
-    return sort_lanes(work, {name, {axis, order, nans, {}, segments}, view, {}, indices});
+    const sort_options same{.axis = axis, .order = order, .nans = nans, .segments = segments};
+    return sort_lanes(work, {.name = name, .options = same, .keys = view, .indices = indices});
   }
   const auto overwrites = [&](const any_const_view& input) { return work.overlap(input, indices); };
   const bool staged = !is_aligned(indices) || lanes_cross(indices, axis) ||

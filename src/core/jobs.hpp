@@ -160,12 +160,14 @@ struct sort_job {
   segment_offsets segments;
 };
 
-/// The lanes that a back end's sort takes as they are. Core stages others through scratch.
+/// What suits a back end's sort. Core stages longer lanes through scratch.
 struct sort_limits {
   /// Of a view in which neighbouring lanes are closer than a lane's own elements.
   index_t longest_crossed_lane;
   /// Of a job that keeps only a part.
   index_t longest_cut_lane;
+  /// So many keys are sorted in the time that it takes to start several jobs.
+  index_t few_keys;
 };
 
 }  // namespace stridewise::detail

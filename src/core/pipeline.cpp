@@ -21,7 +21,10 @@ any_view pipeline::reserve(const any_const_view& model, element_format format, i
 
 bool pipeline::overlap(const any_const_view& a, const any_const_view& b) const {
   const auto in_scratch = [&](const any_const_view& view) {
-    return layout_of(view).origin.base == scratch_.base;
+    // A caller's allocator may give scratch that has the base of the caller's own views.
+    const address& origin = layout_of(view).origin;
+    const index_t offset = origin.offset - scratch_.offset;
+    return origin.base == scratch_.base && 0 <= offset && offset < parts_.bytes();
   };
   return in_scratch(a) == in_scratch(b) && detail::overlap(a, b);
 }

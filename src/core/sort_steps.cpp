@@ -94,6 +94,43 @@ index_t bytes_for_each_key(const any_const_view& values, const any_const_view& k
   return values.size() / keys.size() * values.element_size();
 }
 
+void stage_keys(pipeline& work, const sort_call& call, const staging_rules& rules,
+                sort_operands& views) {
+  const int axis = call.options.axis;
+  const auto& sorted = call.sorted;
+  if (rules.takes_keys()) {
+    if (sorted && !rules.takes_numbers(*sorted)) {
+      views.sorted = work.reserve(*sorted, sorted->format(), axis);
+    }
+    return;
+  }
+  const any_view block = work.reserve(call.keys, call.keys.format(), axis);
+  work.copy(call.keys, block);
+  views.keys = block;
+  if (sorted && rules.takes_numbers(*sorted) &&
+      sorted->byte_stride(axis) == sorted->element_size()) {
+    return;
+  }
+  // Staged keys are ours to overwrite, and sorting them in place spares the back end a buffer.
+  views.sorted = block.slice(axis, 0, views.payload.value_or(block).extent(axis));
+}
+
+/// Returns the stand-in for the indices or values, in their shape, if they need one.
+std::optional<any_view> stage_payload(pipeline& work, const sort_call& call,
+                                      const staging_rules& rules, sort_operands& views) {
+  const int axis = call.options.axis;
+  if (call.indices && !rules.takes_numbers(*call.indices)) {
+    return views.payload = work.reserve(*call.indices, call.indices->format(), axis);
+  }
+  if (!call.values || call.values->empty() || rules.takes_values(*call.values)) return {};
+  const any_view joined =
+      work.reserve(call.keys, {dtype::opaque, bytes_for_each_key(*call.values, call.keys)}, axis);
+  const any_view in_pieces = unfold_like(joined, *call.values);
+  work.copy(*call.values, in_pieces);
+  views.payload = joined;
+  return in_pieces;
+}
+
 void sort_complex(pipeline work, const sort_call& call) {
   const auto& [axis, order, nans, bits, segments] = call.options;
   const std::array keys{sort_key{call.keys, order, nans}};
@@ -111,7 +148,11 @@ void sort_complex(pipeline work, const sort_call& call) {
 void sort_large_values(pipeline work, const sort_call& call, const any_view& values) {
   const int axis = call.options.axis;
   const any_view positions = work.reserve(call.keys, index_type_for(call.keys, axis), axis);
-  sort_lanes(work, {call.name, call.options, call.keys, call.sorted, positions});
+  sort_lanes(work, {.name = call.name,
+                    .options = call.options,
+                    .keys = call.keys,
+                    .sorted = call.sorted,
+                    .indices = positions});
   work.gather(values, positions, values, axis);
 }
 
@@ -132,43 +173,15 @@ void sort_steps(pipeline work, sort_call call) {
 }
 
 void sort_lanes(pipeline work, const sort_call& call) {
-  const int axis = call.options.axis;
   const staging_rules rules{work, call};
-  const auto stage = [&](const any_const_view& view) {
-    return work.reserve(view, view.format(), axis);
-  };
-
-  sort_operands views{call.keys, call.sorted, moves_values(call) ? call.values : call.indices};
-  const bool stages_sorted = call.sorted && !rules.takes_numbers(*call.sorted);
-  if (!rules.takes_keys()) {
-    const any_view block = stage(call.keys);
-    work.copy(call.keys, block);
-    views.keys = block;
-    // Staged keys are ours to overwrite, and sorting them in place spares the back end a buffer.
-    const any_view in_place =
-        block.slice(axis, 0, (views.payload ? *views.payload : block).extent(axis));
-    const bool sorted_serves =
-        call.sorted && !stages_sorted && call.sorted->byte_stride(axis) == call.keys.element_size();
-    if (!sorted_serves) views.sorted = in_place;
-  } else if (stages_sorted) {
-    views.sorted = stage(*call.sorted);
-  }
-
-  std::optional<any_view> payload_as_given = views.payload;
-  if (call.indices && !rules.takes_numbers(*call.indices)) {
-    payload_as_given = views.payload = stage(*call.indices);
-  } else if (moves_values(call) && !rules.takes_values(*call.values)) {
-    views.payload =
-        work.reserve(call.keys, {dtype::opaque, bytes_for_each_key(*call.values, call.keys)}, axis);
-    payload_as_given = unfold_like(*views.payload, *call.values);
-    work.copy(*call.values, *payload_as_given);
-  }
+  const std::optional<any_view>& payload = moves_values(call) ? call.values : call.indices;
+  sort_operands views{call.keys, call.sorted, payload};
+  stage_keys(work, call, rules, views);
+  const std::optional<any_view> staged_payload = stage_payload(work, call, rules, views);
 
   work.sort(make_job(call, views));
   if (call.sorted && views.sorted) work.copy(*views.sorted, *call.sorted);
-  for (const auto* output : {&call.indices, &call.values}) {
-    if (*output && payload_as_given) work.copy(*payload_as_given, **output);
-  }
+  if (payload && staged_payload) work.copy(*staged_payload, *payload);
 }
 
 void check_offsets_of_nothing(const pipeline& work, const std::optional<any_const_view>& segments) {

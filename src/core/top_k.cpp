@@ -22,15 +22,21 @@ constexpr int fewest_group_bits = 3;
 constexpr int most_group_bits = 8;
 /// They pay when they leave at most one key in this many.
 constexpr index_t least_pruning = 4;
-/// Sorting is quicker than the extra jobs for lanes this short, or this short and few.
+/// Sorting is quicker than the extra jobs for lanes this short.
 constexpr index_t short_lane = 128;
-constexpr index_t short_lane_if_few = 4096;
-constexpr index_t few_keys = index_t{1} << 23;
+
+/// Whether one job sorts all the keys at once, with no staging.
+bool sorts_in_no_time(const backend& device, const any_const_view& keys, int axis) {
+  const sort_limits limits = device.limits_of_sort(keys.element_size());
+  const index_t longest =
+      lanes_cross(keys, axis) ? limits.longest_crossed_lane : limits.longest_cut_lane;
+  return keys.size() <= limits.few_keys && keys.extent(axis) <= longest;
+}
 
 /// The logarithm of the group length that makes the two selections equally long; 0 for no groups.
-int group_bits_for(const any_const_view& keys, int axis, index_t k) {
+int group_bits_for(const backend& device, const any_const_view& keys, int axis, index_t k) {
   const index_t length = keys.extent(axis);
-  if (length <= (keys.size() < few_keys ? short_lane_if_few : short_lane)) return 0;
+  if (length <= short_lane || sorts_in_no_time(device, keys, axis)) return 0;
   if (length / k < least_pruning << fewest_group_bits || keys.rank() == max_rank) return 0;
   const int bits = static_cast<int>(std::bit_width(static_cast<std::uint64_t>(length / k))) / 2;
   return std::clamp(bits, fewest_group_bits, most_group_bits);
@@ -56,7 +62,7 @@ class selector {
   void select(pipeline work, const any_const_view& keys, const std::optional<any_view>& values,
               const any_view& indices) const {
     const index_t k = indices.extent(axis_);
-    const int group_bits = group_bits_for(keys, axis_, k);
+    const int group_bits = group_bits_for(work.device(), keys, axis_, k);
     if (group_bits == 0) return sort_and_cut(work, keys, values, indices);
 
     const index_t length = keys.extent(axis_);
@@ -87,7 +93,7 @@ class selector {
     if (k == length || can_cut) return sort_steps(work, {name, options_, keys, values, indices});
 
     const any_view all = work.reserve(keys, indices.format(), axis_);
-    sort_steps(work, {name, options_, keys, {}, all});
+    sort_steps(work, {.name = name, .options = options_, .keys = keys, .indices = all});
     if (values) work.gather(keys, all.slice(axis_, 0, k), *values, axis_);
     work.copy(all.slice(axis_, 0, k), indices);
   }
@@ -98,7 +104,7 @@ class selector {
     const any_view best = work.reserve(groups.at(-1, 0), groups.format());
     work.reduce(best_of_each(groups, best, work.device()));
     select(work, best, {}, chosen);
-    sort_lanes(work, {name, {.axis = axis_}, chosen, chosen});
+    sort_lanes(work, {.name = name, .options = {.axis = axis_}, .keys = chosen, .sorted = chosen});
   }
 
   reduce_job best_of_each(const any_const_view& groups, const any_view& best,

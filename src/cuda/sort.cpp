@@ -21,6 +21,7 @@ namespace stridewise::detail::cuda {
 namespace {
 
 constexpr index_t sector_bytes = 32;
+constexpr index_t keys_in_one_wave = 256 * index_t{network_slots};
 
 struct segment_plan {
   segment_state state;
@@ -77,10 +78,12 @@ device_sorter::device_sorter(int device)
 sort_limits device_sorter::limits(index_t element_size) {
   return {
       .longest_crossed_lane = network_slots * std::min(element_size, sector_bytes) / sector_bytes,
-      .longest_cut_lane = longest_network_lane};
+      .longest_cut_lane = longest_network_lane,
+      .few_keys = keys_in_one_wave};
 }
 
 bool device_sorter::suits_network(const sort_job& job) const {
+  // Only the network can cut lanes, and `limits` keeps those short enough for it.
   if (job.kept < job.shape.length) return true;
   const bool few = job.shape.count <= index_t{processors_} * blocks_per_processor;
   return job.shape.length <= (few ? longest_of_few_lanes : longest_for_network(job));

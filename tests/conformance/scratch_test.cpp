@@ -64,6 +64,26 @@ TEST_P(scratch, every_call_takes_one_block_before_it_writes) {
   }
 }
 
+TEST_P(scratch, may_come_from_the_block_that_holds_the_views) {
+  struct front_of_block : sw::scratch_allocator {
+    void* allocate(std::size_t /*bytes*/) override { return start; }
+    void deallocate(void* /*memory*/, std::size_t /*bytes*/) noexcept override {}
+    void* start = nullptr;
+  };
+  constexpr index_t first = 4096;
+  sw::array<int> block{q(), first + 5};
+  const auto allocator = std::make_shared<front_of_block>();
+  allocator->start = block.data();
+  sw::queue own{q().device(), allocator};
+  const auto keys = block.view().slice(0, first, first + 4);
+  const sw::view one_further{keys.data() + 1, 4};
+  const std::vector unsorted{5, 3, 7, 1};
+  sw::copy(own, unsorted, keys);
+  sw::sort_copy(own, keys, one_further);
+  own.wait();
+  EXPECT_THAT(download(one_further), ElementsAre(1, 3, 5, 7));
+}
+
 TEST_P(scratch, more_than_the_device_has_is_out_of_memory) {
   auto keys = upload<int>({2, 1});
   const index_t huge = index_t{1} << 46;

@@ -160,6 +160,18 @@ TEST_P(sort_top_k, scratch_is_taken_before_anything_is_written) {
   }
 }
 
+TEST_P(sort_top_k, the_best_of_each_column_takes_no_copy_of_the_input) {
+  const auto allocator = std::make_shared<recording_allocator>(q().device());
+  sw::queue counted{q().device(), allocator};
+  sw::array<float, 2> keys{counted, {4096, 256}};
+  sw::array<float, 2> values{counted, {1, 256}};
+  sw::array<int, 2> indices{counted, {1, 256}};
+  sw::fill(counted, keys, 0);
+  sw::top_k(counted, keys, values, indices, {.axis = 0});
+  counted.wait();
+  EXPECT_THAT(allocator->requests, testing::ElementsAre(testing::Lt(keys.size() * 4 / 10)));
+}
+
 TEST_P(sort_top_k, scratch_for_fifty_is_under_a_tenth_of_the_input) {
   const auto allocator = std::make_shared<recording_allocator>(q().device());
   sw::queue counted{q().device(), allocator};

@@ -154,7 +154,7 @@ TEST_P(sort_top_k_random, lanes_of_millions) {
   }
 }
 
-/// With 2^23 keys in all, lanes longer than 128 are pruned too.
+/// With so many keys, a GPU prunes lanes longer than 128 too.
 void check_many_lanes(sw::queue& q, index_t length, int axis, sw::dtype type, index_t k) {
   std::vector<index_t> shape(2, ((1 << 23) + length - 1) / length);
   shape[axis] = length;

@@ -22,7 +22,7 @@ bool needs_lists(const sort_job& job, const sort_kernel_info& kernel) {
 index_t blocks_for(const sort_job& job, const sort_kernel_info& kernel) {
   const index_t useful =
       needs_lists(job, kernel) ? job.shape.size() / keys_per_block : job.shape.count;
-  return std::min<index_t>(useful, kernel.resident_blocks);
+  return std::clamp<index_t>(useful, 1, kernel.resident_blocks);
 }
 
 void lay_out_lists(const sort_job& job, const sort_kernel_info& kernel, address scratch,
