@@ -15,10 +15,9 @@ void report(const fault& found) {
     throw index_error(message("take_along_axis: indices holds ", value,
                               ", which is out of range for an axis of extent ", found.extent));
   }
-  throw index_error(message("segments[", found.position, "] is ", value,
-                            ", but must be from ", found.previous,
-                            found.position > 0 ? " (the offset before it)" : "", " to ",
-                            found.extent, " (the number of keys)"));
+  throw index_error(message("segments[", found.position, "] is ", value, ", but must be from ",
+                            found.previous, found.position > 0 ? " (the offset before it)" : "",
+                            " to ", found.extent, " (the number of keys)"));
 }
 
 }  // namespace stridewise::detail

@@ -16,8 +16,6 @@ int threads_for_tasks(index_t tasks) {
   return static_cast<int>(std::min<index_t>(tasks, omp_get_max_threads()));
 }
 
-int threads_for(index_t elements) {
-  return threads_for_tasks(elements / elements_per_thread);
-}
+int threads_for(index_t elements) { return threads_for_tasks(elements / elements_per_thread); }
 
 }  // namespace stridewise::detail

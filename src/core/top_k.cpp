@@ -101,7 +101,10 @@ class selector {
  private:
   /// Writes the numbers of the k best groups, ascending, so that candidates keep the input's order.
   void choose_groups(pipeline work, const any_const_view& groups, const any_view& chosen) const {
-    const any_view best = work.reserve(groups.at(-1, 0), groups.format());
+    // The keys' own order suits the reduction, unless a sort would then have to transpose.
+    const sort_limits limits = work.device().limits_of_sort(groups.element_size());
+    const int innermost = groups.extent(axis_) > limits.longest_crossed_lane ? axis_ : -1;
+    const any_view best = work.reserve(groups.at(-1, 0), groups.format(), innermost);
     work.reduce(best_of_each(groups, best, work.device()));
     select(work, best, {}, chosen);
     sort_lanes(work, {.name = name, .options = {.axis = axis_}, .keys = chosen, .sorted = chosen});

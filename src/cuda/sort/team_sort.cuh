@@ -38,9 +38,7 @@ class team_sort {
   }
 
   /// A barrier for at least the team.
-  __device__ void sync() const {
-    warp_slots < 1 << bits_ ? sync_warps() : __syncwarp();
-  }
+  __device__ void sync() const { warp_slots < 1 << bits_ ? sync_warps() : __syncwarp(); }
 
  private:
   __device__ void sync_warps() const { __barrier_sync_count(1, threads_); }
