@@ -35,6 +35,7 @@ void pipeline::copy(const any_const_view& from, const any_view& to) const {
 
 void pipeline::gather(const any_const_view& from, const any_const_view& indices, const any_view& to,
                       int axis) const {
+  if (to.empty()) return;
   pipeline own = *this;
   const any_view target = overlap(from, to) ? own.reserve(to, to.format()) : to;
   if (!rehearsing()) device_->gather(make_gather_job(from, indices, target, axis));

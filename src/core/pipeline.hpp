@@ -43,7 +43,7 @@ class pipeline {
 
   /// Does nothing if the views are empty or the same.
   void copy(const any_const_view& from, const any_view& to) const;
-  /// `to` may overlap `from`.
+  /// `to` may be empty, or overlap `from`.
   void gather(const any_const_view& from, const any_const_view& indices, const any_view& to,
               int axis) const;
   void reduce(const reduce_job& job) const;

@@ -15,9 +15,6 @@ segment_offsets describe_offsets(const any_const_view& offsets) {
           kind_of(offsets.dtype()) == number_kind::signed_, count};
 }
 
-/// Empty values move nothing, but still make the sort stable.
-bool moves_values(const sort_call& call) { return call.values && !call.values->empty(); }
-
 /// The views that a back end sorts.
 struct sort_operands {
   any_const_view keys;
@@ -54,9 +51,10 @@ class staging_rules {
  public:
   staging_rules(const pipeline& work, const sort_call& call) : work_(&work), call_(&call) {
     const auto& offsets = call.options.segments;
-    for (const auto* output : {&call.sorted, &call.indices, &call.values}) {
+    for (const auto* each : {&call.sorted, &call.indices, &call.values}) {
+      const std::optional<any_view>& output = *each;
       // The offsets may be far more than the keys, so it is the outputs that give way.
-      if (offsets && *output && work.overlap(*offsets, **output)) writes_offsets_ = true;
+      if (offsets && output && work.overlap(*offsets, *output)) writes_offsets_ = true;
     }
   }
 
@@ -81,7 +79,7 @@ class staging_rules {
   bool takes_layout(const any_const_view& view) const {
     const int axis = call_->options.axis;
     return !lanes_cross(view, axis) ||
-           call_->keys.extent(axis) <=
+           view.extent(axis) <=
                work_->device().limits_of_sort(view.element_size()).longest_crossed_lane;
   }
 
@@ -141,7 +139,7 @@ void sort_complex(pipeline work, const sort_call& call) {
       call.keys, call.indices ? call.indices->dtype() : index_type_for(call.keys, axis), axis);
   argsort_by_steps(work, keys, positions, {axis, segments});
   if (call.sorted) work.gather(call.keys, positions, *call.sorted, axis);
-  if (moves_values(call)) work.gather(*call.values, positions, *call.values, axis);
+  if (call.values) work.gather(*call.values, positions, *call.values, axis);
   if (call.indices) work.copy(positions, *call.indices);
 }
 
@@ -160,7 +158,7 @@ void sort_large_values(pipeline work, const sort_call& call, const any_view& val
 
 void sort_steps(pipeline work, sort_call call) {
   if (call.keys.empty()) return check_offsets_of_nothing(work, call.options.segments);
-  if (moves_values(call)) {
+  if (call.values && !call.values->empty()) {
     call.values = fold_trailing_axes(*call.values, call.keys.rank());
     // Keys that lie inside their values move with them.
     if (overlap(call.keys, *call.values)) call.sorted.reset();
@@ -174,7 +172,8 @@ void sort_steps(pipeline work, sort_call call) {
 
 void sort_lanes(pipeline work, const sort_call& call) {
   const staging_rules rules{work, call};
-  const std::optional<any_view>& payload = moves_values(call) ? call.values : call.indices;
+  // Empty values move nothing, but still make the sort stable.
+  const auto& payload = call.values && !call.values->empty() ? call.values : call.indices;
   sort_operands views{call.keys, call.sorted, payload};
   stage_keys(work, call, rules, views);
   const std::optional<any_view> staged_payload = stage_payload(work, call, rules, views);

@@ -142,8 +142,9 @@ void scan_in_turns(const scan_job& job) {
     std::array<std::uint64_t, pieces_in_a_turn + 1> room;
     const address sums = address_of(room.data());
     scratch_layout parts;
-    auto [reduction, running] = steps_before(own, sums + size, parts);
-    reduce(reduction);
+    const two_steps steps = steps_before(own, sums + size, parts);
+    reduce(steps.first);
+    arithmetic_job running = steps.second;
     running.from.origin = running.to.origin = sums;
     ++running.shape.length;
 #pragma omp ordered

@@ -45,7 +45,9 @@ class segment_cursor {
     return reinterpret_cast<T*>((column_ + (first_position(step) + position(step))).get());
   }
   __device__ static std::uint32_t place(int step) { return place_of(slot(step)); }
-  __device__ index_t first_position(int step) const { return owner(step).begin; }
+  __device__ index_t first_position(int step) const {
+    return static_cast<index_t>(owner(step).begin);
+  }
 
  private:
   __device__ static std::uint32_t slot(int step) { return step * network_threads + threadIdx.x; }
