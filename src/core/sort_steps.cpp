@@ -50,21 +50,18 @@ sort_job make_job(const sort_call& call, const sort_operands& views) {
 class staging_rules {
  public:
   staging_rules(const pipeline& work, const sort_call& call) : work_(&work), call_(&call) {
-    const auto& offsets = call.options.segments;
-    for (const auto* each : {&call.sorted, &call.indices, &call.values}) {
-      const std::optional<any_view>& output = *each;
-      // The offsets may be far more than the keys, so it is the outputs that give way.
-      if (offsets && output && work.overlap(*offsets, *output)) writes_offsets_ = true;
+    // The offsets may be far more than the keys, so it is the outputs that give way.
+    if (const auto& offsets = call.options.segments) {
+      writes_offsets_ = overlaps(*offsets, call.sorted) || overlaps(*offsets, call.indices) ||
+                        overlaps(*offsets, call.values);
     }
   }
 
   bool takes_keys() const {
-    const auto overlaps = [&](const std::optional<any_view>& output) {
-      return output && work_->overlap(call_->keys, *output);
-    };
-    return is_aligned(call_->keys) && takes_layout(call_->keys) && !overlaps(call_->indices) &&
-           !overlaps(call_->values) &&
-           (!overlaps(call_->sorted) || coincide(call_->keys, *call_->sorted));
+    const any_const_view& keys = call_->keys;
+    const bool in_place = call_->sorted && coincide(keys, *call_->sorted);
+    return is_aligned(keys) && takes_layout(keys) && (in_place || !overlaps(keys, call_->sorted)) &&
+           !overlaps(keys, call_->indices) && !overlaps(keys, call_->values);
   }
 
   bool takes_numbers(const any_view& output) const {
@@ -76,6 +73,10 @@ class staging_rules {
   }
 
  private:
+  bool overlaps(const any_const_view& input, const std::optional<any_view>& output) const {
+    return output && work_->overlap(input, *output);
+  }
+
   bool takes_layout(const any_const_view& view) const {
     const int axis = call_->options.axis;
     return !lanes_cross(view, axis) ||
