@@ -135,6 +135,31 @@ TEST_P(scratch, stays_within_its_bound) {
   }
 }
 
+TEST_P(scratch, lanes_segments_and_complex_keys_stay_within_their_bounds) {
+  alignas(16) static std::byte anchor[32];
+  const index_t size = index_t{1} << 32;
+  const auto plain = [&](index_t bytes_a_key) { return size * bytes_a_key * 5 / 4 + (32 << 20); };
+  // Leaving out a bit asks for a stable sort, whose buckets are the smaller.
+  const sw::sort_options options{.bits = {.begin = 1}};
+  for (const sw::dtype type :
+       {sw::dtype::uint8, sw::dtype::uint16, sw::dtype::uint32, sw::dtype::uint64}) {
+    const index_t bound = plain(size_of(type)) + 2 * size;
+    for (index_t length = 2; length < size; length *= 2) {
+      const sw::any_view keys =
+          sw::any_view{anchor + 16, type, {size / length, length}}.transposed();
+      EXPECT_LE(scratch_for(q(), {"test", options, keys, keys}), bound) << length;
+    }
+    const sw::any_view keys{anchor + 16, type, {size}};
+    sw::detail::sort_call call{"test", options, keys, keys};
+    call.options.segments = sw::any_view{anchor, sw::dtype::int64, {size}, {0}};
+    EXPECT_LE(scratch_for(q(), call), bound) << name_of(type);
+  }
+  for (const sw::dtype type : {sw::dtype::complex64, sw::dtype::complex128}) {
+    const sw::any_view keys{anchor, type, {size}};
+    EXPECT_LE(scratch_for(q(), {"test", {}, keys, keys}), plain(8 + 4) + (8 + 8) * size);
+  }
+}
+
 TEST_P(scratch, small_values_that_hold_their_keys_or_lie_in_pieces_stay_within_the_bound) {
   alignas(16) static std::uint8_t anchor;
   const index_t size = index_t{1} << 30;
