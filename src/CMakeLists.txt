@@ -6,7 +6,7 @@ add_library(stridewise
   core/key_order.cpp core/lanes.cpp core/launch.cpp core/memory.cpp core/nd_range.cpp
   core/overlap.cpp core/pipeline.cpp core/queue.cpp core/radix_sorter.cpp core/reduce.cpp
   core/scalar.cpp core/scan.cpp core/sort.cpp core/sort_checks.cpp core/sort_steps.cpp
-  core/staging.cpp core/take_along_axis.cpp core/threads.cpp core/tiling.cpp core/top_k.cpp
+  core/take_along_axis.cpp core/threads.cpp core/tiling.cpp core/top_k.cpp
   cpu/backend.cpp cpu/patches.cpp cpu/reduce.cpp cpu/scan.cpp cpu/sort.cpp)
 add_library(stridewise::stridewise ALIAS stridewise)
 stridewise_own_target(stridewise)

@@ -42,9 +42,8 @@ std::string describe(element_format format) {
 
 std::string describe_shape(const any_layout& layout) { return tuple(layout.extents, layout.rank); }
 
-bool same_extents(const any_const_view& a, const any_const_view& b) {
-  const index_t* extents = layout_of(a).extents;
-  return a.rank() == b.rank() && std::equal(extents, extents + a.rank(), layout_of(b).extents);
+bool same_extents(const any_layout& a, const any_layout& b) {
+  return std::equal(a.extents, a.extents + a.rank, b.extents, b.extents + b.rank);
 }
 
 void checker::same_shape(const argument& checked, const argument& model) const {

@@ -20,7 +20,7 @@ std::string describe(element_format format);
 /// "(3, 5)", or "(3,)".
 std::string describe_shape(const any_layout& layout);
 
-bool same_extents(const any_const_view& a, const any_const_view& b);
+bool same_extents(const any_layout& a, const any_layout& b);
 
 /// The checks that algorithms share. Each throws an `argument_error` that starts with the call.
 class checker {

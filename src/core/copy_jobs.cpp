@@ -2,18 +2,10 @@
 #include "core/lanes.hpp"
 
 #include <array>
-#include <cstdint>
 #include <span>
 
 namespace stridewise::detail {
 namespace {
-
-/// The address bits that some element of the operand has set.
-index_t address_bits(const lanes& shape, const operand& part) {
-  auto bits = static_cast<index_t>(reinterpret_cast<std::uintptr_t>(part.origin.pointer()));
-  for (int axis = 0; axis < shape.outer_rank; ++axis) bits |= part.outer_strides[axis];
-  return bits | part.stride;
-}
 
 /// Fills in the job's shape and element, from the views of `to`, `from` and any indices. Multiples
 /// of `picked_stride` are added to addresses in `from`.
@@ -25,8 +17,8 @@ void lay_out(copy_job& job, std::span<const binding> views, index_t element_size
     element_size *= job.shape.length;
     take_lane_from_outer(job.shape, views, job.shape.outer_rank - 1);
   }
-  const index_t bits = 16 | element_size | picked_stride | address_bits(job.shape, job.from) |
-                       address_bits(job.shape, job.to);
+  const index_t bits = 16 | element_size | picked_stride | job.from.stride | job.to.stride |
+                       start_bits(job.shape, job.from) | start_bits(job.shape, job.to);
   const index_t word = bits & -bits;
   job.element = {word, element_size / word};
 }

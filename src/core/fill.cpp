@@ -23,9 +23,7 @@ void fill_field(backend& device, const any_view& to, const std::byte* value) {
   copy_job job = make_copy_job(repeated_like(one, to), to);
   if (job.to.stride == size && job.element.count == 1) {
     // Neighbours are written together, in the widest words that every lane is made of.
-    index_t bits = widest_word | job.shape.length * size |
-                   reinterpret_cast<std::intptr_t>(job.to.origin.pointer());
-    for (int axis = 0; axis < job.shape.outer_rank; ++axis) bits |= job.to.outer_strides[axis];
+    const index_t bits = widest_word | job.shape.length * size | start_bits(job.shape, job.to);
     job.element.size = job.to.stride = bits & -bits;
     job.shape.length /= job.element.size / size;
   }

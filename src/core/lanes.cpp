@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdint>
 #include <cstdlib>
 
 namespace stridewise::detail {
@@ -106,6 +107,12 @@ operand dense_operand(const lanes& shape, address origin, index_t element_size) 
     stride *= shape.outer_extents[axis];
   }
   return dense;
+}
+
+index_t start_bits(const lanes& shape, const operand& part) {
+  auto bits = static_cast<index_t>(reinterpret_cast<std::uintptr_t>(part.origin.pointer()));
+  for (int axis = 0; axis < shape.outer_rank; ++axis) bits |= part.outer_strides[axis];
+  return bits;
 }
 
 bool is_aligned(const any_const_view& view) {

@@ -31,6 +31,9 @@ void take_lane_from_outer(lanes& shape, std::span<const binding> views, int axis
 /// Lanes that follow one another, with no gaps.
 operand dense_operand(const lanes& shape, address origin, index_t element_size);
 
+/// The address bits that the start of some lane has set.
+index_t start_bits(const lanes& shape, const operand& part);
+
 /// Whether the address of each element is a multiple of its size, which is a power of two.
 bool is_aligned(const any_const_view& view);
 

@@ -21,13 +21,6 @@ inline address unplaced_scratch() {
   return address_of(&somewhere);
 }
 
-/// Moves the operands that lie in `unplaced_scratch()` to the block that it stood for.
-inline void place_in(address scratch, arithmetic_job& job) {
-  for (address* origin : {&job.from.origin, &job.to.origin}) {
-    if (origin->base == unplaced_scratch().base) *origin = scratch + origin->offset;
-  }
-}
-
 /// Scratch for one call, from the caller's allocator or else the pool. Release it once the work
 /// that uses it is queued. Throws `out_of_memory`.
 allocation borrow_scratch(const char* call, backend& device, index_t bytes);

@@ -9,14 +9,38 @@
 
 namespace stridewise::detail {
 
+void pipeline::record_use() const {
+  if (rehearsing()) *most_ = std::max(*most_, parts_.bytes());
+}
+
 address pipeline::take(index_t count, index_t element_size) {
   const index_t offset = parts_.add(count, element_size);
-  if (rehearsing()) *most_ = std::max(*most_, parts_.bytes());
+  record_use();
   return scratch_ + offset;
+}
+
+/// A job's own scratch comes last, so only the rehearsal needs its size.
+template <class Job>
+address pipeline::scratch_of(const Job& job) const {
+  return pipeline{*this}.take(rehearsing() ? device_->scratch_bytes(job) : 0, 1);
 }
 
 any_view pipeline::reserve(const any_const_view& model, element_format format, int innermost) {
   return dense_like(model, take(model.size(), format.size()), format, innermost);
+}
+
+any_const_view pipeline::aligned(const any_const_view& view) {
+  if (is_aligned(view)) return view;
+  const any_const_view distinct = without_repeats(view);
+  const any_view block = reserve(distinct, view.format());
+  copy(distinct, block);
+  return repeated_like(block, view);
+}
+
+two_steps pipeline::split_at_pieces(const arithmetic_job& job, index_t pieces) {
+  const two_steps steps = detail::split_at_pieces(job, pieces, scratch_, parts_);
+  record_use();
+  return steps;
 }
 
 bool pipeline::overlap(const any_const_view& a, const any_const_view& b) const {
@@ -37,7 +61,8 @@ void pipeline::gather(const any_const_view& from, const any_const_view& indices,
                       int axis) const {
   if (to.empty()) return;
   pipeline own = *this;
-  const any_view target = overlap(from, to) ? own.reserve(to, to.format()) : to;
+  const any_view target =
+      overlap(from, to) || overlap(indices, to) ? own.reserve(to, to.format()) : to;
   if (!rehearsing()) device_->gather(make_gather_job(from, indices, target, axis));
   copy(target, to);
 }
@@ -46,8 +71,13 @@ void pipeline::reduce(const reduce_job& job) const {
   if (!rehearsing()) device_->reduce(job);
 }
 
+void pipeline::scan(const scan_job& job) const {
+  const address scratch = scratch_of(job);
+  if (!rehearsing()) device_->scan(job, scratch);
+}
+
 void pipeline::sort(const sort_job& job) const {
-  const address scratch = pipeline{*this}.take(rehearsing() ? device_->scratch_bytes(job) : 0, 1);
+  const address scratch = scratch_of(job);
   if (!rehearsing()) device_->sort(job, scratch);
 }
 

@@ -2,6 +2,7 @@
 
 #include "core/backend.hpp"
 #include "core/memory.hpp"
+#include "core/pieces.hpp"
 
 #include <stridewise/any_view.hpp>
 
@@ -38,15 +39,22 @@ class pipeline {
   /// A view in scratch, as `dense_like` lays it out.
   any_view reserve(const any_const_view& model, element_format format, int innermost = -1);
 
+  /// The view, or if its numbers are not aligned, a copy in scratch.
+  any_const_view aligned(const any_const_view& view);
+
+  /// As the function `split_at_pieces`.
+  two_steps split_at_pieces(const arithmetic_job& job, index_t pieces);
+
   /// As the function `overlap`, with the same answer in the rehearsal.
   bool overlap(const any_const_view& a, const any_const_view& b) const;
 
   /// Does nothing if the views are empty or the same.
   void copy(const any_const_view& from, const any_view& to) const;
-  /// `to` may be empty, or overlap `from`.
+  /// `to` may be empty, or overlap the others.
   void gather(const any_const_view& from, const any_const_view& indices, const any_view& to,
               int axis) const;
   void reduce(const reduce_job& job) const;
+  void scan(const scan_job& job) const;
   void sort(const sort_job& job) const;
 
   template <class Step>
@@ -63,6 +71,9 @@ class pipeline {
 
   bool rehearsing() const { return most_ != nullptr; }
   address take(index_t count, index_t element_size);
+  void record_use() const;
+  template <class Job>
+  address scratch_of(const Job& job) const;
   static lanes split_elements(const any_view& to, operand& to_part, const any_const_view& from,
                               operand& from_part);
 

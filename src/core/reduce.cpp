@@ -1,16 +1,13 @@
 #include "core/checks.hpp"
 #include "core/lanes.hpp"
 #include "core/overlap.hpp"
-#include "core/pieces.hpp"
-#include "core/staging.hpp"
+#include "core/pipeline.hpp"
 
 #include <stridewise/fill.hpp>
 #include <stridewise/reduce.hpp>
 
-#include <algorithm>
 #include <array>
 #include <optional>
-#include <vector>
 
 namespace stridewise::detail {
 namespace {
@@ -24,8 +21,7 @@ void check_shape(const checker& check, const any_layout& from, const any_layout&
   any_layout kept = from;
   kept.extents[*axis] = 1;
   const any_layout omitted = kept.at(*axis, 0);
-  const any_layout& expected = to.rank == kept.rank ? kept : omitted;
-  if (to.rank != expected.rank || !std::equal(to.extents, to.extents + to.rank, expected.extents)) {
+  if (!same_extents(to, kept) && !same_extents(to, omitted)) {
     check.refuse("to has shape ", describe_shape(to), " but for axis ", *axis, " of ",
                  describe_shape(from), " it must have ", describe_shape(omitted), " or ",
                  describe_shape(kept));
@@ -50,24 +46,20 @@ reduce_job make_job(const any_const_view& from, const any_view& to, std::optiona
   return job;
 }
 
-/// Splits a job into the levels of a tree, whose depth is what bounds the rounding errors. If
+/// Runs a job as the levels of a tree, whose depth is what bounds the rounding errors. If
 /// `everything` gives one result, the lanes are joined after the first.
-std::vector<reduce_job> plan_passes(const backend& device, reduce_job job, bool everything,
-                                    scratch_layout& parts) {
-  std::vector<reduce_job> passes;
+void reduce_in_passes(pipeline work, reduce_job job, bool everything) {
   for (;;) {
-    const index_t pieces = device.pieces(job);
-    if (pieces == 1 && (!everything || job.shape.count == 1)) break;
-    const two_steps steps = split_at_pieces(job, pieces, unplaced_scratch(), parts);
-    passes.push_back(steps.first);
+    const index_t pieces = work.device().pieces(job);
+    if (pieces == 1 && (!everything || job.shape.count == 1)) return work.reduce(job);
+    const two_steps steps = work.split_at_pieces(job, pieces);
+    work.reduce(steps.first);
     job = {steps.second};
     if (everything) {
       job.shape = {.length = job.shape.size()};
       job.from = dense_operand(job.shape, job.from.origin, size_of(job.math.from));
     }
   }
-  passes.push_back(job);
-  return passes;
 }
 
 }  // namespace
@@ -91,20 +83,17 @@ void reduce(queue& q, const any_const_view& from, const any_view& to, op operati
   }
   if (to.empty()) return;
 
-  scratch_layout parts;
-  const staged_input source{from, parts};
-  const staged_output target{to, !is_aligned(to) || overlap(from, to), parts};
-  reduce_job job = make_job(source.in(unplaced_scratch()), target.in(unplaced_scratch()), axis);
-  job.math = make_arithmetic(operation, from.dtype(), to.dtype(), device.narrowest_accumulator());
-  std::vector<reduce_job> passes = plan_passes(device, job, !axis, parts);
-  const allocation scratch = borrow_scratch("reduce", device, parts.bytes());
-
-  source.load(device, scratch.start);
-  for (reduce_job& pass : passes) {
-    place_in(scratch.start, pass);
-    device.reduce(pass);
-  }
-  target.store(device, scratch.start);
+  const bool staged = !is_aligned(to) || overlap(from, to);
+  const arithmetic math =
+      make_arithmetic(operation, from.dtype(), to.dtype(), device.narrowest_accumulator());
+  pipeline::run("reduce", device, [&](pipeline work) {
+    const any_const_view source = work.aligned(from);
+    const any_view target = staged ? work.reserve(to, to.format()) : to;
+    reduce_job job = make_job(source, target, axis);
+    job.math = math;
+    reduce_in_passes(work, job, !axis);
+    work.copy(target, to);
+  });
 }
 
 }  // namespace stridewise::detail

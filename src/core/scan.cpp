@@ -1,7 +1,7 @@
 #include "core/checks.hpp"
 #include "core/lanes.hpp"
 #include "core/overlap.hpp"
-#include "core/staging.hpp"
+#include "core/pipeline.hpp"
 
 #include <stridewise/scan.hpp>
 
@@ -30,20 +30,18 @@ void scan(queue& q, const any_const_view& from, const any_view& to, op operation
   check.output({"to", to});
   if (to.empty()) return;
 
-  scratch_layout parts;
-  const staged_input source{from, parts};
-  const bool collides = !coincide(from, to) && overlap(from, to);
-  const staged_output target{to, !is_aligned(to) || collides, parts};
-  scan_job job = make_job(source.in(unplaced_scratch()), target.in(unplaced_scratch()), axis);
-  job.math = make_arithmetic(operation, from.dtype(), to.dtype(), device.narrowest_accumulator());
-  job.exclusive = options.exclusive;
-  const index_t rest = parts.add(device.scratch_bytes(job));
-  const allocation scratch = borrow_scratch("scan", device, parts.bytes());
-
-  place_in(scratch.start, job);
-  source.load(device, scratch.start);
-  device.scan(job, scratch.start + rest);
-  target.store(device, scratch.start);
+  const bool staged = !is_aligned(to) || (!coincide(from, to) && overlap(from, to));
+  const arithmetic math =
+      make_arithmetic(operation, from.dtype(), to.dtype(), device.narrowest_accumulator());
+  pipeline::run("scan", device, [&](pipeline work) {
+    const any_const_view source = work.aligned(from);
+    const any_view target = staged ? work.reserve(to, to.format()) : to;
+    scan_job job = make_job(source, target, axis);
+    job.math = math;
+    job.exclusive = options.exclusive;
+    work.scan(job);
+    work.copy(target, to);
+  });
 }
 
 }  // namespace stridewise::detail

@@ -89,6 +89,11 @@ class staging_rules {
   bool writes_offsets_ = false;
 };
 
+/// The narrowest type that numbers the lanes along `axis`.
+dtype index_type_for(const any_const_view& keys, int axis) {
+  return keys.extent(axis) <= index_t{1} << 32 ? dtype::uint32 : dtype::uint64;
+}
+
 index_t bytes_for_each_key(const any_const_view& values, const any_const_view& keys) {
   return values.size() / keys.size() * values.element_size();
 }
@@ -191,10 +196,6 @@ void check_offsets_of_nothing(const pipeline& work, const std::optional<any_cons
   job.key_size = 1;
   job.segments = describe_offsets(*segments);
   work.sort(job);
-}
-
-dtype index_type_for(const any_const_view& keys, int axis) {
-  return keys.extent(axis) <= index_t{1} << 32 ? dtype::uint32 : dtype::uint64;
 }
 
 }  // namespace stridewise::detail

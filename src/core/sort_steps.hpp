@@ -27,7 +27,4 @@ void argsort_by_steps(pipeline work, std::span<const sort_key> keys, const any_v
 /// For empty keys: only looks for bad offsets.
 void check_offsets_of_nothing(const pipeline& work, const std::optional<any_const_view>& segments);
 
-/// The narrowest type that numbers the lanes along `axis`.
-dtype index_type_for(const any_const_view& keys, int axis);
-
 }  // namespace stridewise::detail

@@ -1,8 +1,6 @@
 #include "core/checks.hpp"
-#include "core/copy.hpp"
 #include "core/lanes.hpp"
-#include "core/overlap.hpp"
-#include "core/staging.hpp"
+#include "core/pipeline.hpp"
 
 #include <stridewise/take_along_axis.hpp>
 
@@ -48,15 +46,10 @@ void take_along_axis(queue& q, const any_const_view& from, const any_const_view&
   if (to.empty()) return;
   if (from.empty()) check.refuse("axis ", axis, " of from is empty, so no index is in range");
 
-  scratch_layout parts;
-  const staged_input positions{indices, parts};
-  const staged_output result{to, overlap(to, from) || overlap(to, indices), parts};
-  const allocation scratch = borrow_scratch(call, device, parts.bytes());
-
-  positions.load(device, scratch.start);
-  device.gather(make_gather_job(from, repeated_like(positions.in(scratch.start), to),
-                                result.in(scratch.start), axis));
-  result.store(device, scratch.start);
+  pipeline::run(call, device, [&](pipeline work) {
+    const any_const_view positions = work.aligned(indices);
+    work.gather(from, repeated_like(positions, to), to, axis);
+  });
 }
 
 }  // namespace stridewise::detail

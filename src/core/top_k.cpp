@@ -133,12 +133,7 @@ void top_k_steps(pipeline work, const any_const_view& keys, const any_view& valu
   if (kind_of(keys.dtype()) == number_kind::complex) {
     return by_order.sort_and_cut(work, keys, values, indices);
   }
-  any_const_view source = keys;
-  if (!is_aligned(keys)) {
-    const any_view block = work.reserve(without_repeats(keys), keys.format());
-    work.copy(without_repeats(keys), block);
-    source = repeated_like(block, keys);
-  }
+  const any_const_view source = work.aligned(keys);
   const any_view positions =
       is_aligned(indices) ? indices : work.reserve(indices, indices.format());
   by_order.select(work, source, values, positions);
@@ -154,7 +149,7 @@ void top_k(queue& q, const any_const_view& keys, const any_view& values, const a
   check_keys(check, {"keys", keys});
   const int axis = layout_of(keys).resolve(name, options.axis);
   if (values.rank() != keys.rank() || values.extent(axis) > keys.extent(axis) ||
-      !same_extents(values, resized(keys, axis, values.extent(axis)))) {
+      !same_extents(layout_of(values), layout_of(resized(keys, axis, values.extent(axis))))) {
     check.refuse("values has shape ", describe_shape(layout_of(values)), " but keys has ",
                  describe_shape(layout_of(keys)), "; they may differ only along axis ", axis,
                  ", where k must be from 0 to ", keys.extent(axis));
