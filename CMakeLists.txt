@@ -3,6 +3,7 @@ project(stridewise VERSION 0.1.0 LANGUAGES CXX
         DESCRIPTION "Typed strided views, and fast stable sorts over them on GPUs and CPUs")
 
 set(STRIDEWISE_CUDA AUTO CACHE STRING "Build the CUDA back end: ON, OFF, or AUTO if nvcc is found")
+set(STRIDEWISE_OPENCL AUTO CACHE STRING "Build the OpenCL back end: ON, OFF, or AUTO if it has headers")
 option(STRIDEWISE_CLI "Build the stridewise command, which needs CLI11" ${PROJECT_IS_TOP_LEVEL})
 option(STRIDEWISE_TESTS "Build the tests and examples, which need GoogleTest" OFF)
 option(STRIDEWISE_BENCHMARKS "Build the benchmarks, most of which need CUDA" OFF)
@@ -18,6 +19,7 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 
 include(GNUInstallDirs)
 include(cmake/cuda.cmake)
+include(cmake/opencl.cmake)
 include(cmake/warnings.cmake)
 
 add_subdirectory(src)

@@ -2,7 +2,7 @@ include(CMakePackageConfigHelpers)
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/stridewise)
 
 install(TARGETS stridewise EXPORT stridewise_targets)
-install(DIRECTORY include/stridewise TYPE INCLUDE)
+install(DIRECTORY include/ TYPE INCLUDE)
 install(EXPORT stridewise_targets NAMESPACE stridewise:: FILE stridewise-targets.cmake
         DESTINATION ${package_dir})
 if(STRIDEWISE_CLI)

@@ -39,6 +39,16 @@ if(STRIDEWISE_HAS_CUDA)
   target_link_libraries(stridewise PRIVATE CUDA::cudart_static)
 endif()
 
+if(STRIDEWISE_HAS_OPENCL)
+  target_sources(stridewise PRIVATE
+    opencl/api.cpp opencl/backend.cpp opencl/context.cpp opencl/devices.cpp opencl/disk_cache.cpp
+    opencl/interop.cpp opencl/sources.cpp)
+  stridewise_embed_opencl(stridewise)
+  target_compile_definitions(stridewise PUBLIC STRIDEWISE_HAS_OPENCL)
+  target_include_directories(stridewise SYSTEM PRIVATE ${STRIDEWISE_OPENCL_INCLUDE_DIR})
+  target_link_libraries(stridewise PRIVATE ${CMAKE_DL_LIBS})
+endif()
+
 # For the command and the benchmarks; it is not installed.
 add_library(stridewise_npy STATIC EXCLUDE_FROM_ALL
   npy/element.cpp npy/file.cpp npy/header.cpp npy/literal.cpp npy/npy.cpp npy/raw.cpp)

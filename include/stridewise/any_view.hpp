@@ -114,7 +114,7 @@ class basic_any_view {
   index_t size() const { return layout_.size(); }
   bool empty() const { return size() == 0; }
   memory_kind memory() const { return layout_.origin.kind; }
-  Void* data() const { return layout_.origin.pointer(); }
+  Void* data() const { return layout_.origin.checked_pointer(); }
 
   basic_any_view at(index_t axis, index_t index) const {
     return {layout_.at(axis, index), format_};
@@ -155,6 +155,11 @@ class basic_any_view {
   view<detail::const_like<Void, U>, Rank> as() const {
     return view<detail::const_like<Void, U>, Rank>{
         detail::retyped(layout_.with_rank<Rank>(), element_size(), sizeof(U), alignof(U))};
+  }
+
+  /// Likewise as elements of `format`, at any alignment.
+  basic_any_view as(element_format format) const {
+    return {detail::retyped(layout_, element_size(), format.size(), 1), format};
   }
 
   /// The member of every element that starts `byte_offset` into it.

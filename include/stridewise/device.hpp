@@ -21,16 +21,16 @@ struct device_limits {
   index_t memory_bytes = 0;
 };
 
-enum class device_kind : std::uint8_t { cpu, cuda };
+enum class device_kind : std::uint8_t { cpu, cuda, opencl };
 
 /// Names a processor that is present.
 class device {
  public:
-  /// Takes "cpu" or "cuda:N"; "cuda" is "cuda:0". Throws `argument_error` if there is no such
-  /// device.
+  /// Takes "cpu", "cuda:N" or "opencl:N"; with no ":N" it is the first. OpenCL's GPUs are numbered
+  /// before its other devices. Throws `argument_error` if there is no such device.
   explicit device(std::string_view id);
 
-  /// Every device, GPUs first. The CPU is always among them.
+  /// CUDA's GPUs, OpenCL's GPUs, the CPU, and then OpenCL's other devices.
   static std::vector<device> all();
 
   /// The device that `STRIDEWISE_DEVICE` names if it is set, else the first GPU, else the CPU.

@@ -28,12 +28,15 @@ inline namespace without_nvcc {
 
 /// Calls `f(i, j, ...)` once for each index within `extents`, in no order and on many threads.
 /// Neighbouring GPU threads get neighbouring last indices. A CUDA queue needs a file that nvcc
-/// compiles, and else throws `argument_error`. On the CPU, an exception from `f` is passed on.
+/// compiles, and else throws `argument_error`, as an OpenCL queue does. On the CPU, an exception
+/// from `f` is passed on.
 template <std::size_t Rank, class Function>
 void for_each_index(queue& q, const detail::integer (&extents)[Rank], Function f) {
   static_assert(Rank <= max_rank, "for_each_index takes up to 32 extents");
   constexpr int rank = Rank;
   const auto whole = detail::whole_box(extents, rank);
+  detail::require(q.device().kind() != device_kind::opencl, "for_each_index: ", q.device().id(),
+                  " cannot run C++; write the kernel in OpenCL C, and use opencl::launch_folded");
 #ifdef __CUDACC__
   static_assert(std::is_class_v<Function>,
                 "a GPU cannot call a host's function pointer; pass a lambda");

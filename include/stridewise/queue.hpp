@@ -13,7 +13,8 @@ class scratch_allocator {
   virtual ~scratch_allocator() = default;
 
   /// Returns memory on the queue's device, aligned to 16 bytes, that work queued from now on may
-  /// use. To refuse, return null or throw `std::bad_alloc`.
+  /// use; for OpenCL, a `cl_mem` of the queue's context. To refuse, return null or throw
+  /// `std::bad_alloc`.
   virtual void* allocate(std::size_t bytes) = 0;
 
   /// Called once the work that uses `memory` is queued, which on a GPU is before it has run. Only
@@ -25,8 +26,8 @@ namespace detail {
 class backend;
 }
 
-/// Runs calls on one device, in order. A CUDA queue is asynchronous; a CPU queue finishes each
-/// call before it returns. One thread may use a queue at a time.
+/// Runs calls on one device, in order. A CUDA or OpenCL queue is asynchronous; a CPU queue
+/// finishes each call before it returns. One thread may use a queue at a time.
 class queue {
  public:
   explicit queue(stridewise::device device, std::shared_ptr<scratch_allocator> allocator = {});
@@ -35,7 +36,7 @@ class queue {
   queue(queue&&) noexcept = default;
   queue& operator=(queue&& other) noexcept;
 
-  /// Waits for queued work, unless the queue wraps a caller's stream.
+  /// Waits for queued work, unless the queue wraps one of the caller's.
   ~queue();
 
   stridewise::device device() const;

@@ -16,6 +16,7 @@
 #include <stridewise/memory_kind.hpp>
 #include <stridewise/nd_range.hpp>
 #include <stridewise/op.hpp>
+#include <stridewise/opencl.hpp>
 #include <stridewise/pointer/byte_ptr.hpp>
 #include <stridewise/pointer/load_ptr.hpp>
 #include <stridewise/pointer/pitched_ptr.hpp>

@@ -118,8 +118,11 @@ class view {
   STRIDEWISE_HOST_DEVICE constexpr bool empty() const { return size() == 0; }
   STRIDEWISE_HOST_DEVICE constexpr memory_kind memory() const { return layout_.origin.kind; }
 
-  /// The element whose indices are all 0.
-  STRIDEWISE_HOST_DEVICE T* data() const { return reinterpret_cast<T*>(layout_.origin.pointer()); }
+  /// The element whose indices are all 0. Like all access to elements, it throws `argument_error`
+  /// for a view of an OpenCL buffer.
+  STRIDEWISE_HOST_DEVICE T* data() const {
+    return reinterpret_cast<T*>(layout_.origin.checked_pointer());
+  }
 
   /// An element, which must have `T`'s alignment. A debug build checks that, and the indices.
   template <std::integral... Indices>
@@ -248,7 +251,7 @@ class view {
   template <class... Indices>
   STRIDEWISE_HOST_DEVICE std::byte* locate(Indices... indices) const {
     static_assert(sizeof...(Indices) == Rank, "give one index for each axis");
-    std::byte* element = layout_.origin.pointer();
+    std::byte* element = layout_.origin.checked_pointer();
     [[maybe_unused]] int axis = 0;
     ((element += offset_along(axis++, static_cast<index_t>(indices))), ...);
     return element;

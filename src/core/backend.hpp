@@ -94,6 +94,8 @@ class platform {
   virtual int device_count() const = 0;
   /// Why `device_count()` is 0.
   virtual std::string absence() const { return {}; }
+  /// How many of the first devices are GPUs.
+  virtual int gpu_count() const { return 0; }
   virtual std::string name(int index) const = 0;
   virtual device_limits limits(int index) const = 0;
   virtual std::shared_ptr<backend> open(device device,
@@ -103,6 +105,7 @@ class platform {
 /// Each back end defines its own.
 const platform& cpu_platform();
 const platform& cuda_platform();
+const platform& opencl_platform();
 
 /// Null if this build lacks the back end.
 const platform* find_platform(device_kind kind);

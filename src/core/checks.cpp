@@ -15,11 +15,10 @@ std::string tuple(const index_t* values, int count) {
 
 std::string shape(const any_const_view& view) { return describe_shape(layout_of(view)); }
 
-std::string strides(const any_const_view& view) {
-  return tuple(layout_of(view).strides, view.rank());
-}
+std::string strides(const any_const_view& view) { return describe_strides(layout_of(view)); }
 
-/// Whether sums and differences of the view's offsets are safe in 64 bits.
+}  // namespace
+
 bool fits_address_space(const any_const_view& view) {
   index_t room = (index_t{1} << 60) - view.element_size();
   if (view.size() > room / view.element_size()) return false;
@@ -33,14 +32,16 @@ bool fits_address_space(const any_const_view& view) {
   return true;
 }
 
-}  // namespace
-
 std::string describe(element_format format) {
   return format.dtype() == dtype::opaque ? message("opaque of ", format.size(), " bytes")
                                          : message(name_of(format.dtype()));
 }
 
 std::string describe_shape(const any_layout& layout) { return tuple(layout.extents, layout.rank); }
+
+std::string describe_strides(const any_layout& layout) {
+  return tuple(layout.strides, layout.rank);
+}
 
 bool same_extents(const any_layout& a, const any_layout& b) {
   return std::equal(a.extents, a.extents + a.rank, b.extents, b.extents + b.rank);
@@ -76,6 +77,11 @@ reach checker::locate(const argument& checked) const {
            ", which span more than 2^60 bytes");
   }
   const reach found = device_->reach_of(layout_of(view).origin);
+  if (found == reach::none && view.memory() == device_->memory() &&
+      view.memory() == memory_kind::opencl) {
+    refuse(name, " is a buffer of another OpenCL context than the queue's, on ",
+           device_->device().id(), "; use a queue of the buffer's context");
+  }
   if (found == reach::none) {
     refuse(name, " is in another device's memory, which ", device_->device().id(),
            " cannot reach; use a queue on that device");

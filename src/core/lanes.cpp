@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdint>
 #include <cstdlib>
 
 namespace stridewise::detail {
@@ -110,7 +109,7 @@ operand dense_operand(const lanes& shape, address origin, index_t element_size) 
 }
 
 index_t start_bits(const lanes& shape, const operand& part) {
-  auto bits = static_cast<index_t>(reinterpret_cast<std::uintptr_t>(part.origin.pointer()));
+  index_t bits = part.origin.bits();
   for (int axis = 0; axis < shape.outer_rank; ++axis) bits |= part.outer_strides[axis];
   return bits;
 }

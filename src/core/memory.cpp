@@ -49,7 +49,7 @@ allocation borrow_scratch(const char* call, backend& device, index_t bytes) {
   } catch (const std::bad_alloc&) {
     owner = nullptr;
   }
-  require(reinterpret_cast<std::uintptr_t>(owner.get()) % 16 == 0, call,
+  require(address_of(owner.get(), device.memory()).bits() % 16 == 0, call,
           ": the scratch allocator returned memory that is not aligned to 16 bytes");
   return checked(call, std::move(owner), bytes, device.memory(), device.device().id());
 }

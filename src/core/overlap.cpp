@@ -76,16 +76,18 @@ class stride_sum {
   int steps_left_ = 1 << 20;
 };
 
-index_t distance(const any_const_view& from, const any_const_view& to) {
-  return reinterpret_cast<std::intptr_t>(to.data()) - reinterpret_cast<std::intptr_t>(from.data());
-}
-
 }  // namespace
 
+std::optional<index_t> distance(address from, address to) {
+  const bool in_buffer = from.kind == memory_kind::opencl || to.kind == memory_kind::opencl;
+  if (in_buffer && from.base != to.base) return {};
+  return to.bits() - from.bits();
+}
+
 bool overlap(const any_const_view& a, const any_const_view& b) {
-  if (a.empty() || b.empty()) return false;
-  const index_t gap = distance(a, b);
-  stride_sum a_minus_b{gap - a.element_size() + 1, gap + b.element_size() - 1};
+  const std::optional<index_t> gap = distance(layout_of(a).origin, layout_of(b).origin);
+  if (!gap || a.empty() || b.empty()) return false;
+  stride_sum a_minus_b{*gap - a.element_size() + 1, *gap + b.element_size() - 1};
   for (int d = 0; d < a.rank(); ++d) a_minus_b.add(a.byte_stride(d), 0, a.extent(d) - 1);
   for (int d = 0; d < b.rank(); ++d) a_minus_b.add(b.byte_stride(d), 1 - b.extent(d), 0);
   return a_minus_b.can_land();
@@ -110,8 +112,8 @@ bool lies_inside(const any_const_view& part, const any_const_view& whole) {
   for (int d = 0; d < part.rank(); ++d) {
     if (part.extent(d) > 1 && part.byte_stride(d) != whole.byte_stride(d)) return false;
   }
-  const index_t offset = distance(whole, part);
-  return 0 <= offset && offset + part.element_size() <= whole.element_size();
+  const std::optional<index_t> offset = distance(layout_of(whole).origin, layout_of(part).origin);
+  return offset && 0 <= *offset && *offset + part.element_size() <= whole.element_size();
 }
 
 }  // namespace stridewise::detail

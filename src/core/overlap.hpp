@@ -2,9 +2,14 @@
 
 #include <stridewise/any_view.hpp>
 
+#include <optional>
+
 // The answers are exact, unless strides are so tangled that a bounded search gives up: then `true`.
 
 namespace stridewise::detail {
+
+/// In bytes. There is none between an OpenCL buffer and anything else.
+std::optional<index_t> distance(address from, address to);
 
 /// Whether any byte belongs to both views.
 bool overlap(const any_const_view& a, const any_const_view& b);

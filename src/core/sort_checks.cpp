@@ -43,7 +43,8 @@ int check_sort(const backend& device, const sort_call& call) {
   check_segments(check, call.options.segments, call.keys);
 
   if (call.sorted) {
-    const bool in_place = call.sorted->data() == call.keys.data();
+    const bool in_place =
+        distance(layout_of(call.keys).origin, layout_of(*call.sorted).origin) == 0;
     const argument sorted{in_place ? "keys" : "sorted", *call.sorted};
     check.same_shape({"sorted", *call.sorted}, keys);
     check.same_format({"sorted", *call.sorted}, keys);

@@ -53,6 +53,7 @@ class cuda_backend final : public backend {
   memory_kind memory() const override { return memory_kind::cuda; }
 
   reach reach_of(address place) const override {
+    if (place.kind == memory_kind::opencl) return reach::none;
     const device_scope scope{device().index()};
     const cudaPointerAttributes found = attributes_of(place.pointer());
     if (found.type == cudaMemoryTypeDevice) {
@@ -192,6 +193,8 @@ class driver final : public platform {
     cudaGetLastError();
     return 0;
   }
+
+  int gpu_count() const override { return device_count(); }
 
   std::string absence() const override {
     int count = 0;

@@ -18,6 +18,19 @@ struct address {
   STRIDEWISE_HOST_DEVICE std::byte* pointer() const {
     return static_cast<std::byte*>(base) + offset;
   }
+  /// The same for users, who may hold a view of an OpenCL buffer.
+  STRIDEWISE_HOST_DEVICE std::byte* checked_pointer() const {
+#ifndef __CUDA_ARCH__
+    require(kind != memory_kind::opencl,
+            "view: an OpenCL buffer has no address; copy it to the host, or use opencl::native");
+#endif
+    return pointer();
+  }
+  /// A number with the place's alignment. A buffer starts aligned for every type.
+  STRIDEWISE_HOST_DEVICE index_t bits() const {
+    if (kind == memory_kind::opencl) return offset;
+    return static_cast<index_t>(reinterpret_cast<std::uintptr_t>(pointer()));
+  }
   STRIDEWISE_HOST_DEVICE constexpr address operator+(index_t distance) const {
     return {base, offset + distance, kind};
   }
@@ -115,7 +128,7 @@ struct layout : ranked<Rank> {
 
   /// The largest power of two, up to `most`, that divides the address of every element.
   STRIDEWISE_HOST_DEVICE index_t alignment(index_t most) const {
-    index_t bits = most | static_cast<index_t>(reinterpret_cast<std::uintptr_t>(origin.pointer()));
+    index_t bits = most | origin.bits();
     for (int axis = 0; axis < rank; ++axis) bits |= extents[axis] > 1 ? strides[axis] : 0;
     return bits & -bits;
   }

@@ -64,9 +64,10 @@ STRIDEWISE_HOST_DEVICE layout<Rank> retyped(const layout<Rank>& old, index_t old
                                             index_t alignment) {
   layout<Rank> result = old;
   if (size != old_size) {
-    require(Rank > 0, "as: an element of ", old_size, " bytes cannot become one of ", size);
-    index_t& extent = result.extents[result.capacity - 1];
-    index_t& stride = result.strides[result.capacity - 1];
+    require(old.rank > 0, "as: an element of ", old_size, " bytes cannot become one of ", size);
+    const int last = (Rank == dynamic_rank ? old.rank : old.capacity) - 1;
+    index_t& extent = result.extents[last];
+    index_t& stride = result.strides[last];
     require(extent <= 1 || stride == old_size, "as: to go from elements of ", old_size,
             " bytes to ", size, ", the last axis must have no gaps, but its byte stride is ",
             stride);

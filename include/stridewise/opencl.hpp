@@ -1,0 +1,5 @@
+#pragma once
+
+// Present in a build with the OpenCL back end, which defines `STRIDEWISE_HAS_OPENCL`.
+
+#include <stridewise/opencl/interop.hpp>

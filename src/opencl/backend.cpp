@@ -1,0 +1,187 @@
+#include "opencl/backend.hpp"
+
+#include "core/backend.hpp"
+#include "opencl/stream.hpp"
+
+#include <stridewise/opencl/interop.hpp>
+
+#include <algorithm>
+#include <utility>
+
+namespace stridewise::detail {
+namespace opencl {
+namespace {
+
+/// Keeps the largest buffer asked for. One is enough, because a call borrows one block, and the
+/// next call's work runs after its own.
+class buffer_pool final : public scratch_allocator {
+ public:
+  explicit buffer_pool(const context& owner) : owner_(&owner) {}
+
+  void* allocate(std::size_t bytes) override {
+    if (bytes > capacity_) {
+      trim();
+      buffer_ = owner_->create_buffer(static_cast<index_t>(bytes));
+      capacity_ = buffer_ ? bytes : 0;
+    }
+    return buffer_.get();
+  }
+
+  void deallocate(void* /*memory*/, std::size_t /*bytes*/) noexcept override {}
+
+  /// The driver frees the buffer once queued work is done with it.
+  void trim() {
+    buffer_ = nullptr;
+    capacity_ = 0;
+  }
+
+ private:
+  const context* owner_;
+  owned<cl_mem> buffer_;
+  std::size_t capacity_ = 0;
+};
+
+class opencl_backend final : public backend {
+ public:
+  opencl_backend(stridewise::device device, std::shared_ptr<context> owner,
+                 owned<cl_command_queue> queue, bool is_callers,
+                 std::shared_ptr<scratch_allocator> allocator)
+      : backend(device, std::move(allocator)),
+        owner_(std::move(owner)),
+        stream_(*owner_, std::move(queue)),
+        pool_(*owner_),
+        is_callers_(is_callers) {}
+
+  /// A sorter may have used the queue since it was closed.
+  ~opencl_backend() override { close(); }
+
+  const std::shared_ptr<context>& owner() const { return owner_; }
+
+  void* native() const override { return stream_.queue(); }
+  void wait() override { check(cl().clFinish(stream_.queue()), "running queued work"); }
+  fault take_fault() override { return stream_.take_fault(); }
+  void close() noexcept override {
+    if (!is_callers_) cl().clFinish(stream_.queue());
+  }
+
+  memory_kind memory() const override { return memory_kind::opencl; }
+
+  reach reach_of(address place) const override {
+    if (place.kind == memory_kind::cuda) return reach::none;
+    if (place.kind != memory_kind::opencl) return reach::transfer;
+    return owner_->owns(buffer_of(place)) ? reach::direct : reach::none;
+  }
+
+  std::shared_ptr<void> allocate(index_t bytes) override {
+    if (owned<cl_mem> buffer = owner_->create_buffer(bytes)) return buffer;
+    pool_.trim();
+    wait();
+    return owner_->create_buffer(bytes);
+  }
+
+  scratch_allocator& pool() override { return pool_; }
+
+  void transfer(address from, address to, index_t bytes) override {
+    check(to.kind == memory_kind::opencl
+              ? cl().clEnqueueWriteBuffer(stream_.queue(), buffer_of(to), CL_TRUE, to.offset, bytes,
+                                          from.pointer(), 0, nullptr, nullptr)
+              : cl().clEnqueueReadBuffer(stream_.queue(), buffer_of(from), CL_TRUE, from.offset,
+                                         bytes, to.pointer(), 0, nullptr, nullptr),
+          "copying between host and device");
+    wait();
+  }
+
+  void copy(const copy_job&) override { todo(); }
+  void fill(const copy_job&) override { todo(); }
+  void gather(const gather_job&) override { todo(); }
+  index_t narrowest_accumulator() const override { return 4; }
+  index_t pieces(const reduce_job&) const override { todo(); }
+  void reduce(const reduce_job&) override { todo(); }
+  index_t scratch_bytes(const scan_job&) const override { todo(); }
+  void scan(const scan_job&, address) override { todo(); }
+  index_t scratch_bytes(const sort_job&) const override { todo(); }
+  void sort(const sort_job&, address) override { todo(); }
+  sort_limits limits_of_sort(index_t) const override { todo(); }
+  void map(const pack_job&) override { todo(); }
+  void map(const renumber_job&) override { todo(); }
+
+ private:
+  [[noreturn]] static void todo() { throw limit_error("OpenCL has no kernel for this call yet"); }
+
+  std::shared_ptr<context> owner_;
+  /// Asking what a job needs builds its kernels.
+  mutable stream stream_;
+  buffer_pool pool_;
+  bool is_callers_;
+};
+
+class loader final : public platform {
+ public:
+  int device_count() const override { return static_cast<int>(usable_devices().size()); }
+  int gpu_count() const override {
+    return static_cast<int>(std::ranges::count_if(usable_devices(), &device_facts::is_gpu));
+  }
+  std::string absence() const override { return why_no_devices(); }
+  std::string name(int index) const override { return usable_devices().at(index).name; }
+  device_limits limits(int index) const override { return usable_devices().at(index).limits; }
+
+  std::shared_ptr<backend> open(device device,
+                                std::shared_ptr<scratch_allocator> allocator) const override {
+    const std::shared_ptr<context> owner = context::own(device.index());
+    return std::make_shared<opencl_backend>(device, owner, owner->create_queue(), false,
+                                            std::move(allocator));
+  }
+};
+
+const opencl_backend& opencl_backend_of(const char* call, const queue& q) {
+  require(q.device().kind() == device_kind::opencl, call, ": the queue is on ", q.device().id(),
+          ", not on an OpenCL device");
+  return static_cast<const opencl_backend&>(*backend_of(q));
+}
+
+std::shared_ptr<backend> adopt(cl_command_queue handle,
+                               std::shared_ptr<scratch_allocator> allocator) {
+  require(handle != nullptr, "opencl::wrap: the queue is null");
+  const auto property = [&]<class T>(cl_command_queue_info name, T) {
+    return ask<T>(cl().clGetCommandQueueInfo, handle, name);
+  };
+  require((property(CL_QUEUE_PROPERTIES, cl_command_queue_properties{}) &
+           CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0,
+          "opencl::wrap: the queue is out of order; create it without "
+          "CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE");
+  cl_device_id id = property(CL_QUEUE_DEVICE, cl_device_id{});
+  const device named{message("opencl:", number_of(id))};
+  std::shared_ptr<context> owner = context::of(property(CL_QUEUE_CONTEXT, cl_context{}), id);
+  check(cl().clRetainCommandQueue(handle), "retaining a queue");
+  owned<cl_command_queue> kept{handle};
+  return std::make_shared<opencl_backend>(named, std::move(owner), std::move(kept), true,
+                                          std::move(allocator));
+}
+
+}  // namespace
+
+const std::shared_ptr<context>& context_of(const char* call, const queue& q) {
+  return opencl_backend_of(call, q).owner();
+}
+
+}  // namespace opencl
+
+const platform& opencl_platform() {
+  static const opencl::loader instance;
+  return instance;
+}
+
+}  // namespace stridewise::detail
+
+namespace stridewise::opencl {
+
+queue wrap(cl_command_queue native_queue, std::shared_ptr<scratch_allocator> allocator) {
+  return queue{detail::opencl::adopt(native_queue, std::move(allocator))};
+}
+
+cl_command_queue native(const queue& q) {
+  return static_cast<cl_command_queue>(
+      detail::opencl::opencl_backend_of("opencl::native", q).native());
+}
+
+}  // namespace stridewise::opencl

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "opencl/api.hpp"
+#include "opencl/devices.hpp"
+
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string>
+
+namespace stridewise::detail::opencl {
+
+/// One device of one OpenCL context, and the programs built for it. Queues on any threads share it.
+class context {
+ public:
+  /// The library's own for a device. It lasts as long as the process.
+  static std::shared_ptr<context> own(int device_number);
+  /// The caller's. It lasts as long as a queue or a program uses it.
+  static std::shared_ptr<context> of(cl_context handle, cl_device_id device);
+
+  context(cl_context handle, cl_device_id device);
+
+  cl_context handle() const { return handle_.get(); }
+  const device_facts& device() const { return device_; }
+
+  owned<cl_command_queue> create_queue() const;
+  /// Null if there is not enough memory.
+  owned<cl_mem> create_buffer(index_t bytes) const;
+  bool owns(cl_mem buffer) const;
+
+  /// Builds `source`, or loads it from the disk cache if that is allowed. Throws an
+  /// `argument_error` with the compiler's log.
+  owned<cl_program> build(const std::string& source, const std::string& options,
+                          bool may_cache) const;
+  /// The same, but built once and kept. It may always be cached.
+  cl_program program(const std::string& source, const std::string& options);
+
+ private:
+  owned<cl_context> handle_;
+  device_facts device_;
+  owned<cl_command_queue> housekeeping_;
+  std::mutex programs_mutex_;
+  std::map<std::string, owned<cl_program>> programs_;
+};
+
+}  // namespace stridewise::detail::opencl

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "opencl/api.hpp"
+
+#include <stridewise/device.hpp>
+
+#include <string>
+#include <vector>
+
+namespace stridewise::detail::opencl {
+
+/// What the library needs to know of a device.
+struct device_facts {
+  explicit device_facts(cl_device_id device);
+
+  cl_device_id id;
+  std::string name;
+  /// Differs between any two devices or drivers that may compile a program differently.
+  std::string compiler;
+  device_limits limits;
+  index_t processors;
+  bool is_gpu;
+  bool has_doubles;
+};
+
+/// The devices that can run the library's kernels, GPUs first.
+const std::vector<device_facts>& usable_devices();
+
+/// Says what to install.
+std::string why_no_devices();
+
+/// The number of a device, or of the one that it is a part of. Throws `argument_error` if that is
+/// not usable.
+int number_of(cl_device_id device);
+
+}  // namespace stridewise::detail::opencl
