@@ -32,7 +32,7 @@ TEST_P(sort_by_keys, keys_that_tie_with_different_bits_leave_it_to_the_next) {
   auto reals = upload<float>({-0.0F, 0, -0.0F, nan, -nan, nan});
   auto bytes = upload<std::uint8_t>({1, 2, 3, 255, 128, 4});
   auto ranks = upload<int>({3, 2, 1, 3, 2, 1});
-  const sw::any_view truths{bytes.data(), sw::dtype::boolean, {6}};
+  const sw::any_view truths = sw::any_view{bytes}.as(sw::dtype::boolean);
   sw::array<int> order{q(), 6};
   sw::argsort_by(q(), {reals, truths, ranks}, order);
   EXPECT_THAT(download(order), ElementsAre(2, 1, 0, 5, 4, 3));
@@ -54,7 +54,7 @@ TEST_P(sort_by_keys, hard_cases_keep_their_order_before_and_after_a_constant_key
   auto seven = upload<int>({7});
   for (const hard_case& hard : hard_cases()) {
     auto bits = upload(hard.bits);
-    const sw::sort_key key{sw::any_view{bits.data(), hard.type, {bits.size()}, {8}}, hard.order,
+    const sw::sort_key key{view_at(start_of(bits), hard.type, {bits.size()}, {8}), hard.order,
                            hard.nans};
     const sw::sort_key constant{seven.view().broadcast({bits.size()})};
     for (const auto& keys :
@@ -187,8 +187,8 @@ TEST_P(sort_by_keys, bad_arguments_are_refused_and_nothing_is_written) {
   auto keys = upload<int>({3, 1, 2});
   auto longer = upload<int>({3, 1, 2, 0});
   auto order = upload<int>({9, 9, 9});
-  const sw::any_view opaque{keys.data(), {sw::dtype::opaque, 4}, {3}};
-  const sw::any_view narrow{order.data(), sw::dtype::int16, {3}};
+  const sw::any_view opaque = sw::any_view{keys}.as({sw::dtype::opaque, 4});
+  const sw::any_view narrow = view_at(start_of(order), sw::dtype::int16, {3});
   const auto call = [&](const std::vector<sw::sort_key>& list, const sw::any_view& indices,
                         int axis = -1) {
     return [=, this] { sw::argsort_by(q(), list, indices, {.axis = axis}); };

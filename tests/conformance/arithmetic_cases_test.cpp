@@ -32,7 +32,7 @@ class arithmetic_cases : public on_device {
     return download(results);
   }
 };
-INSTANTIATE_TEST_SUITE_P(, arithmetic_cases, testing::Values("cpu", "cuda:0"), device_label);
+INSTANTIATE_TEST_SUITE_P(, arithmetic_cases, every_device(), device_label);
 
 TEST_P(arithmetic_cases, a_scan_starts_at_an_odd_element) {
   auto data = upload<std::int16_t>({1, 2, 3, 4, 5});
@@ -85,7 +85,7 @@ TEST_P(arithmetic_cases, an_empty_sum_is_0_and_an_empty_min_is_refused) {
               refuses("from has shape (3, 0), but a min needs at least one element"));
   EXPECT_THAT([&] { reduced<float>(nothing, op::max); }, refuses("a max needs"));
   sw::reduce(q(), nothing, results.view().slice(0, 0, 0), op::min, {0});
-  sw::scan(q(), nothing, sw::view{results.data(), {3, 0}}, op::min);
+  sw::scan(q(), nothing, view_at(start_of(results), dtype::float32, {3, 0}), op::min);
   EXPECT_THAT(download(results), Each(7));
   sw::reduce(q(), nothing, results, op::sum, {1});
   EXPECT_THAT(download(results), Each(0));
@@ -96,14 +96,14 @@ TEST_P(arithmetic_cases, a_view_of_rank_0_is_its_own_result) {
   auto data = upload<int>({5});
   sw::array<int, 0> result{q(), std::array<index_t, 0>{}};
   sw::reduce(q(), data.view().at(0, 0), result, op::product);
-  EXPECT_THAT(download(sw::view{result.data(), 1}), ElementsAre(5));
+  EXPECT_THAT(download(result.view().reshaped({1})), ElementsAre(5));
 }
 
 TEST_P(arithmetic_cases, the_stride_of_a_single_element_may_be_anything) {
   auto data = upload<int>({5});
   sw::array<int> result{q(), 1};
   for (const index_t stride : {INT64_MIN, INT64_MAX}) {
-    const sw::view single{data.data(), {1}, sw::byte_strides{stride}};
+    const auto single = view_at(start_of(data), dtype::int32, {1}, {stride}).typed<int>();
     sw::reduce(q(), single, result, op::sum, {0});
     EXPECT_THAT(download(result), ElementsAre(5));
     EXPECT_THAT(scanned<int>(single, op::sum), ElementsAre(5));
@@ -177,7 +177,7 @@ TEST_P(arithmetic_cases, rounding_errors_stay_as_small_as_in_pairwise_summation)
 
 TEST_P(arithmetic_cases, shapes_that_do_not_match_are_refused) {
   auto data = upload<int>({7, 7, 7, 7, 7, 7});
-  const sw::view table{data.data(), {2, 3}};
+  const auto table = data.view().reshaped({2, 3});
   EXPECT_THAT([&] { sw::reduce(q(), table, table.row(0), op::sum, {1}); },
               refuses("to has shape (3,) but for axis 1 of (2, 3) it must have (2,) or (2, 1)"));
   EXPECT_THAT([&] { sw::reduce(q(), table, table, op::sum, {0}); }, refuses("(3,) or (1, 3)"));
@@ -197,8 +197,8 @@ TEST_P(arithmetic_cases, types_that_would_narrow_or_have_no_such_operation_are_r
   auto data = upload<std::int64_t>({7, 7});
   const auto refused = [&](sw::element_format from, sw::element_format to, op operation,
                            const std::string& text) {
-    const sw::any_view input{data.data(), from, {1}};
-    const sw::any_view output{data.data(), to, {1}};
+    const sw::any_view input = view_at(start_of(data), from, {1});
+    const sw::any_view output = view_at(start_of(data), to, {1});
     EXPECT_THAT([&] { sw::reduce(q(), input, output, operation); }, refuses(text));
     EXPECT_THAT([&] { sw::scan(q(), input, output, operation); }, refuses(text));
   };

@@ -20,12 +20,12 @@ struct trial {
 
   testing::AssertionResult reduces(sw::queue& q, const placement& to, std::optional<int> axis,
                                    bool omit_axis) const {
-    const auto work = [&](std::byte* base) {
+    const auto work = [&](address base) {
       sw::reduce(q, from.in(base), omit_axis ? to.in(base).at(axis.value_or(0), 0) : to.in(base),
                  operation, {axis});
       normalise(q, to.in(base));
     };
-    const auto model = [&](std::byte* base) {
+    const auto model = [&](address base) {
       reduce_with_oracle(from.in(base), to.in(base), operation, axis);
     };
     return memory.same_after(q, work, model)
@@ -34,11 +34,11 @@ struct trial {
 
   testing::AssertionResult scans(sw::queue& q, const placement& to,
                                  sw::scan_options options) const {
-    const auto work = [&](std::byte* base) {
+    const auto work = [&](address base) {
       sw::scan(q, from.in(base), to.in(base), operation, options);
       normalise(q, to.in(base));
     };
-    const auto model = [&](std::byte* base) {
+    const auto model = [&](address base) {
       scan_with_oracle(from.in(base), to.in(base), operation, options);
     };
     return memory.same_after(q, work, model) << ": scan " << label << ", axis " << options.axis;
@@ -76,7 +76,7 @@ class arithmetic_random : public on_device {
 
   std::mt19937_64 random_{1};
 };
-INSTANTIATE_TEST_SUITE_P(, arithmetic_random, testing::Values("cpu", "cuda:0"), device_label);
+INSTANTIATE_TEST_SUITE_P(, arithmetic_random, every_device(), device_label);
 
 TEST_P(arithmetic_random, every_operation_and_type) {
   for (const arithmetic_case& types : arithmetic_cases()) {

@@ -10,7 +10,7 @@ SUITE_ON_EVERY_DEVICE(pitched_array);
 
 TEST_P(pitched_array, starts_each_row_at_a_multiple_of_256_bytes) {
   const sw::array<std::array<float, 3>, 3> volume{q(), {2, 5, 30}, sw::pitched};
-  EXPECT_EQ(reinterpret_cast<std::uintptr_t>(volume.data()) % 256, 0);
+  EXPECT_EQ(start_of(volume).bits() % 256, 0);
   EXPECT_EQ(volume.byte_stride(2), 12);
   EXPECT_EQ(volume.byte_stride(1), 512);
   EXPECT_EQ(volume.byte_stride(0), 5 * 512);

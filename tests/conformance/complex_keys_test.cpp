@@ -29,7 +29,7 @@ class sort_complex : public on_device {
   }
 };
 
-INSTANTIATE_TEST_SUITE_P(, sort_complex, testing::Values("cpu", "cuda:0"), device_label);
+INSTANTIATE_TEST_SUITE_P(, sort_complex, every_device(), device_label);
 
 TEST_P(sort_complex, the_order_is_numpys) {
   EXPECT_THAT(order_of({{nan, 0}, {2, 1}, {1, nan}, {2, -1}, {1, 5}}), ElementsAre(4, 3, 1, 2, 0));
@@ -130,7 +130,7 @@ void check_sorter(sw::device device, index_t max_size) {
     const sort_kind call = repeat % 2 == 0 ? sort_kind::sort : sort_kind::sort_by_key;
     const trial made =
         maker.make({size}, {.call = call, .type = sw::dtype_of_v<Key>, .value_size = 20});
-    ASSERT_TRUE(made.matches_oracle(q, [&](std::byte* base) {
+    ASSERT_TRUE(made.matches_oracle(q, [&](address base) {
       const sort_views views = made.in(base);
       views.values ? sorter.sort(views.keys, *views.values, made.options)
                    : sorter.sort(views.keys, made.options);

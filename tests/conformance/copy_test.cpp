@@ -21,21 +21,21 @@ TEST_P(copy, any_layout_within_and_between_host_and_device) {
     placement from = memory.add(format, shape, random_spacing(random, format.size()));
     const placement to = memory.add(format, shape, random_spacing(random, format.size()));
     if (!shape.empty() && random() % 5 == 0) from.strides[random() % shape.size()] = 0;
-    const auto model = [&](std::byte* base) { copy_by_element(from.in(base), to.in(base)); };
+    const auto model = [&](address base) { copy_by_element(from.in(base), to.in(base)); };
 
-    const auto within = [&](std::byte* base) { sw::copy(q(), from.in(base), to.in(base)); };
+    const auto within = [&](address base) { sw::copy(q(), from.in(base), to.in(base)); };
     ASSERT_TRUE(memory.same_after(q(), within, model)) << "seed " << seed;
-    const auto upload = [&](std::byte* base) { sw::copy(q(), memory.on_host(from), to.in(base)); };
+    const auto upload = [&](address base) { sw::copy(q(), memory.on_host(from), to.in(base)); };
     ASSERT_TRUE(memory.same_after(q(), upload, model)) << "seed " << seed;
 
     // The host's own image is the target here, so its guards are checked on the CPU.
     sw::queue cpu{sw::device{"cpu"}};
-    const auto download = [&](std::byte* host) {
-      const auto fetch = [&](std::byte* base) { sw::copy(q(), from.in(base), to.in(host)); };
-      EXPECT_TRUE(memory.same_after(q(), fetch, [](std::byte*) {}));
+    const auto download = [&](address host) {
+      const auto fetch = [&](address base) { sw::copy(q(), from.in(base), to.in(host)); };
+      EXPECT_TRUE(memory.same_after(q(), fetch, [](address) {}));
     };
     ASSERT_TRUE(memory.same_after(cpu, download, model)) << "seed " << seed;
-    const auto on_host = [&](std::byte* host) { sw::copy(q(), from.in(host), to.in(host)); };
+    const auto on_host = [&](address host) { sw::copy(q(), from.in(host), to.in(host)); };
     ASSERT_TRUE(memory.same_after(cpu, on_host, model)) << "seed " << seed;
   }
 }
@@ -43,8 +43,8 @@ TEST_P(copy, any_layout_within_and_between_host_and_device) {
 testing::AssertionResult copies(sw::queue& q, const image& memory, const placement& from,
                                 const placement& to) {
   return memory.same_after(
-      q, [&](std::byte* base) { sw::copy(q, from.in(base), to.in(base)); },
-      [&](std::byte* base) { copy_by_element(from.in(base), to.in(base)); });
+      q, [&](address base) { sw::copy(q, from.in(base), to.in(base)); },
+      [&](address base) { copy_by_element(from.in(base), to.in(base)); });
 }
 
 TEST_P(copy, any_permutation_across_the_edges_of_tiles) {
@@ -79,7 +79,7 @@ TEST_P(copy, turns_structs_into_arrays_of_their_fields_and_back) {
     int x, y, z;
   };
   auto points = upload<point>({{1, 2, 3}, {4, 5, 6}});
-  const sw::view fields{&points.data()->x, {2, 3}};
+  const auto fields = points.view().as<int>().reshaped({2, 3});
   sw::array<int, 2> planes{q(), {3, 2}};
   sw::copy(q(), fields.transposed(), planes);
   EXPECT_THAT(download(planes.view().reshaped({6})), ElementsAre(1, 4, 2, 5, 3, 6));
@@ -125,7 +125,7 @@ TEST_P(copy, an_overlapping_source_is_read_first) {
 
 TEST_P(copy, transposes_a_square_in_place) {
   auto data = upload<int>({1, 2, 3, 4});
-  const sw::view square{data.data(), {2, 2}};
+  const auto square = data.view().reshaped({2, 2});
   sw::copy(q(), square, square.transposed());
   EXPECT_THAT(download(data), ElementsAre(1, 3, 2, 4));
 }
@@ -135,7 +135,7 @@ TEST_P(copy, refuses_what_does_not_match) {
   auto to = upload<int>({7, 8});
   EXPECT_THAT([&] { sw::copy(q(), from, to); },
               refuses("copy: to has shape (2,) but from has (3,)"));
-  EXPECT_THAT(([&] { sw::copy(q(), sw::any_view{from.data(), sw::dtype::float32, {2}}, to); }),
+  EXPECT_THAT(([&] { sw::copy(q(), view_at(start_of(from), sw::dtype::float32, {2}), to); }),
               refuses("to has type int32 but from has float32"));
   EXPECT_THAT([&] { sw::copy(q(), from, to.view().slice(0, 0, 1).broadcast({3})); },
               refuses("overlap"));

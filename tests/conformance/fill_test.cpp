@@ -23,8 +23,8 @@ void check_layouts(sw::queue& q) {
     image memory;
     const placement to = memory.add_shuffled({sw::dtype::opaque, Size},
                                              random_shape(random, seed % 4, most), random);
-    const auto work = [&](std::byte* base) { sw::fill(q, to.in(base), value); };
-    const auto model = [&](std::byte* base) {
+    const auto work = [&](address base) { sw::fill(q, to.in(base), value); };
+    const auto model = [&](address base) {
       for (std::byte* element : elements_of(to.in(base))) std::memcpy(element, &value, Size);
     };
     ASSERT_TRUE(memory.same_after(q, work, model)) << Size << " bytes, seed " << seed;
@@ -78,7 +78,7 @@ TEST_P(fill, converts_a_number_to_the_elements_type) {
 TEST_P(fill, refuses_a_value_that_would_narrow) {
   auto data = upload<std::uint64_t>({7});
   const auto filling = [&](sw::element_format format, auto value) {
-    return [&, format, value] { sw::fill(q(), sw::any_view{data.data(), format, {1}}, value); };
+    return [&, format, value] { sw::fill(q(), view_at(start_of(data), format, {1}), value); };
   };
   using sw::dtype;
   EXPECT_THAT(filling(dtype::uint8, 256), refuses("fill: value is 256, which type uint8 cannot"));

@@ -10,7 +10,7 @@ namespace {
 
 using testing::Each;
 
-SUITE_ON_EVERY_DEVICE(for_each_index);
+SUITE_ON_CPU_AND_CUDA(for_each_index);
 
 STRIDEWISE_HOST_DEVICE void add(int& counter, int amount) {
 #ifdef __CUDA_ARCH__
@@ -129,6 +129,15 @@ TEST(for_each_index_on_the_cpu, passes_on_an_exception) {
   std::vector<int> numbers(99998);
   EXPECT_THAT(([&] { sw::for_each_index(q, {100000}, thrower{numbers}); }),
               refuses("[0, 99999) is not a range"));
+}
+
+SUITE_ON_OPENCL(for_each_index_without_cpp);
+
+TEST_P(for_each_index_without_cpp, is_refused_and_names_the_alternative) {
+  auto counters = upload<int>({0, 0});
+  EXPECT_THAT(([&] { sw::for_each_index(q(), {2}, count_visits<1>{counters.view()}); }),
+              refuses("opencl:0 cannot run C++; write the kernel in OpenCL C"));
+  EXPECT_THAT(download(counters), Each(0));
 }
 
 TEST(box_cutter, covers_the_whole_in_order_within_any_limit) {

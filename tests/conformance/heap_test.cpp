@@ -10,7 +10,8 @@ namespace {
 
 thread_local int allocations = 0;
 
-SUITE_ON_EVERY_DEVICE(heap);
+// An OpenCL driver takes host memory as it likes.
+SUITE_ON_CPU_AND_CUDA(heap);
 
 TEST_P(heap, a_sorter_takes_no_host_memory_to_stage_and_gather) {
   using record = std::array<float, 3>;

@@ -73,10 +73,10 @@ TEST_P(scratch, may_come_from_the_block_that_holds_the_views) {
   constexpr index_t first = 4096;
   sw::array<int> block{q(), first + 5};
   const auto allocator = std::make_shared<front_of_block>();
-  allocator->start = block.data();
+  allocator->start = start_of(block).base;
   sw::queue own{q().device(), allocator};
   const auto keys = block.view().slice(0, first, first + 4);
-  const sw::view one_further{keys.data() + 1, 4};
+  const auto one_further = block.view().slice(0, first + 1, first + 5);
   const std::vector unsorted{5, 3, 7, 1};
   sw::copy(own, unsorted, keys);
   sw::sort_copy(own, keys, one_further);
@@ -88,7 +88,7 @@ TEST_P(scratch, more_than_the_device_has_is_out_of_memory) {
   auto keys = upload<int>({2, 1});
   const index_t huge = index_t{1} << 46;
   EXPECT_THROW((sw::array<int>{q(), huge}), sw::out_of_memory);
-  EXPECT_THROW(sw::sort(q(), sw::view{keys.data(), huge}), sw::out_of_memory);
+  EXPECT_THROW(sw::sort(q(), view_at(start_of(keys), sw::dtype::int32, {huge})), sw::out_of_memory);
   EXPECT_THROW((sw::radix_sorter<int>{q(), huge}), sw::out_of_memory);
   sw::sort(q(), keys);
   EXPECT_THAT(download(keys), ElementsAre(1, 2));
@@ -192,12 +192,12 @@ void check_sorter(sw::device device, index_t max_size) {
     }
     fill_keys(made.memory.on_host(made.keys), static_cast<pattern>(repeat % pattern_count), random);
     if (repeat % 3 == 0) made.options = {.order = sw::order::descending, .bits = {1, 7}};
-    const auto work = [&](std::byte* base) {
+    const auto work = [&](address base) {
       const sort_views views = made.in(base);
       views.values ? sorter.sort(views.keys, *views.values, made.options)
                    : sorter.sort(views.keys, made.options);
     };
-    const auto model = [&](std::byte* base) { sort_with_oracle(made.in(base), made.options); };
+    const auto model = [&](address base) { sort_with_oracle(made.in(base), made.options); };
     ASSERT_TRUE(made.memory.same_after(q, work, model)) << repeat;
   }
   EXPECT_THAT(allocator->requests, ElementsAre(sorter.scratch_bytes()));
@@ -216,8 +216,9 @@ TEST_P(scratch, a_sorter_refuses_what_it_was_not_made_for) {
   sw::radix_sorter<int> sorter{q(), 2};
   auto keys = upload<int>({3, 1, 2});
   EXPECT_THAT([&] { sorter.sort(keys); }, refuses("keys has 3 elements but max_size is 2"));
-  EXPECT_THAT([&] { sorter.sort(sw::view{keys.data(), {1, 2}}); }, refuses("must have rank 1"));
-  EXPECT_THAT(([&] { sorter.sort(sw::any_view{keys.data(), sw::dtype::float32, {2}}); }),
+  EXPECT_THAT([&] { sorter.sort(keys.view().slice(0, 0, 2).reshaped({1, 2})); },
+              refuses("must have rank 1"));
+  EXPECT_THAT(([&] { sorter.sort(view_at(start_of(keys), sw::dtype::float32, {2})); }),
               refuses("made for int32"));
   EXPECT_THAT(([&] { sw::radix_sorter<int>{q(), -1}; }), refuses("max_size is -1"));
 }

@@ -14,7 +14,7 @@ SUITE_ON_EVERY_DEVICE(sort_segment_errors);
 
 /// The call must return, reorder nothing, and leave one report that contains `text`.
 testing::AssertionResult reports(sw::queue& q, const trial& made, const std::string& text) {
-  return made.matches_oracle(q, [&](std::byte* base) {
+  return made.matches_oracle(q, [&](address base) {
     made.run(q, base);
     EXPECT_THAT([&] { q.wait(); }, refuses<sw::index_error>(text));
     EXPECT_NO_THROW(q.wait());
@@ -118,7 +118,7 @@ TEST_P(sort_segment_errors, the_wrong_rank_type_or_size_is_refused_at_once) {
     return [&, segments] { sw::sort(q(), keys, {.segments = segments}); };
   };
   for (const sw::dtype type : {sw::dtype::float32, sw::dtype::boolean}) {
-    EXPECT_THAT(sort_by({offsets.data(), type, {2}}), refuses("segments"));
+    EXPECT_THAT(sort_by(view_at(start_of(offsets), type, {2})), refuses("segments"));
   }
   EXPECT_THAT(sort_by(offsets.view().reshaped({1, 2})), refuses("segments"));
   EXPECT_THAT(sort_by(offsets.view().at(0, 0)), refuses("segments"));

@@ -225,7 +225,7 @@ void check_sorter(sw::device device, index_t max_size) {
       maker.add_offsets(made, offsets, sw::dtype::int64);
     }
     ASSERT_TRUE(made.matches_oracle(q,
-                                    [&](std::byte* base) {
+                                    [&](address base) {
                                       const sort_views views = made.in(base);
                                       views.values ? sorter.sort(views.keys, *views.values,
                                                                  made.options_in(base))

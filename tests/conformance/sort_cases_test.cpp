@@ -58,7 +58,7 @@ class sort_cases : public on_device {
   }
 };
 
-INSTANTIATE_TEST_SUITE_P(, sort_cases, testing::Values("cpu", "cuda:0"), device_label);
+INSTANTIATE_TEST_SUITE_P(, sort_cases, every_device(), device_label);
 
 TEST_P(sort_cases, nans_of_either_sign_tie_at_the_end) {
   const auto expected = ElementsAre(2, 4, 0, 1, 3);
@@ -107,15 +107,14 @@ TEST_P(sort_cases, a_bit_range_keeps_ties_in_input_order) {
 
 TEST_P(sort_cases, any_nonzero_byte_is_true) {
   auto bytes = upload<std::uint8_t>({2, 0, 255, 1, 0});
-  const sw::any_view keys{bytes.data(), sw::dtype::boolean, {5}};
+  const sw::any_view keys = sw::any_view{bytes}.as(sw::dtype::boolean);
   EXPECT_THAT(order_of_view(keys), ElementsAre(1, 4, 0, 2, 3));
   EXPECT_THAT(order_of_view(keys, descending), ElementsAre(0, 2, 3, 1, 4));
 }
 
 TEST_P(sort_cases, the_least_time_orders_as_nan) {
   auto ticks = upload<std::int64_t>({5, INT64_MIN, -7});
-  EXPECT_THAT(order_of_view(sw::any_view{ticks.data(), sw::dtype::time64, {3}}),
-              ElementsAre(2, 0, 1));
+  EXPECT_THAT(order_of_view(sw::any_view{ticks}.as(sw::dtype::time64)), ElementsAre(2, 0, 1));
 }
 
 TEST_P(sort_cases, a_broadcast_key_keeps_input_order) {
@@ -176,7 +175,7 @@ TEST_P(sort_cases, more_rows_than_a_grid_dimension_holds) {
   std::vector<int> host(140000);
   for (std::size_t i = 0; i < host.size(); ++i) host[i] = i % 2 == 0 ? 1 : 0;
   auto keys = upload(host);
-  sw::sort(q(), sw::view{keys.data(), {70000, 2}});
+  sw::sort(q(), keys.view().reshaped({70000, 2}));
   EXPECT_EQ(download(keys), std::vector(host.rbegin(), host.rend()));
 }
 

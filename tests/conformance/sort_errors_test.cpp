@@ -22,7 +22,7 @@ TEST_P(sort_errors, shapes_must_agree) {
 TEST_P(sort_errors, types_are_checked_when_only_known_at_run_time) {
   sw::array<std::int64_t> memory{q(), 8};
   const auto as = [&](sw::element_format format, int at = 0) {
-    return sw::any_view{memory.data() + at, format, {2}};
+    return view_at(start_of(memory.view().at(0, at)), format, {2});
   };
   EXPECT_THAT([&] { sw::sort(q(), as({sw::dtype::opaque, 12})); }, refuses("opaque of 12 bytes"));
   EXPECT_THAT([&] { sw::sort_copy(q(), as(sw::dtype::int32), as(sw::dtype::float32, 4)); },
@@ -48,9 +48,9 @@ TEST_P(sort_errors, options_are_checked_and_nothing_is_written) {
 TEST_P(sort_errors, indices_must_hold_the_length) {
   auto one = upload<int>({7});
   const index_t length = (index_t{1} << 31) + 1;
-  EXPECT_THAT(
-      [&] { sw::argsort(q(), one.view().broadcast({length}), sw::view{one.data(), length}); },
-      refuses("int32 cannot number a lane of 2147483649 keys"));
+  const sw::any_view indices = view_at(start_of(one), sw::dtype::int32, {length});
+  EXPECT_THAT([&] { sw::argsort(q(), one.view().broadcast({length}), indices); },
+              refuses("int32 cannot number a lane of 2147483649 keys"));
 }
 
 TEST_P(sort_errors, outputs_may_not_share_bytes) {
@@ -59,7 +59,7 @@ TEST_P(sort_errors, outputs_may_not_share_bytes) {
   const auto first = keys.view().slice(0, 0, 3);
   const auto second = keys.view().slice(0, 1, 4);
   EXPECT_THAT([&] { sw::sort(q(), first.slice(0, 0, 1).broadcast({3})); }, refuses("overlap"));
-  EXPECT_THAT([&] { sw::sort(q(), sw::view{keys.data(), {3}, sw::byte_strides{2}}); },
+  EXPECT_THAT([&] { sw::sort(q(), view_at(start_of(keys), sw::dtype::int32, {3}, {2})); },
               refuses("overlap"));
   EXPECT_THAT([&] { sw::sort_by_key(q(), first, second); }, refuses("keys and values overlap"));
   EXPECT_THAT([&] { sw::sort_with_indices(q(), keys, other, other); },
@@ -70,8 +70,9 @@ TEST_P(sort_errors, outputs_may_not_share_bytes) {
 TEST_P(sort_errors, views_must_describe_memory) {
   auto keys = upload<int>({1});
   EXPECT_THAT([&] { sw::sort(q(), sw::view<int>{nullptr, 3}); }, refuses("keys is null"));
-  EXPECT_THAT([&] { sw::sort(q(), sw::view{keys.data(), {5}, sw::byte_strides{INT64_MAX / 2}}); },
-              refuses("span more than"));
+  EXPECT_THAT(
+      [&] { sw::sort(q(), view_at(start_of(keys), sw::dtype::int32, {5}, {INT64_MAX / 2})); },
+      refuses("span more than"));
 }
 
 TEST_P(sort_errors, a_moved_from_queue_is_refused) {

@@ -53,12 +53,12 @@ TEST_P(take_along_axis, any_layout_index_type_and_broadcast) {
     const placement to = memory.add_shuffled(format, shape, random);
     auto positions = choose(memory.on_host(indices), from_shape[axis], random);
 
-    const auto work = [&](std::byte* base) {
+    const auto work = [&](address base) {
       sw::take_along_axis(q(), from.in(base), indices.in(base), to.in(base),
                           {axis - seed % 2 * rank});
       q().wait();
     };
-    const auto model = [&](std::byte* base) {
+    const auto model = [&](address base) {
       const auto starts = elements_of(from.in(base).slice(axis, 0, 1).broadcast(shape));
       const auto chosen =
           elements_of(sw::any_view{positions.data(), dtype::int64, index_shape}.broadcast(shape));
@@ -125,9 +125,9 @@ TEST_P(take_along_axis, refuses_what_does_not_match) {
                           const std::vector<index_t>& to, int axis = -1,
                           dtype index_type = dtype::int32, dtype to_type = dtype::int32) {
     return [=, this, &data, &output] {
-      sw::take_along_axis(q(), sw::any_view{data.data(), dtype::int32, from},
-                          sw::any_view{data.data(), index_type, indices},
-                          sw::any_view{output.data(), to_type, to}, {axis});
+      sw::take_along_axis(q(), view_at(start_of(data), dtype::int32, from),
+                          view_at(start_of(data), index_type, indices),
+                          view_at(start_of(output), to_type, to), {axis});
     };
   };
   EXPECT_THAT(taking({2, 3}, {3}, {2, 3}), refuses("they need the same rank"));

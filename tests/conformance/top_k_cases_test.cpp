@@ -59,11 +59,11 @@ TEST_P(sort_top_k, empty_outputs_write_nothing) {
 TEST_P(sort_top_k, hard_cases_give_the_start_of_their_order) {
   for (const hard_case& hard : hard_cases()) {
     auto bits = upload(hard.bits);
-    const sw::any_view keys{bits.data(), hard.type, {bits.size()}, {8}};
+    const sw::any_view keys = view_at(start_of(bits), hard.type, {bits.size()}, {8});
     for (index_t k = 1; k <= bits.size(); ++k) {
       sw::array<std::uint64_t> values{q(), k};
       sw::array<int> indices{q(), k};
-      sw::top_k(q(), keys, sw::any_view{values.data(), hard.type, {k}}, indices,
+      sw::top_k(q(), keys, view_at(start_of(values), hard.type, {k}), indices,
                 {.order = hard.order, .nans = hard.nans});
       EXPECT_EQ(download(indices), std::vector(hard.expected.begin(), hard.expected.begin() + k))
           << hard.name;
@@ -120,7 +120,7 @@ TEST_P(sort_top_k, bad_arguments_are_refused_and_nothing_is_written) {
   const sw::any_view keys = numbers.view().reshaped({2, 3});
   const auto output = [&](int at, const std::vector<index_t>& shape,
                           sw::dtype type = sw::dtype::int32) {
-    return sw::any_view{outputs.data() + at, type, shape};
+    return view_at(start_of(outputs.view().at(0, at)), type, shape);
   };
   const auto call = [&](const sw::any_view& values, const sw::any_view& indices, int axis = -1) {
     return [=, this] { sw::top_k(q(), keys, values, indices, {.axis = axis}); };
@@ -187,10 +187,10 @@ TEST_P(sort_top_k, scratch_for_fifty_is_under_a_tenth_of_the_input) {
         std::vector<index_t> output_shape = shape;
         shape[axis] = length;
         output_shape[axis] = 50;
-        const sw::any_view input{keys.data(), type, shape};
+        const sw::any_view input = view_at(start_of(keys), type, shape);
         allocator->requests.clear();
-        sw::top_k(counted, input, sw::any_view{outputs.view().row(0).data(), type, output_shape},
-                  sw::any_view{outputs.view().row(1).data(), sw::dtype::int64, output_shape},
+        sw::top_k(counted, input, view_at(start_of(outputs.view().row(0)), type, output_shape),
+                  view_at(start_of(outputs.view().row(1)), sw::dtype::int64, output_shape),
                   {.axis = axis});
         counted.wait();
         EXPECT_LT(std::reduce(allocator->requests.begin(), allocator->requests.end()),

@@ -50,11 +50,11 @@ class recording {
       : queue_(q), memory_(q, made.memory.size()), graph_(sw::cuda::native(q), [&] {
           // This queue, and so its pool, is gone before any replay.
           sw::queue brief = sw::cuda::wrap(sw::cuda::native(q));
-          made.run(brief, memory_.data());
+          made.run(brief, start_of(memory_));
         }) {}
 
-  void operator()(std::byte* base) {
-    const sw::view image{base, memory_.size()};
+  void operator()(address base) {
+    const sw::view image{base.pointer(), memory_.size()};
     sw::copy(queue_, image, memory_);
     graph_.replay();
     sw::copy(queue_, memory_, image);
@@ -109,11 +109,11 @@ TEST_P(sort_stream, a_call_follows_earlier_work_without_waiting_for_it) {
   int* gate = nullptr;
   ASSERT_EQ(cudaMallocHost(&gate, sizeof(int)), cudaSuccess);
   for (const trial& made : trials()) {
-    EXPECT_TRUE(made.matches_oracle(q(), [&](std::byte* base) {
-      const sw::view image{base, made.memory.size()};
+    EXPECT_TRUE(made.matches_oracle(q(), [&](address base) {
+      const sw::view image{base.pointer(), made.memory.size()};
       sw::array<std::byte> late{q(), image.size()};
       sw::copy(q(), image, late);
-      EXPECT_EQ(cudaMemsetAsync(base, 0xff, image.size(), stream), cudaSuccess);
+      EXPECT_EQ(cudaMemsetAsync(image.data(), 0xff, image.size(), stream), cudaSuccess);
       *gate = 0;
       wait_at<<<1, 1, 0, stream>>>(gate);
       sw::copy(q(), late, image);

@@ -102,17 +102,16 @@ placement image::add_shuffled(sw::element_format format, const std::vector<index
   return where;
 }
 
-testing::AssertionResult image::same_after(sw::queue& q,
-                                           const std::function<void(std::byte*)>& work,
-                                           const std::function<void(std::byte*)>& model) const {
+testing::AssertionResult image::same_after(sw::queue& q, const std::function<void(address)>& work,
+                                           const std::function<void(address)>& model) const {
   sw::array<std::byte> on_device{q, bytes_.size()};
   sw::copy(q, bytes_, on_device);
-  work(on_device.data());
+  work(start_of(on_device));
   std::vector<std::byte> actual(bytes_.size());
   sw::copy(q, on_device, actual);
 
   std::vector<std::byte> expected = bytes_;
-  model(expected.data());
+  model(start_of(expected));
   const auto [got, wanted] = std::ranges::mismatch(actual, expected);
   if (got == actual.end()) return testing::AssertionSuccess();
   return testing::AssertionFailure()

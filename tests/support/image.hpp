@@ -14,7 +14,7 @@ struct placement {
   std::vector<index_t> extents;
   std::vector<index_t> strides;
 
-  sw::any_view in(std::byte* memory) const { return {memory + offset, format, extents, strides}; }
+  sw::any_view in(address base) const { return view_at(base + offset, format, extents, strides); }
 };
 
 /// How to lay a view out.
@@ -43,13 +43,13 @@ class image {
   /// With random spacing, and its axes in a random order and direction in memory.
   placement add_shuffled(sw::element_format format, const std::vector<index_t>& extents,
                          std::mt19937_64& random);
-  sw::any_view on_host(const placement& where) { return where.in(bytes_.data()); }
+  sw::any_view on_host(const placement& where) { return where.in(start_of(bytes_)); }
   std::size_t size() const { return bytes_.size(); }
 
   /// Runs `work` on a copy on the queue's device and `model` on a copy on the host, and compares
   /// every byte. Each is given the start of its copy.
-  testing::AssertionResult same_after(sw::queue& q, const std::function<void(std::byte*)>& work,
-                                      const std::function<void(std::byte*)>& model) const;
+  testing::AssertionResult same_after(sw::queue& q, const std::function<void(address)>& work,
+                                      const std::function<void(address)>& model) const;
 
  private:
   std::vector<std::byte> bytes_;

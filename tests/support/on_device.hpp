@@ -1,5 +1,7 @@
 #pragma once
 
+#include "support/address.hpp"
+
 #include <stridewise/stridewise.hpp>
 
 #include <gmock/gmock.h>
@@ -55,14 +57,17 @@ inline std::string device_label(const testing::TestParamInfo<const char*>& info)
   return id.substr(0, id.find(':'));
 }
 
-/// Declares a suite whose tests run on every kind of device.
-#define SUITE_ON_EVERY_DEVICE(name)                                          \
-  class name : public on_device {}; /* NOLINT(bugprone-macro-parentheses) */ \
-  INSTANTIATE_TEST_SUITE_P(, name, testing::Values("cpu", "cuda:0"), device_label)
+inline auto every_device() { return testing::Values("cpu", "cuda:0", "opencl:0"); }
 
-#define SUITE_ON_CUDA(name)                                                  \
+/// Declares a suite whose tests run on each of `devices`.
+#define SUITE_ON(name, devices)                                              \
   class name : public on_device {}; /* NOLINT(bugprone-macro-parentheses) */ \
-  INSTANTIATE_TEST_SUITE_P(, name, testing::Values("cuda:0"), device_label)
+  INSTANTIATE_TEST_SUITE_P(, name, devices, device_label)
+
+#define SUITE_ON_EVERY_DEVICE(name) SUITE_ON(name, every_device())
+#define SUITE_ON_CPU_AND_CUDA(name) SUITE_ON(name, testing::Values("cpu", "cuda:0"))
+#define SUITE_ON_CUDA(name) SUITE_ON(name, testing::Values("cuda:0"))
+#define SUITE_ON_OPENCL(name) SUITE_ON(name, testing::Values("opencl:0"))
 
 /// Matches a function that throws an `Error` whose message contains `text`.
 template <class Error = sw::argument_error>
@@ -80,7 +85,7 @@ class recording_allocator : public sw::scratch_allocator {
     requests.push_back(static_cast<index_t>(bytes));
     if (blocks_.size() >= allowed) return nullptr;
     ++outstanding;
-    return blocks_.emplace_back(queue_, bytes).data();
+    return start_of(blocks_.emplace_back(queue_, bytes)).base;
   }
   void deallocate(void* /*memory*/, std::size_t /*bytes*/) noexcept override { --outstanding; }
 

@@ -6,11 +6,11 @@
 
 namespace {
 
-std::optional<sw::any_view> place(const std::optional<placement>& where, std::byte* base) {
+std::optional<sw::any_view> place(const std::optional<placement>& where, address base) {
   return where ? std::optional{where->in(base)} : std::nullopt;
 }
 
-std::vector<sw::sort_key> keys_of(const trial& made, std::byte* base) {
+std::vector<sw::sort_key> keys_of(const trial& made, address base) {
   std::vector<sw::sort_key> keys{{made.keys.in(base), made.options.order, made.options.nans}};
   for (const auto& [where, order, nans] : made.later_keys.value_or(std::vector<key_placement>{})) {
     keys.emplace_back(where.in(base), order, nans);
@@ -20,17 +20,17 @@ std::vector<sw::sort_key> keys_of(const trial& made, std::byte* base) {
 
 }  // namespace
 
-sort_views trial::in(std::byte* base) const {
+sort_views trial::in(address base) const {
   return {keys.in(base), place(sorted, base), place(indices, base), place(values, base)};
 }
 
-sw::sort_options trial::options_in(std::byte* base) const {
+sw::sort_options trial::options_in(address base) const {
   sw::sort_options placed = options;
   if (segments) placed.segments = segments->in(base);
   return placed;
 }
 
-void trial::run(sw::queue& q, std::byte* base) const {
+void trial::run(sw::queue& q, address base) const {
   const sw::sort_options placed = options_in(base);
   if (top_k && sorted && indices) {
     sw::top_k(q, keys.in(base), sorted->in(base), indices->in(base),
@@ -43,8 +43,8 @@ void trial::run(sw::queue& q, std::byte* base) const {
 }
 
 testing::AssertionResult trial::matches_oracle(sw::queue& q,
-                                               const std::function<void(std::byte*)>& work) const {
-  testing::AssertionResult result = memory.same_after(q, work, [&](std::byte* base) {
+                                               const std::function<void(address)>& work) const {
+  testing::AssertionResult result = memory.same_after(q, work, [&](address base) {
     const sw::sort_options placed = options_in(base);
     if (later_keys && indices) {
       argsort_by_with_oracle(keys_of(*this, base), indices->in(base),
@@ -74,7 +74,7 @@ testing::AssertionResult trial::matches_oracle(sw::queue& q,
 }
 
 testing::AssertionResult trial::matches_oracle(sw::queue& q) const {
-  return matches_oracle(q, [&](std::byte* base) {
+  return matches_oracle(q, [&](address base) {
     run(q, base);
     q.wait();
   });
@@ -90,8 +90,8 @@ testing::AssertionResult trial::takes_scratch_before_it_writes(sw::device device
                                        << allocator->outstanding << " were not given back";
   }
   allocator->allowed = 0;
-  const auto refused = [&](std::byte* base) { EXPECT_THROW(run(q, base), sw::out_of_memory); };
-  return memory.same_after(q, refused, [](std::byte* /*base*/) {});
+  const auto refused = [&](address base) { EXPECT_THROW(run(q, base), sw::out_of_memory); };
+  return memory.same_after(q, refused, [](address /*base*/) {});
 }
 
 void write_integers(const sw::any_view& to, const std::vector<index_t>& integers) {

@@ -29,15 +29,15 @@ struct trial {
   std::optional<std::vector<key_placement>> later_keys;
   bool top_k = false;
 
-  sort_views in(std::byte* base) const;
-  sw::sort_options options_in(std::byte* base) const;
+  sort_views in(address base) const;
+  sw::sort_options options_in(address base) const;
 
   /// Makes the call on a copy of the image that starts at `base`.
-  void run(sw::queue& q, std::byte* base) const;
+  void run(sw::queue& q, address base) const;
 
   /// Whether `work`, given a copy on the device, does to it what the oracle does.
   testing::AssertionResult matches_oracle(sw::queue& q,
-                                          const std::function<void(std::byte*)>& work) const;
+                                          const std::function<void(address)>& work) const;
   /// The same for `run`, after which the queue must have nothing to report.
   testing::AssertionResult matches_oracle(sw::queue& q) const;
 

@@ -9,9 +9,13 @@
 
 namespace {
 
-TEST(device, the_cpu_is_always_listed_last) {
-  const sw::device cpu = sw::device::all().back();
-  EXPECT_EQ(cpu, sw::device{"cpu"});
+TEST(device, the_cpu_is_always_listed_and_only_opencl_devices_follow_it) {
+  const sw::device cpu{"cpu"};
+  const std::vector<sw::device> all = sw::device::all();
+  const auto listed = std::ranges::find(all, cpu);
+  ASSERT_NE(listed, all.end());
+  EXPECT_THAT(std::vector(listed + 1, all.end()),
+              testing::Each(testing::Property(&sw::device::kind, sw::device_kind::opencl)));
   EXPECT_FALSE(cpu.name().empty());
   EXPECT_GT(cpu.limits().memory_bytes, 0);
 }
@@ -21,10 +25,12 @@ TEST(device, an_id_names_its_device) {
 }
 
 TEST(device, a_bad_id_is_refused) {
-  for (const char* id : {"", "gpu", "cuda:", "cuda:-1", "cuda:0x", "CPU", "cuda:99999999999"}) {
+  for (const char* id : {"", "gpu", "cuda:", "cuda:-1", "cuda:0x", "CPU", "cuda:99999999999",
+                         "opencl:", "opencl:-1", "opencl:0:0", "OpenCL:0"}) {
     EXPECT_THAT([&] { sw::device{id}; }, refuses("is not a device id")) << id;
   }
   EXPECT_THAT([] { sw::device{"cuda:999"}; }, refuses("there is no cuda:999"));
+  EXPECT_THAT([] { sw::device{"opencl:999"}; }, refuses("there is no opencl:999"));
 }
 
 TEST(device, the_environment_overrides_the_best_and_never_falls_back) {
