@@ -1,6 +1,10 @@
 #include "opencl/backend.hpp"
 
 #include "core/backend.hpp"
+#include "opencl/copy.hpp"
+#include "opencl/reduce.hpp"
+#include "opencl/scan.hpp"
+#include "opencl/sort.hpp"
 #include "opencl/stream.hpp"
 
 #include <stridewise/opencl/interop.hpp>
@@ -91,23 +95,29 @@ class opencl_backend final : public backend {
     wait();
   }
 
-  void copy(const copy_job&) override { todo(); }
-  void fill(const copy_job&) override { todo(); }
-  void gather(const gather_job&) override { todo(); }
+  void copy(const copy_job& job) override { opencl::copy(stream_, job); }
+  void fill(const copy_job& job) override { opencl::fill(stream_, job); }
+  void gather(const gather_job& job) override { opencl::gather(stream_, job); }
+
   index_t narrowest_accumulator() const override { return 4; }
-  index_t pieces(const reduce_job&) const override { todo(); }
-  void reduce(const reduce_job&) override { todo(); }
-  index_t scratch_bytes(const scan_job&) const override { todo(); }
-  void scan(const scan_job&, address) override { todo(); }
-  index_t scratch_bytes(const sort_job&) const override { todo(); }
-  void sort(const sort_job&, address) override { todo(); }
-  sort_limits limits_of_sort(index_t) const override { todo(); }
-  void map(const pack_job&) override { todo(); }
-  void map(const renumber_job&) override { todo(); }
+  index_t pieces(const reduce_job& job) const override {
+    return divide_up(job.shape.length, piece_length(stream_, job));
+  }
+  void reduce(const reduce_job& job) override { opencl::reduce(stream_, job); }
+
+  index_t scratch_bytes(const scan_job& job) const override { return opencl::scratch_bytes(stream_, job); }
+  void scan(const scan_job& job, address scratch) override { opencl::scan(stream_, job, scratch); }
+
+  index_t scratch_bytes(const sort_job& job) const override { return opencl::scratch_bytes(stream_, job); }
+  void sort(const sort_job& job, address scratch) override { opencl::sort(stream_, job, scratch); }
+  sort_limits limits_of_sort(index_t element_size) const override {
+    return opencl::limits_of_sort(stream_, element_size);
+  }
+
+  void map(const pack_job& job) override { opencl::map(stream_, job); }
+  void map(const renumber_job& job) override { opencl::map(stream_, job); }
 
  private:
-  [[noreturn]] static void todo() { throw limit_error("OpenCL has no kernel for this call yet"); }
-
   std::shared_ptr<context> owner_;
   /// Asking what a job needs builds its kernels.
   mutable stream stream_;

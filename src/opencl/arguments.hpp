@@ -1,0 +1,28 @@
+#pragma once
+
+#include "core/key_order.hpp"
+#include "opencl/api.hpp"
+
+namespace stridewise::detail::opencl {
+
+static_assert(sizeof(long) == sizeof(cl_long));
+using uchar = std::uint8_t;
+using ushort = std::uint16_t;
+using uint = std::uint32_t;
+using ulong = std::uint64_t;
+
+#include "opencl/kernels/arguments.clh"
+
+inline order_masks masks_of(const key_order<std::uint64_t>& order) {
+  return {order.negative_flip, order.flip, order.rotation,  order.mask, order.lowest,
+          order.highest,       order.zero, order.twin_zero, order.shift};
+}
+
+/// The OpenCL C type of a word of 1, 2, 4, 8 or 16 bytes.
+inline const char* word_type(index_t size) {
+  if (size <= 2) return size == 1 ? "uchar" : "ushort";
+  if (size <= 8) return size == 4 ? "uint" : "ulong";
+  return "uint4";
+}
+
+}  // namespace stridewise::detail::opencl

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "core/element_jobs.hpp"
+#include "opencl/stream.hpp"
+
+// The jobs that work on single elements.
+
+namespace stridewise::detail::opencl {
+
+void copy(stream& on, const copy_job& job);
+void fill(stream& on, copy_job job);
+void gather(stream& on, const gather_job& job);
+void map(stream& on, const pack_job& job);
+void map(stream& on, const renumber_job& job);
+
+}  // namespace stridewise::detail::opencl

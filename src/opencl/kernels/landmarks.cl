@@ -1,0 +1,68 @@
+// Checks the offsets of segments, and finds the segment at each multiple of a tile's size.
+
+#include "opencl/kernels/offsets.clh"
+
+static inline bool is_bad(const segment_offsets* offsets, long number, long length) {
+  const long begin = offset_before(offsets, number);
+  const long end = offset_at(offsets, number);
+  return begin < 0 || end < begin || length < end;
+}
+
+/// Sets `*failed`, which is 0, if any offset is bad.
+GROUP_KERNEL check_offsets(OFFSET_PARAMETERS, long length, OUTPUT(failed)) {
+  const segment_offsets offsets = OFFSETS;
+  bool found = false;
+  FOR_EACH_ITEM(i) {
+    const long number = (long)get_group_id(0) * TILE + striped(i);
+    if (number <= segments) found |= is_bad(&offsets, number, length);
+  }
+  if (found) atomic_or(sw_global_as(int, OUTPUT_AT(failed, 0)), 1);
+}
+
+/// One group looks for the first bad offset. That is slow, but rare.
+static inline void report_offset(const segment_offsets* offsets, long length, bool failed,
+                                 __local long* firsts, __global fault_note* fault, int fault_kind) {
+  long number = work_item();
+  while (failed && number <= offsets->segments && !is_bad(offsets, number, length)) number += GROUP;
+  firsts[work_item()] = number;
+  meet();
+  if (!failed || work_item() > 0 || !claim_fault(fault, fault_kind)) return;
+  for (int other = 1; other < GROUP; ++other) number = min(number, firsts[other]);
+  const fault_note found = {fault_kind, offsets->type.is_signed, offset_at(offsets, number),
+                            length,     number,                  offset_before(offsets, number)};
+  *fault = found;
+}
+
+static inline landmark landmark_at(const segment_offsets* offsets, long position, long length) {
+  long low = 0;
+  long high = offsets->segments + 1;
+  while (low < high) {
+    const long middle = low + (high - low) / 2;
+    if (offset_at(offsets, middle) <= position) {
+      low = middle + 1;
+    } else {
+      high = middle;
+    }
+  }
+  const bool inside = 0 < low && low <= offsets->segments;
+  const landmark found = {inside ? offset_at(offsets, low - 1) : position,
+                          inside ? offset_at(offsets, low) : min(position + 1, length), low};
+  return found;
+}
+
+/// The last of the `count` landmarks lies at the lane's end. After a bad offset, all positions lie
+/// before the first segment.
+GROUP_KERNEL find_landmarks(OFFSET_PARAMETERS, long length, INPUT(failed), OUTPUT(landmarks),
+                            long count, long spacing, __global notes* more, int fault_kind) {
+  __local long firsts[GROUP];
+  segment_offsets offsets = OFFSETS;
+  const bool failed = READ(int, INPUT_AT(failed, 0), 0) != 0;
+  report_offset(&offsets, length, failed && get_group_id(0) == 0, firsts, &more->fault, fault_kind);
+
+  if (failed) offsets.segments = -1;
+  const long number = get_global_id(0);
+  if (number < count) {
+    sw_global_as(landmark, OUTPUT_AT(landmarks, 0))[number] =
+        landmark_at(&offsets, min(number * spacing, length), length);
+  }
+}

@@ -1,0 +1,74 @@
+// No group may wait for another. So unless the lanes alone keep the device busy, a scan reduces
+// pieces of them, scans those results, and then scans each piece.
+
+#include "opencl/scan.hpp"
+
+#include "core/pieces.hpp"
+#include "opencl/arithmetic.hpp"
+#include "opencl/reduce.hpp"
+#include "opencl/tile_plan.hpp"
+#include "opencl/tuning.hpp"
+
+#include <algorithm>
+
+namespace stridewise::detail::opencl {
+namespace {
+
+kernel_recipe recipe_for(const stream& on, const arithmetic& math) {
+  return arithmetic_recipe(on, "scan.cl", "scan", math);
+}
+
+index_t piece_for(const stream& on, const scan_job& job) {
+  const tiling tiles = tiles_along_lanes(job, on.largest_shape(recipe_for(on, job.math)), tiling::to);
+  const index_t along = tiles.axes()[0].tiles();
+  const bool busy = tiles.tiles() / along >= fewest_groups_for_a_processor * on.device().processors;
+  if (busy && along <= most_tiles_in_one_pass) return job.shape.length;
+  return std::min(job.shape.length, piece_length(on, job));
+}
+
+void scan_pieces(stream& on, const scan_job& job, index_t piece, const operand& starts) {
+  const built_kernel& kernel = on.kernel(recipe_for(on, job.math));
+  const tiling tiles = tiles_along_lanes(job, kernel, tiling::to, starts);
+  const tile_plan plan{tiles, kernel, piece, {piece * job.to.stride, piece * job.from.stride, starts.stride}};
+  on.launch(kernel, plan.groups(), job.to.origin, plan.walk_of(tiling::to), job.to.stride,
+            job.from.origin, plan.walk_of(tiling::from), job.from.stride, starts.origin,
+            plan.walk_to_own_lane(tiling::indices), plan.finish_grid(on), on.notes_buffer(),
+            plan.lane(), masks_of(job.math.order), job.math.least_code, cl_int{job.exclusive});
+}
+
+/// The reduction of a job's pieces, and the scan that turns its results into their starts.
+struct upper_level {
+  reduce_job totals;
+  scan_job starts;
+};
+
+upper_level level_above(const scan_job& job, index_t piece, address scratch, scratch_layout& parts) {
+  two_steps steps = split_at_pieces(job, divide_up(job.shape.length, piece), scratch, parts);
+  steps.second.to = steps.second.from;
+  steps.second.math.to = steps.second.math.from;
+  return {steps.first, {steps.second, true}};
+}
+
+void scan_levels(stream& on, const scan_job& job, address scratch, scratch_layout parts) {
+  const index_t piece = piece_for(on, job);
+  if (piece == job.shape.length) return scan_pieces(on, job, piece, {});
+  const upper_level above = level_above(job, piece, scratch, parts);
+  reduce(on, above.totals);
+  scan_levels(on, above.starts, scratch, parts);
+  scan_pieces(on, job, piece, above.starts.to);
+}
+
+}  // namespace
+
+index_t scratch_bytes(const stream& on, const scan_job& job) {
+  scratch_layout parts;
+  for (scan_job level = job;;) {
+    const index_t piece = piece_for(on, level);
+    if (piece == level.shape.length) return parts.bytes();
+    level = level_above(level, piece, unplaced_scratch(), parts).starts;
+  }
+}
+
+void scan(stream& on, const scan_job& job, address scratch) { scan_levels(on, job, scratch, {}); }
+
+}  // namespace stridewise::detail::opencl

@@ -1,0 +1,95 @@
+// A lane or segment that fits into a group's tile is merge-sorted on chip, and a longer one is
+// radix-sorted. Both take any layout and can cut lanes, so `limits_of_sort` is only advice.
+
+#include "opencl/sort.hpp"
+
+#include "core/memory.hpp"
+#include "opencl/sort/on_chip.hpp"
+#include "opencl/sort/radix_sort.hpp"
+
+#include <algorithm>
+#include <optional>
+
+namespace stridewise::detail::opencl {
+namespace {
+
+constexpr index_t sector_bytes = 32;
+
+bool fits_on_chip(stream& on, const sort_job& job) {
+  const kernel_recipe recipe = on_chip_recipe(job);
+  // The first test spares a long sort the build of a kernel that it does not use.
+  return job.shape.length <= on.largest_shape(recipe).tile() && job.shape.length <= on.kernel(recipe).tile();
+}
+
+/// The same order as a stable job's, whose canonical codes are the plain ones.
+sort_job made_stable(sort_job job) {
+  if (job.stable) return job;
+  job.stable = true;
+  job.order = {.negative_flip = job.order.negative_flip,
+               .flip = job.order.flip,
+               .rotation = job.order.rotation,
+               .mask = UINT64_MAX,
+               .highest = UINT64_MAX};
+  return job;
+}
+
+class segment_sort {
+ public:
+  segment_sort(stream& on, const sort_job& job, address scratch, scratch_layout& parts)
+      : stable_(made_stable(job)),
+        spacing_(job.shape.length == 0 ? 1 : on.kernel(on_chip_recipe(stable_)).tile()),
+        flag_(scratch + parts.add(sizeof(cl_int))),
+        landmarks_(scratch + parts.add(divide_up(job.shape.length, spacing_) + 1, sizeof(landmark))) {
+    if (job.shape.length > spacing_) longer_.emplace(on, job, scratch, parts, landmarks_, spacing_);
+  }
+
+  void run(stream& on) const {
+    find_landmarks(on, stable_, spacing_, flag_, landmarks_);
+    if (stable_.shape.length > 0) sort_short_segments(on, stable_, landmarks_);
+    if (longer_) longer_->run(on);
+  }
+
+ private:
+  sort_job stable_;
+  index_t spacing_;
+  address flag_;
+  address landmarks_;
+  std::optional<radix_sort> longer_;
+};
+
+/// Plans the job in `scratch`, and calls `f` with the plan, if it needs one. Returns its bytes.
+template <class Function>
+index_t with_plan(stream& on, const sort_job& job, address scratch, Function f) {
+  scratch_layout parts;
+  if (job.segments.present()) {
+    f(segment_sort{on, job, scratch, parts});
+  } else {
+    f(radix_sort{on, job, scratch, parts});
+  }
+  return parts.bytes();
+}
+
+bool needs_plan(stream& on, const sort_job& job) { return job.segments.present() || !fits_on_chip(on, job); }
+
+}  // namespace
+
+sort_limits limits_of_sort(const stream& on, index_t element_size) {
+  sort_job widest;
+  widest.key_size = sizeof(std::uint64_t);
+  widest.stable = true;
+  const index_t tile = on.largest_shape(on_chip_recipe(widest)).tile();
+  return {.longest_crossed_lane = tile * std::min(element_size, sector_bytes) / sector_bytes,
+          .longest_cut_lane = tile,
+          .few_keys = tile * on.device().processors};
+}
+
+index_t scratch_bytes(stream& on, const sort_job& job) {
+  return needs_plan(on, job) ? with_plan(on, job, unplaced_scratch(), [](const auto&) {}) : 0;
+}
+
+void sort(stream& on, const sort_job& job, address scratch) {
+  if (!needs_plan(on, job)) return sort_short_lanes(on, job);
+  with_plan(on, job, scratch, [&](const auto& plan) { plan.run(on); });
+}
+
+}  // namespace stridewise::detail::opencl

@@ -1,0 +1,80 @@
+#include "opencl/sort/on_chip.hpp"
+
+#include "opencl/sort/records.hpp"
+#include "opencl/tile_plan.hpp"
+#include "opencl/tuning.hpp"
+
+#include <algorithm>
+
+namespace stridewise::detail::opencl {
+namespace {
+
+/// Launches a kernel whose parameters start as those of both on-chip sorts do.
+template <class... Arguments>
+void launch_sort(stream& on, const built_kernel& kernel, index_t groups, const sort_job& job,
+                 const tile_plan& plan, const Arguments&... arguments) {
+  on.launch(kernel, groups, job.keys_out.origin, plan.walk_of(tiling::to), job.keys_in.origin,
+            plan.walk_of(tiling::from), job.payload_out.origin, plan.walk_of(tiling::indices),
+            plan.finish_grid(on), masks_of(job.order), payload_size(job),
+            cl_int{job.payload_in.present()}, arguments...);
+}
+
+tiling whole_lanes(const lanes& shape, const sort_job& job, group_shape group) {
+  tiling tiles{shape, job.keys_out, job.keys_in, job.payload_out};
+  tiles.axes()[0].span = shape.length;
+  fill_tile(tiles, group, tiling::from, job.keys_out.present() ? tiling::to : tiling::indices);
+  return tiles;
+}
+
+integer_type type_of(const segment_offsets& offsets) {
+  return {static_cast<int>(offsets.offset_size), offsets.is_signed};
+}
+
+}  // namespace
+
+kernel_recipe on_chip_recipe(const sort_job& job) {
+  const auto local_bytes = [&](index_t tag_size) {
+    return padded_bytes(sort_items, std::max(job.key_size + tag_size, payload_slot_size(job)));
+  };
+  if (job.segments.present()) {
+    return {"short_segments.cl", "sort_short_segments", record_defines(job) + " -DSEGMENTS",
+            sort_items, local_bytes(sizeof(uint)) + 2 * index_t{sizeof(uint)}};
+  }
+  return {"short_lanes.cl", "sort_short_lanes", record_defines(job), sort_items,
+          local_bytes(job.stable ? sizeof(ushort) : 0)};
+}
+
+void sort_short_lanes(stream& on, const sort_job& job) {
+  const built_kernel& kernel = on.kernel(on_chip_recipe(job));
+  const tiling tiles = whole_lanes(job.shape, job, kernel);
+  const tile_plan plan{tiles, kernel, job.shape.length, {}};
+  launch_sort(on, kernel, plan.groups(), job, plan, on.notes_buffer(), plan.lane().span,
+              static_cast<uint>(job.shape.length), static_cast<uint>(job.kept));
+}
+
+void sort_short_segments(stream& on, const sort_job& job, address landmarks) {
+  const built_kernel& kernel = on.kernel(on_chip_recipe(job));
+  const tiling tiles = whole_lanes({.length = kernel.tile()}, job, kernel);
+  const tile_plan plan{tiles, kernel, kernel.tile(), {}};
+  const segment_offsets& offsets = job.segments;
+  launch_sort(on, kernel, 2 * divide_up(job.shape.length, kernel.tile()), job, plan, offsets.origin,
+              offsets.stride, type_of(offsets), offsets.count, landmarks);
+}
+
+void find_landmarks(stream& on, const sort_job& job, index_t spacing, address flag,
+                    address landmarks) {
+  const segment_offsets& offsets = job.segments;
+  const auto launch = [&](const char* name, index_t count, bool one_each, const auto&... arguments) {
+    const built_kernel& kernel = on.kernel({"landmarks.cl", name, "", direct_items, sizeof(long)});
+    on.launch(kernel, divide_up(count, one_each ? kernel.size : kernel.tile()), offsets.origin,
+              offsets.stride, type_of(offsets), offsets.count, job.shape.length, flag, arguments...);
+  };
+  const cl_int zero = 0;
+  on.write(flag, std::as_bytes(std::span{&zero, 1}));
+  launch("check_offsets", offsets.count + 1, false);
+  const index_t count = divide_up(job.shape.length, spacing) + 1;
+  launch("find_landmarks", count, true, landmarks, count, spacing, on.notes_buffer(),
+         on.expect_fault(fault::bad_offset));
+}
+
+}  // namespace stridewise::detail::opencl

@@ -1,0 +1,125 @@
+#include "opencl/sort/radix_sort.hpp"
+
+#include "core/lanes.hpp"
+#include "core/overlap.hpp"
+#include "opencl/copy.hpp"
+#include "opencl/scan.hpp"
+#include "opencl/sort/records.hpp"
+#include "opencl/tile_plan.hpp"
+#include "opencl/tuning.hpp"
+
+#include <algorithm>
+#include <bit>
+
+namespace stridewise::detail::opencl {
+namespace {
+
+int passes_for(const sort_job& job) {
+  const index_t bits = job.stable ? static_cast<index_t>(std::bit_width(job.order.mask)) : 64;
+  return static_cast<int>(std::clamp<index_t>(divide_up(bits, digit_bits), 1, job.key_size));
+}
+
+bool same_place(const operand& a, const operand& b) {
+  return a.present() && distance(a.origin, b.origin) == 0;
+}
+
+/// A group of the grid for each lane.
+grid grid_of_lanes(stream& on, const lanes& shape, const std::array<operand, most_operands>& parts) {
+  grid_builder axes;
+  for (int axis = shape.outer_rank - 1; axis >= 0; --axis) {
+    grid_axis added{{}, static_cast<uint>(shape.outer_extents[axis]), 0};
+    std::ranges::transform(parts, added.strides, [&](const operand& part) { return part.outer_strides[axis]; });
+    axes.add(added);
+  }
+  return axes.finish(on);
+}
+
+}  // namespace
+
+radix_sort::radix_sort(const stream& on, const sort_job& job, address scratch,
+                       scratch_layout& parts, address landmarks, index_t spacing)
+    : job_(&job),
+      passes_(passes_for(job)),
+      position_size_(job.shape.length > UINT32_MAX ? 8 : 4),
+      landmarks_(landmarks) {
+  keys_ = plan_route({job.key_size, 1}, job.keys_in, job.keys_out, scratch, parts);
+  if (job.payload.count > 0) {
+    payload_ = plan_route(job.payload, job.payload_in, job.payload_out, scratch, parts);
+  }
+
+  const index_t length = job.shape.length;
+  const index_t tile = spacing > 0 ? spacing : on.largest_shape(scatter_recipe()).tile();
+  const index_t tiles = divide_up(length, tile) * job.shape.count;
+  const index_t wanted = spacing > 0 ? tiles : chunks_for_a_processor * on.device().processors;
+  const index_t chunk_length = tile * divide_up(tiles, wanted);
+  cut_ = {length, chunk_length, static_cast<uint>(divide_up(length, chunk_length)), spacing > 0};
+
+  // Unlike the number of chunks, this bound never shrinks as the lanes grow.
+  const index_t rows = std::min(tiles, wanted + job.shape.count);
+  counts_ = scratch + parts.add(rows, digit_values * position_size_);
+  scan_scratch_ = scratch + parts.add(scratch_bytes(on, summing(rows)));
+}
+
+radix_sort::route radix_sort::plan_route(words element, const operand& in, const operand& out,
+                                         address scratch, scratch_layout& parts) const {
+  const lanes& shape = job_->shape;
+  const auto spare = [&] {
+    return dense_operand(shape, scratch + parts.add(shape.size(), element.bytes()), element.bytes());
+  };
+  const bool out_serves =
+      out.present() && job_->kept == shape.length && shape.is_dense(out, element.bytes());
+  return {element, in, out, {spare(), out_serves ? out : spare()}};
+}
+
+operand radix_sort::start(stream& on, const route& own) const {
+  if (!same_place(own.in, own.target(passes_ - 1))) return own.in;
+  copy(on, {job_->shape, own.element, own.in, own.spares[0]});
+  return own.spares[0];
+}
+
+scan_job radix_sort::summing(index_t rows) const {
+  const dtype type = find_dtype(number_kind::unsigned_, position_size_);
+  const operand columns{counts_, digit_values * position_size_, {position_size_}};
+  return {{{rows, digit_values, 1, {digit_values}}, make_arithmetic(op::sum, type, type, 4), columns, columns}};
+}
+
+kernel_recipe radix_sort::count_recipe() const {
+  return {"count.cl", "count_digits", message(key_defines(*job_), " -DPOSITION=", word_type(position_size_)),
+          sort_items, 0, digit_values * sizeof(uint)};
+}
+
+kernel_recipe radix_sort::scatter_recipe() const {
+  const index_t staged = sort_items * std::max(job_->key_size, payload_slot_size(*job_));
+  return {"scatter.cl", "scatter", message(record_defines(*job_), " -DPOSITION=", word_type(position_size_)),
+          sort_items, std::max(staged, padded_bytes(sort_items, sizeof(uint))) + 2 * position_size_,
+          digit_values * (position_size_ + index_t{sizeof(ushort)})};
+}
+
+void radix_sort::run(stream& on) const {
+  const built_kernel& count = on.kernel(count_recipe());
+  const built_kernel& scatter = on.kernel(scatter_recipe());
+  const sort_job& job = *job_;
+  const index_t groups = job.shape.count * cut_.chunks;
+  operand keys_in = start(on, keys_);
+  operand payload_in = start(on, payload_);
+
+  for (int pass = 0; pass < passes_; ++pass) {
+    const int left = passes_ - 1 - pass;
+    const operand& keys_out = keys_.target(left);
+    const operand& payload_out = payload_.target(left);
+    const auto launch = [&](const built_kernel& kernel, const auto&... arguments) {
+      const grid lanes = grid_of_lanes(on, job.shape, {keys_out, keys_in, payload_out, payload_in});
+      on.launch(kernel, groups, arguments..., lanes, on.notes_buffer(), cut_, landmarks_,
+                masks_of(job.order), cl_int{pass * digit_bits});
+    };
+    launch(count, keys_in.origin, keys_in.stride, counts_);
+    scan(on, summing(groups), scan_scratch_);
+    launch(scatter, keys_out.origin, keys_out.stride, keys_in.origin, keys_in.stride,
+           payload_out.origin, payload_out.stride, payload_in.origin, payload_in.stride,
+           payload_size(job), left == 0 ? job.kept : job.shape.length, counts_);
+    keys_in = keys_out;
+    payload_in = payload_out;
+  }
+}
+
+}  // namespace stridewise::detail::opencl

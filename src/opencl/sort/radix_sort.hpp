@@ -1,0 +1,52 @@
+#pragma once
+
+#include "core/jobs.hpp"
+#include "core/memory.hpp"
+#include "opencl/stream.hpp"
+
+namespace stridewise::detail::opencl {
+
+/// A stable radix sort from the low bits, of a job's lanes or of its long segments. Each pass counts
+/// the digits of each chunk, sums those counts, and scatters the chunks.
+class radix_sort {
+ public:
+  /// Adds its scratch to `parts`. With segments, `landmarks` lie `spacing` apart, and it sorts those
+  /// that are longer than that.
+  radix_sort(const stream& on, const sort_job& job, address scratch, scratch_layout& parts,
+             address landmarks = {}, index_t spacing = 0);
+
+  void run(stream& on) const;
+
+ private:
+  /// The places that the keys, or their payload, move between.
+  struct route {
+    words element;
+    operand in;
+    operand out;
+    operand spares[2];  ///< The second is `out` itself, where that serves.
+
+    const operand& target(int passes_left) const {
+      return passes_left == 0 ? out : spares[(passes_left + 1) % 2];
+    }
+  };
+
+  route plan_route(words element, const operand& in, const operand& out, address scratch,
+                   scratch_layout& parts) const;
+  /// Where the first pass reads.
+  operand start(stream& on, const route& own) const;
+  scan_job summing(index_t rows) const;
+  kernel_recipe count_recipe() const;
+  kernel_recipe scatter_recipe() const;
+
+  const sort_job* job_;
+  int passes_;
+  index_t position_size_;
+  chunking cut_{};
+  address landmarks_;
+  route keys_{};
+  route payload_{};
+  address counts_;
+  address scan_scratch_;
+};
+
+}  // namespace stridewise::detail::opencl

@@ -1,0 +1,70 @@
+#pragma once
+
+#include "core/per_axis.hpp"
+#include "core/tiling.hpp"
+#include "opencl/stream.hpp"
+
+namespace stridewise::detail::opencl {
+
+/// The axes of a grid, of which a kernel's arguments hold only the first few.
+class grid_builder {
+ public:
+  void add(const grid_axis& axis);
+  index_t groups() const { return groups_; }
+  /// Queues a write of the other axes to the notes. Throws `limit_error` for too many groups.
+  grid finish(stream& on, uint room = 0, uint guards = 0) const;
+
+ private:
+  per_axis<grid_axis> axes_;
+  index_t groups_ = 1;
+};
+
+/// Grows the tiles in two operands' orders until they fill a group's.
+void fill_tile(tiling& tiles, group_shape shape, int first_operand, int second_operand);
+
+/// Spells a tiling out for a kernel. Each span is padded to a power of two, so that each bit of a
+/// slot's number belongs to one axis, and an element's address is a sum over those bits.
+class tile_plan {
+ public:
+  /// For work on single elements. The slots follow `to`'s order.
+  tile_plan(const tiling& tiles, group_shape shape);
+  /// For work along axis 0, in pieces of `piece` elements. A lane's slots are neighbours.
+  /// `piece_strides` lie between the pieces, and the last operand counts positions in the lane.
+  tile_plan(const tiling& tiles, group_shape shape, index_t piece,
+            const std::array<index_t, tiling::max_operands>& piece_strides);
+
+  index_t groups() const { return grid_.groups(); }
+  grid finish_grid(stream& on) const { return grid_.finish(on, room_, guards_); }
+  lane_cut lane() const;
+
+  /// Visits an operand's elements in the order that `model` has in memory.
+  walk walk_of(int operand, int model) const;
+  walk walk_of(int operand) const { return walk_of(operand, operand); }
+  /// Visits the first element of every lane before any other.
+  walk walk_across_lanes(int operand) const;
+  /// Its first move brings each work-item to the lane that its own slots are in.
+  walk walk_to_own_lane(int operand) const;
+
+ private:
+  /// The bits of one axis.
+  struct field {
+    int bits = 0;
+    int slot_shift = 0;
+    int place_shift = 0;
+  };
+
+  void lay_out(const tiling::axis_order& slot_order);
+  void add_to_grid(int axis);
+  walk walk_in(const tiling::axis_order& order, int operand, bool moves_along_lane = true) const;
+
+  const tiling* tiles_;
+  group_shape shape_;
+  index_t piece_ = 0;
+  per_axis<field> fields_;
+  field surplus_;  ///< The bits that no axis needs, which lead outside.
+  uint room_ = 0;
+  uint guards_ = 0;
+  grid_builder grid_;
+};
+
+}  // namespace stridewise::detail::opencl
