@@ -1,0 +1,132 @@
+#include "opencl/program.hpp"
+
+#include "opencl/backend.hpp"
+#include "opencl/build_log.hpp"
+#include "opencl/disk_cache.hpp"
+#include "opencl/sources.hpp"
+
+#include <stridewise/detail/require.hpp>
+#include <stridewise/opencl/program.hpp>
+
+#include <algorithm>
+#include <chrono>
+#include <utility>
+
+namespace stridewise {
+namespace detail::opencl {
+namespace {
+
+/// Joins each line that ends in a backslash to the next.
+std::string with_lines_joined(std::string text) {
+  for (const std::string_view joint : {"\\\n", "\\\r\n"}) {
+    for (std::size_t at = 0; (at = text.find(joint, at)) != std::string::npos;) {
+      text.erase(at, joint.size());
+    }
+  }
+  return text;
+}
+
+/// Whether the build may depend on a file, whose contents no cache knows. It errs towards yes.
+bool reads_files(const std::string& source, const std::string& options) {
+  // The ends of `#`, `%:`, `??=`, a comment, `__has_` and an option's dash.
+  constexpr std::string_view introducers = "#:=/_-";
+  const std::string text = with_lines_joined(message(options, "\n", source));
+  for (const std::string_view word : {"include", "import", "imacros", "embed"}) {
+    for (std::size_t at = 0; (at = text.find(word, at + 1)) != std::string::npos;) {
+      const std::size_t before = text.find_last_not_of(" \t\v\f", at - 1);
+      if (before != std::string::npos && introducers.find(text[before]) != std::string::npos) {
+        return true;
+      }
+    }
+  }
+  return false;
+}
+
+/// A driver may have a cache of its own that looks only at the text.
+std::string made_unique(const std::string& source) {
+  return message(source, "\n// ", std::chrono::system_clock::now().time_since_epoch().count());
+}
+
+bool has_source(cl_program program) {
+  std::size_t bytes = 0;
+  return cl().clGetProgramInfo(program, CL_PROGRAM_SOURCE, 0, nullptr, &bytes) == CL_SUCCESS &&
+         bytes > 1;
+}
+
+/// A binary need not describe its parameters. So that a launch is checked alike whatever is cached,
+/// the description always comes from a build of the source, and is cached beside the binary.
+std::string cached_description(const context& owner, cl_program program, const std::string& source,
+                               const std::string& options) {
+  const cache_entry entry{
+      message("signatures 1\n", owner.device().compiler, "\n", options, "\n", source)};
+  std::string description = entry.load();
+  if (!description.empty()) return description;
+  const owned<cl_program> rebuilt =
+      has_source(program) ? nullptr : owner.build(source, options, false);
+  description = describe_kernels(rebuilt ? rebuilt.get() : program, owner.device().id);
+  entry.store(description);
+  return description;
+}
+
+}  // namespace
+
+built_program::built_program(std::shared_ptr<context> owner, std::string_view source,
+                             std::string_view options)
+    : owner_(std::move(owner)) {
+  require(source.find('\0') == std::string_view::npos, "opencl::program: source has a null byte");
+  constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
+  if (source.starts_with(byte_order_mark)) source.remove_prefix(byte_order_mark.size());
+
+  const std::string text = with_embedded_files("source", source);
+  const std::string flags = message(describing_option, options.empty() ? "" : " ", options);
+  try {
+    build(text, flags);
+  } catch (const argument_error& failure) {
+    refuse(with_original_lines(failure.what(), text));
+  }
+}
+
+void built_program::build(const std::string& source, const std::string& options) {
+  if (reads_files(source, options)) {
+    uncached_ = owner_->build(made_unique(source), options, false);
+    handle_ = uncached_.get();
+    kernels_ = parse_signatures(describe_kernels(handle_, owner_->device().id));
+  } else {
+    handle_ = owner_->program(source, options);
+    kernels_ = parse_signatures(cached_description(*owner_, handle_, source, options));
+  }
+}
+
+const signature& built_program::find(std::string_view name) const {
+  const auto found = std::ranges::find(kernels_, name, &signature::name);
+  if (found != kernels_.end()) return *found;
+  std::string names;
+  for (const signature& kernel : kernels_) names += message(names.empty() ? "" : ", ", kernel.name);
+  refuse("opencl::program: there is no kernel '", name, "'; the program has ",
+         names.empty() ? "none" : names);
+}
+
+built_kernel::built_kernel(std::shared_ptr<const built_program> source, std::string_view name)
+    : program(std::move(source)),
+      declared(program->find(name)),
+      handle(create("creating a kernel", cl().clCreateKernel, program->handle(),
+                    declared.name.c_str())) {
+  cl_device_id device = program->owner().device().id;
+  limits = {static_cast<index_t>(ask<std::size_t>(cl().clGetKernelWorkGroupInfo, handle.get(),
+                                                  device, CL_KERNEL_WORK_GROUP_SIZE)),
+            declared.local_memory_bytes};
+  max_argument_bytes = static_cast<index_t>(
+      ask<std::size_t>(cl().clGetDeviceInfo, device, CL_DEVICE_MAX_PARAMETER_SIZE));
+}
+
+}  // namespace detail::opencl
+
+opencl::program::program(const queue& q, std::string_view source, std::string_view options)
+    : state_(std::make_shared<detail::opencl::built_program>(
+          detail::opencl::context_of("opencl::program", q), source, options)) {}
+
+opencl::kernel opencl::program::kernel(std::string_view name) const {
+  return opencl::kernel{std::make_shared<detail::opencl::built_kernel>(state_, name)};
+}
+
+}  // namespace stridewise
