@@ -152,3 +152,20 @@ void misuse(sw::queue& q, sw::view<float> reals, [[maybe_unused]] sw::view<int> 
   sw::sort_by_key(q, reals, names);
 #endif
 }
+
+void misuse(sw::queue& q, const sw::opencl::kernel& kernel, sw::view<float> reals) {
+  sw::opencl::launch(q, kernel, {{1}}, reals, point{});
+#ifdef A_POINTER_FOR_OPENCL  // cannot reach the host
+  sw::opencl::launch(q, kernel, {{1}}, reals.data());
+#endif
+#ifdef A_C_ARRAY_FOR_OPENCL  // cannot reach the host
+  const float table[2]{};
+  sw::opencl::launch(q, kernel, {{1}}, table);
+#endif
+#ifdef A_VECTOR_FOR_OPENCL  // cannot reach the host
+  sw::opencl::launch_folded(q, kernel, {1}, std::vector<float>(1));
+#endif
+#ifdef AN_ITERATOR_FOR_OPENCL  // cannot reach the host
+  sw::opencl::launch(q, kernel, {{1}}, reals.begin());
+#endif
+}

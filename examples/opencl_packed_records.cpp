@@ -1,0 +1,51 @@
+// Walks records of different lengths, whose numbers lie at any alignment, in an OpenCL kernel.
+
+#include <stridewise/stridewise.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <iostream>
+#include <vector>
+
+namespace sw = stridewise;
+
+constexpr const char* source =
+#include "opencl_packed_records.cl.inc"
+    ;
+
+template <class T>
+void append(std::vector<std::byte>& file, T value) {
+  file.resize(file.size() + sizeof(T));
+  sw::byte_ptr{&file[file.size() - sizeof(T)]}.store(value);
+}
+
+int main() try {
+  std::vector<std::byte> host_file;
+  std::vector<std::int64_t> host_starts;
+  for (std::uint8_t lines = 1; lines <= 3; ++lines) {
+    host_starts.push_back(std::ssize(host_file));
+    append(host_file, lines);
+    for (int line = 1; line <= lines; ++line) {
+      append(host_file, static_cast<std::uint16_t>(line));
+      append(host_file, 2.5F);
+    }
+  }
+
+  sw::queue q{sw::device{"opencl:0"}};
+  sw::array<std::byte> file{q, host_file.size()};
+  sw::array<std::int64_t> starts{q, host_starts.size()};
+  sw::array<float> totals{q, host_starts.size()};
+  sw::copy(q, host_file, file);
+  sw::copy(q, host_starts, starts);
+
+  const sw::opencl::program program{q, source};
+  sw::opencl::launch_folded(q, program.kernel("total_orders"), {starts.size()}, file, starts,
+                            totals);
+
+  std::vector<float> result(totals.size());
+  sw::copy(q, totals, result);
+  return result == std::vector{2.5F, 7.5F, 15.0F} ? 0 : 1;
+} catch (const sw::error& failure) {
+  std::cerr << failure.what() << '\n';
+  return 1;
+}
