@@ -9,9 +9,8 @@
 namespace sw = stridewise;
 using complex = std::complex<float>;
 
-constexpr const char* source =
-#include "opencl_complex_field.cl.inc"
-    ;
+// The build defines this from opencl_complex_field.cl.
+extern const char* const opencl_complex_field_cl;
 
 int main() try {
   constexpr sw::index_t n = 20;
@@ -28,7 +27,7 @@ int main() try {
   sw::copy(q, layers, medium);
 
   const auto interior = field.view().slice(0, 1, n - 1).slice(1, 1, n - 1);
-  const sw::opencl::program program{q, source};
+  const sw::opencl::program program{q, opencl_complex_field_cl};
   sw::opencl::launch(q, program.kernel("propagate"), sw::nd_range::covering({n - 2, n - 2}, {4, 8}),
                      interior, medium.view().broadcast({n - 2, n - 2}), turn);
 

@@ -9,9 +9,8 @@
 
 namespace sw = stridewise;
 
-constexpr const char* source =
-#include "opencl_packed_records.cl.inc"
-    ;
+// The build defines this from opencl_packed_records.cl.
+extern const char* const opencl_packed_records_cl;
 
 template <class T>
 void append(std::vector<std::byte>& file, T value) {
@@ -38,7 +37,7 @@ int main() try {
   sw::copy(q, host_file, file);
   sw::copy(q, host_starts, starts);
 
-  const sw::opencl::program program{q, source};
+  const sw::opencl::program program{q, opencl_packed_records_cl};
   sw::opencl::launch_folded(q, program.kernel("total_orders"), {starts.size()}, file, starts,
                             totals);
 

@@ -1,5 +1,6 @@
 #include "opencl/launch.hpp"
 
+#include "core/jobs.hpp"
 #include "opencl/backend.hpp"
 #include "opencl/bound_arguments.hpp"
 #include "opencl/program.hpp"
@@ -20,15 +21,13 @@ constexpr index_t folded_group_size = 256;
 /// It leaves room to round a folded range up.
 constexpr index_t largest_folded_size = index_t{1} << 62;
 
-index_t divide_up(index_t n, index_t divisor) { return (n + divisor - 1) / divisor; }
-
 std::string times(std::span<const index_t> factors) {
   std::string text;
   for (const index_t factor : factors) text += message(text.empty() ? "" : " x ", factor);
   return text;
 }
 
-void check_queue(const queue& q, const built_kernel& kernel) {
+void check_queue(const queue& q, const user_kernel& kernel) {
   require(context_of("launch", q).get() == &kernel.program->owner(), "launch: kernel ",
           kernel.declared.name,
           " was built for another OpenCL context or device than the queue's, on ", q.device().id(),
@@ -57,8 +56,7 @@ std::vector<std::size_t> x_first(const std::vector<index_t>& extents) {
   return {extents.rbegin(), extents.rend()};
 }
 
-void start(queue& q, built_kernel& kernel, const nd_range& asked,
-           const bound_arguments& arguments) {
+void start(queue& q, user_kernel& kernel, const nd_range& asked, const bound_arguments& arguments) {
   const nd_range range = check_launch(
       q,
       with_required_group(asked, kernel.declared).with_local_memory(arguments.local_memory_bytes()),
@@ -104,7 +102,7 @@ index_t count_indices(std::span<const index_t> extents) {
   return count;
 }
 
-index_t group_to_fold_into(const built_kernel& kernel, const device_limits& limits) {
+index_t group_to_fold_into(const user_kernel& kernel, const device_limits& limits) {
   if (const index_t required = kernel.declared.required_group[0]; required != 0) return required;
   return std::min({folded_group_size, kernel.limits.max_group_size, limits.max_group_size,
                    limits.max_group_extent[0]});
@@ -120,7 +118,7 @@ nd_range folded(index_t size, index_t group, const device_limits& limits) {
   return {{rows, divide_up(groups, rows) * group}, {1, group}};
 }
 
-void launch(queue& q, built_kernel& kernel, const nd_range& range,
+void launch(queue& q, user_kernel& kernel, const nd_range& range,
             std::initializer_list<kernel_argument> arguments) {
   check_queue(q, kernel);
   std::vector<kernel_argument> all(arguments);
@@ -135,7 +133,7 @@ void launch(queue& q, built_kernel& kernel, const nd_range& range,
   start(q, kernel, range, {q, kernel.declared, all, {}});
 }
 
-void launch_folded(queue& q, built_kernel& kernel, const integers& extents,
+void launch_folded(queue& q, user_kernel& kernel, const integers& extents,
                    std::initializer_list<kernel_argument> arguments) {
   check_queue(q, kernel);
   check_range_parameter(kernel.declared, extents.size());

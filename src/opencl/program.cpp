@@ -70,8 +70,8 @@ std::string cached_description(const context& owner, cl_program program, const s
 
 }  // namespace
 
-built_program::built_program(std::shared_ptr<context> owner, std::string_view source,
-                             std::string_view options)
+user_program::user_program(std::shared_ptr<context> owner, std::string_view source,
+                           std::string_view options)
     : owner_(std::move(owner)) {
   require(source.find('\0') == std::string_view::npos, "opencl::program: source has a null byte");
   constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
@@ -86,7 +86,7 @@ built_program::built_program(std::shared_ptr<context> owner, std::string_view so
   }
 }
 
-void built_program::build(const std::string& source, const std::string& options) {
+void user_program::build(const std::string& source, const std::string& options) {
   if (reads_files(source, options)) {
     uncached_ = owner_->build(made_unique(source), options, false);
     handle_ = uncached_.get();
@@ -97,7 +97,7 @@ void built_program::build(const std::string& source, const std::string& options)
   }
 }
 
-const signature& built_program::find(std::string_view name) const {
+const signature& user_program::find(std::string_view name) const {
   const auto found = std::ranges::find(kernels_, name, &signature::name);
   if (found != kernels_.end()) return *found;
   std::string names;
@@ -106,7 +106,7 @@ const signature& built_program::find(std::string_view name) const {
          names.empty() ? "none" : names);
 }
 
-built_kernel::built_kernel(std::shared_ptr<const built_program> source, std::string_view name)
+user_kernel::user_kernel(std::shared_ptr<const user_program> source, std::string_view name)
     : program(std::move(source)),
       declared(program->find(name)),
       handle(create("creating a kernel", cl().clCreateKernel, program->handle(),
@@ -122,11 +122,11 @@ built_kernel::built_kernel(std::shared_ptr<const built_program> source, std::str
 }  // namespace detail::opencl
 
 opencl::program::program(const queue& q, std::string_view source, std::string_view options)
-    : state_(std::make_shared<detail::opencl::built_program>(
+    : state_(std::make_shared<detail::opencl::user_program>(
           detail::opencl::context_of("opencl::program", q), source, options)) {}
 
 opencl::kernel opencl::program::kernel(std::string_view name) const {
-  return opencl::kernel{std::make_shared<detail::opencl::built_kernel>(state_, name)};
+  return opencl::kernel{std::make_shared<detail::opencl::user_kernel>(state_, name)};
 }
 
 }  // namespace stridewise

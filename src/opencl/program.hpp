@@ -14,9 +14,9 @@
 namespace stridewise::detail::opencl {
 
 /// What the copies of an `opencl::program` share.
-class built_program {
+class user_program {
  public:
-  built_program(std::shared_ptr<context> owner, std::string_view source, std::string_view options);
+  user_program(std::shared_ptr<context> owner, std::string_view source, std::string_view options);
 
   const context& owner() const { return *owner_; }
   cl_program handle() const { return handle_; }
@@ -34,10 +34,10 @@ class built_program {
 };
 
 /// What the copies of an `opencl::kernel` share.
-struct built_kernel {
-  built_kernel(std::shared_ptr<const built_program> source, std::string_view name);
+struct user_kernel {
+  user_kernel(std::shared_ptr<const user_program> source, std::string_view name);
 
-  std::shared_ptr<const built_program> program;
+  std::shared_ptr<const user_program> program;
   const signature& declared;
   owned<cl_kernel> handle;
   kernel_limits limits;

@@ -6,6 +6,8 @@
 #include <complex>
 #include <limits>
 
+extern const char* const complex_cl;
+
 namespace {
 
 /// Its range holds any product of two doubles.
@@ -42,10 +44,7 @@ class opencl_complex : public on_device {
   template <class Real, class Check>
   void for_each_pair(const std::vector<std::complex<Real>>& operands, Check check) {
     if (sizeof(Real) == 8 && !facts_of(q()).has_doubles) return;
-    constexpr const char* source =
-#include "complex.cl.inc"
-        ;
-    const auto kernel = sw::opencl::program{q(), source}.kernel(
+    const auto kernel = sw::opencl::program{q(), complex_cl}.kernel(
         sizeof(Real) == 8 ? "evaluate_cdouble" : "evaluate_cfloat");
     const std::size_t n = operands.size();
     const auto input = upload(operands);

@@ -5,15 +5,14 @@
 #include <cstdint>
 #include <limits>
 
+extern const char* const cursor_cl;
+
 namespace {
 
 using sw::opencl::launch;
 
 sw::opencl::kernel cursor_kernel(const sw::queue& q, const char* name) {
-  constexpr const char* source =
-#include "cursor.cl.inc"
-      ;
-  return sw::opencl::program{q, source}.kernel(name);
+  return sw::opencl::program{q, cursor_cl}.kernel(name);
 }
 
 /// Infinity's bits give 65536, the value that rounding treats it as.

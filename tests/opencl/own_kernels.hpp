@@ -6,14 +6,13 @@
 #include <numeric>
 #include <vector>
 
+extern const char* const launch_cl;
+
 namespace driver = sw::detail::opencl;
 
 /// A kernel of launch.cl.
 inline sw::opencl::kernel test_kernel(const sw::queue& q, const char* name) {
-  constexpr const char* source =
-#include "launch.cl.inc"
-      ;
-  return sw::opencl::program{q, source}.kernel(name);
+  return sw::opencl::program{q, launch_cl}.kernel(name);
 }
 
 inline const driver::device_facts& facts_of(const sw::queue& q) {

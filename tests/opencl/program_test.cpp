@@ -1,4 +1,5 @@
 #include "opencl/own_kernels.hpp"
+#include "opencl/sources.hpp"
 
 #include <unistd.h>
 
@@ -104,9 +105,12 @@ TEST_P(opencl_program, checks_are_the_same_whatever_is_cached) {
 }
 
 TEST_P(opencl_program, the_header_needs_only_its_folder_and_gives_no_warning) {
-  if (!fs::exists(STRIDEWISE_INCLUDE_DIR)) GTEST_SKIP() << "the source tree has moved";
-  // Not all drivers take a path with a blank in it.
-  fs::create_directory_symlink(STRIDEWISE_INCLUDE_DIR, folder / "headers");
+  for (const auto& [name, text] : driver::embedded_files()) {
+    if (!name.starts_with("stridewise")) continue;
+    const fs::path path = folder / "headers" / name;
+    fs::create_directories(path.parent_path());
+    std::ofstream{path} << text;
+  }
   const auto built =
       driver::context_of("test", q())
           ->build(std::string{"#include <stridewise.clh>\n#include <stridewise.clh>\n"} + answer,
@@ -142,8 +146,9 @@ TEST_P(opencl_program, losing_const_or_mistaking_a_view_does_not_build) {
     log = failure.what();
   }
   for (int line = 3; const std::string& mistake : mistakes) {
-    const std::string place = "source:" + std::to_string(line++) + ":";
-    EXPECT_THAT(log, testing::ContainsRegex("error: " + place + "|" + place + "[0-9]+: error"))
+    const std::string place = sw::detail::message("source:", line++, ":");
+    EXPECT_THAT(log, testing::ContainsRegex(
+                         sw::detail::message("error: ", place, "|", place, "[0-9]+: error")))
         << mistake;
   }
 }

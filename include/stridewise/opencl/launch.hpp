@@ -69,9 +69,9 @@ kernel_argument as_argument(Source& source) {
   }
 }
 
-void launch(queue& q, built_kernel& kernel, const nd_range& range,
+void launch(queue& q, user_kernel& kernel, const nd_range& range,
             std::initializer_list<kernel_argument> arguments);
-void launch_folded(queue& q, built_kernel& kernel, const integers& extents,
+void launch_folded(queue& q, user_kernel& kernel, const integers& extents,
                    std::initializer_list<kernel_argument> arguments);
 
 }  // namespace detail::opencl

@@ -9,8 +9,8 @@
 namespace stridewise {
 namespace detail::opencl {
 
-class built_program;
-struct built_kernel;
+class user_program;
+struct user_kernel;
 
 }  // namespace detail::opencl
 
@@ -24,13 +24,13 @@ class kernel {
   kernel(const kernel&) = default;
   kernel& operator=(const kernel&) = default;
 
-  friend detail::opencl::built_kernel& state_of(const kernel& self) { return *self.state_; }
+  friend detail::opencl::user_kernel& state_of(const kernel& self) { return *self.state_; }
 
  private:
   friend class program;
-  explicit kernel(std::shared_ptr<detail::opencl::built_kernel> state) : state_(std::move(state)) {}
+  explicit kernel(std::shared_ptr<detail::opencl::user_kernel> state) : state_(std::move(state)) {}
 
-  std::shared_ptr<detail::opencl::built_kernel> state_;
+  std::shared_ptr<detail::opencl::user_kernel> state_;
 };
 
 /// OpenCL C, built for the device and context of a queue. It may outlive the queue, and any threads
@@ -48,7 +48,7 @@ class program {
   opencl::kernel kernel(std::string_view name) const;
 
  private:
-  std::shared_ptr<const detail::opencl::built_program> state_;
+  std::shared_ptr<const detail::opencl::user_program> state_;
 };
 
 }  // namespace opencl
