@@ -61,9 +61,9 @@ kernel_recipe arithmetic_recipe(const stream& on, std::string_view file, const c
   }
   const index_t size = size_of(math.accumulator);
   const index_t items = items_for(size);
-  return {file, name,
+  return on.serial_if_faster({file, name,
           message(" -D", operation_of(math), " -DVALUE=", value, input_defines(math), output_defines(math)),
-          items, padded_bytes(items, size) + 2 * size};
+          items, padded_bytes(items, size) + 2 * size});
 }
 
 tiling tiles_along_lanes(const arithmetic_job& job, group_shape shape, int other_operand,

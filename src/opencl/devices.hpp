@@ -20,6 +20,9 @@ struct device_facts {
   device_limits limits;
   index_t processors;
   bool is_gpu;
+  bool is_cpu;
+  /// Without it, as on a CPU, the work-items of a group take turns, and gain nothing by sharing.
+  bool has_fast_local_memory;
   bool has_doubles;
 };
 

@@ -32,7 +32,14 @@ stream::stream(context& owner, owned<cl_command_queue> queue)
   clear_fault();
 }
 
+kernel_recipe stream::serial_if_faster(kernel_recipe recipe) const {
+  recipe.is_large = true;
+  recipe.is_serial = !device().has_fast_local_memory;
+  return recipe;
+}
+
 group_shape stream::largest_shape(const kernel_recipe& recipe) const {
+  if (recipe.is_serial) return {1, 1};
   const device_limits& limits = device().limits;
   const index_t room = limits.local_memory_bytes - recipe.local_bytes_once - local_slack;
   const index_t most = std::min({largest_group, limits.max_group_size, limits.max_group_extent[0],
@@ -48,8 +55,8 @@ const built_kernel& stream::kernel(const kernel_recipe& recipe) {
   const std::string source =
       with_embedded_files(recipe.file, message("#include \"opencl/kernels/", recipe.file, "\""));
   for (group_shape shape = largest_shape(recipe); shape.size > 0; shape.size /= 2) {
-    const std::string options = message("-cl-std=CL1.2 -DGROUP_BITS=", log2(shape.size),
-                                        " -DITEM_BITS=", log2(shape.items), recipe.defines, " ", std::getenv("SW_DEFS") ? std::getenv("SW_DEFS") : "");
+    const std::string options = message("-cl-std=CL1.2 -w -DGROUP_BITS=", log2(shape.size),
+                                        " -DITEM_BITS=", log2(shape.items), recipe.is_large && device().is_cpu && !recipe.is_serial ? " -DROLLED" : "", recipe.defines, " ", std::getenv("SW_DEFS") ? std::getenv("SW_DEFS") : "");
     cl_program program = nullptr;
     try {
       program = owner_->program(source, options);

@@ -21,6 +21,8 @@ struct kernel_recipe {
   /// At least the local memory that it takes for each work-item, and for the group besides.
   index_t local_bytes_each = 0;
   index_t local_bytes_once = 0;
+  bool is_large = false;  ///< Unrolling it for a CPU takes too long.
+  bool is_serial = false;  ///< A group is one work-item.
 };
 
 /// At least the local memory that a work-item's `items` take in a padded tile.
@@ -46,6 +48,9 @@ class stream {
   cl_command_queue queue() const { return queue_.get(); }
   const device_facts& device() const { return owner_->device(); }
 
+  /// The recipe for a kernel that can also run as a plain loop, in a group of one work-item with one
+  /// item. That is the faster on a CPU.
+  kernel_recipe serial_if_faster(kernel_recipe recipe) const;
   /// The largest groups that the device's limits allow. Throws `limit_error` if there are none.
   group_shape largest_shape(const kernel_recipe& recipe) const;
   /// Built for the largest groups that its own limits allow too.

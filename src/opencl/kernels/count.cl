@@ -12,7 +12,7 @@ GROUP_KERNEL count_digits(INPUT(keys), long stride, OUTPUT(counts), CHUNK_PARAME
     bits_t keys[ITEMS];
     read_keys(keys, INPUT_AT(keys, own.lane.offsets[1] + begin * stride), stride, size);
     FOR_EACH_ITEM(i) {
-      if (striped(i) < size) atomic_inc(&counts[digit_of(&order, digit_shift, keys[i])]);
+      if (striped(i) < size) count_up(&counts[digit_of(&order, digit_shift, keys[i])]);
     }
   }
   meet();

@@ -2,7 +2,7 @@
 
 #include "opencl/kernels/offsets.clh"
 
-static inline bool is_bad(const segment_offsets* offsets, long number, long length) {
+INLINE bool is_bad(const segment_offsets* offsets, long number, long length) {
   const long begin = offset_before(offsets, number);
   const long end = offset_at(offsets, number);
   return begin < 0 || end < begin || length < end;
@@ -20,7 +20,7 @@ GROUP_KERNEL check_offsets(OFFSET_PARAMETERS, long length, OUTPUT(failed)) {
 }
 
 /// One group looks for the first bad offset. That is slow, but rare.
-static inline void report_offset(const segment_offsets* offsets, long length, bool failed,
+INLINE void report_offset(const segment_offsets* offsets, long length, bool failed,
                                  __local long* firsts, __global fault_note* fault, int fault_kind) {
   long number = work_item();
   while (failed && number <= offsets->segments && !is_bad(offsets, number, length)) number += GROUP;
@@ -33,7 +33,7 @@ static inline void report_offset(const segment_offsets* offsets, long length, bo
   *fault = found;
 }
 
-static inline landmark landmark_at(const segment_offsets* offsets, long position, long length) {
+INLINE landmark landmark_at(const segment_offsets* offsets, long position, long length) {
   long low = 0;
   long high = offsets->segments + 1;
   while (low < high) {

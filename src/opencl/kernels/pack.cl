@@ -5,11 +5,11 @@
 
 enum { only, first_of_two, second_of_two };
 
-static inline bits_t code_at(sw_const_global_cursor key, const order_masks* order) {
+INLINE bits_t code_at(sw_const_global_cursor key, const order_masks* order) {
   return canonical(order, read_bytes(key, sizeof(bits_t)));
 }
 
-static inline bits_t code_of(sw_const_global_cursor key, const order_masks* order, int choice,
+INLINE bits_t code_of(sw_const_global_cursor key, const order_masks* order, int choice,
                              bool nans_last) {
   const bits_t real = code_at(key, order);
   if (choice == only) return real;
@@ -22,7 +22,7 @@ static inline bits_t code_of(sw_const_global_cursor key, const order_masks* orde
   return first ? real : imag;
 }
 
-static inline void put_field(sw_global_cursor word, int size, int shift, ulong code) {
+INLINE void put_field(sw_global_cursor word, int size, int shift, ulong code) {
   const ulong below = shift == 0 ? 0 : read_unsigned(sw_global_to_const(word), size);
   write_unsigned(word, size, below | code << shift);
 }

@@ -6,8 +6,8 @@
 #include "opencl/kernels/tile.clh"
 
 /// Leaves the result of each lane of `span` items, or of them all, in its first item.
-static inline void fold_items(value_t* values, uint span) {
-#pragma unroll
+INLINE void fold_items(value_t* values, uint span) {
+  UNROLLED
   for (int bit = 0; bit < ITEM_BITS; ++bit) {
     if (1U << bit < span) {
       FOR_EACH_ITEM(i) {

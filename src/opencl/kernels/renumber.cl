@@ -2,7 +2,7 @@
 
 #include "opencl/kernels/map.clh"
 
-static inline void renumber_one(sw_global_cursor to, sw_const_global_cursor groups, int size,
+INLINE void renumber_one(sw_global_cursor to, sw_const_global_cursor groups, int size,
                                 int group_bits, long chosen, long tail_group) {
   const long position = read_unsigned(sw_global_to_const(to), size);
   const long rank = position >> group_bits;

@@ -6,7 +6,7 @@
 #include "opencl/kernels/tile.clh"
 
 /// Scans the tile's lanes in place. `carry` is the result so far of the work-item's lane.
-static inline value_t scan_tile(__local value_t* slots, __local team_storage* teams, uint span,
+INLINE value_t scan_tile(__local value_t* slots, __local team_storage* teams, uint span,
                                 value_t carry, value_t identity, bool exclusive) {
   value_t values[ITEMS];
   FOR_EACH_ITEM(i) {
@@ -51,7 +51,7 @@ GROUP_KERNEL scan(OUTPUT(to), walk to_moves, long to_stride, INPUT(from), walk f
     FOR_EACH_INSIDE(&from_moves, source, room, &tiles, stored[i] = READ(FROM, from, at.offset))
     meet();
     FOR_EACH_ITEM(i) slots[item_spot(&from_moves, source, i).slot] = enter(&order, stored[i]);
-    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+    meet_in_global_memory();
     carry = scan_tile(slots, &teams, lane.span, carry, identity, exclusive);
     meet();
     FOR_EACH_INSIDE(&to_moves, target, room, &tiles, WRITE(TO, to, at.offset) = leave(&order, slots[at.slot]))

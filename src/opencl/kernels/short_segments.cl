@@ -5,11 +5,11 @@
 #include "opencl/kernels/tile_sort.clh"
 
 typedef uint value_t;
-static inline value_t combine(value_t a, value_t b) { return a + b; }
+INLINE value_t combine(value_t a, value_t b) { return a + b; }
 #include "opencl/kernels/team.clh"
 
 /// Tags the keys from `begin` on. The offsets from `first` up to `last` are all that lie there.
-static inline void tag_items(record* items, const segment_offsets* offsets, long first, long last,
+INLINE void tag_items(record* items, const segment_offsets* offsets, long first, long last,
                              long begin, uint length, __local stored_tag* heads,
                              __local team_storage* teams) {
   // A key outside all segments is one of its own.

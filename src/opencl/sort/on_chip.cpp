@@ -38,10 +38,10 @@ kernel_recipe on_chip_recipe(const sort_job& job) {
   };
   if (job.segments.present()) {
     return {"short_segments.cl", "sort_short_segments", record_defines(job) + " -DSEGMENTS",
-            sort_items, local_bytes(sizeof(uint)) + 2 * index_t{sizeof(uint)}};
+            sort_items, local_bytes(sizeof(uint)) + 2 * index_t{sizeof(uint)}, 0, true};
   }
   return {"short_lanes.cl", "sort_short_lanes", record_defines(job), sort_items,
-          local_bytes(job.stable ? sizeof(ushort) : 0)};
+          local_bytes(job.stable ? sizeof(ushort) : 0), 0, true};
 }
 
 void sort_short_lanes(stream& on, const sort_job& job) {

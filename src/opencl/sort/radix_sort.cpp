@@ -48,7 +48,7 @@ radix_sort::radix_sort(const stream& on, const sort_job& job, address scratch,
   }
 
   const index_t length = job.shape.length;
-  const index_t tile = spacing > 0 ? spacing : on.largest_shape(scatter_recipe()).tile();
+  const index_t tile = spacing > 0 ? spacing : on.largest_shape(scatter_recipe(on)).tile();
   const index_t tiles = divide_up(length, tile) * job.shape.count;
   const index_t wanted = spacing > 0 ? tiles : chunks_for_a_processor * on.device().processors;
   const index_t chunk_length = tile * divide_up(tiles, wanted);
@@ -83,21 +83,21 @@ scan_job radix_sort::summing(index_t rows) const {
   return {{{rows, digit_values, 1, {digit_values}}, make_arithmetic(op::sum, type, type, 4), columns, columns}};
 }
 
-kernel_recipe radix_sort::count_recipe() const {
-  return {"count.cl", "count_digits", message(key_defines(*job_), " -DPOSITION=", word_type(position_size_)),
-          sort_items, 0, digit_values * sizeof(uint)};
+kernel_recipe radix_sort::count_recipe(const stream& on) const {
+  return on.serial_if_faster({"count.cl", "count_digits", message(key_defines(*job_), " -DPOSITION=", word_type(position_size_)),
+          sort_items, 0, digit_values * sizeof(uint)});
 }
 
-kernel_recipe radix_sort::scatter_recipe() const {
+kernel_recipe radix_sort::scatter_recipe(const stream& on) const {
   const index_t staged = sort_items * std::max(job_->key_size, payload_slot_size(*job_));
-  return {"scatter.cl", "scatter", message(record_defines(*job_), " -DPOSITION=", word_type(position_size_)),
+  return on.serial_if_faster({"scatter.cl", "scatter", message(record_defines(*job_), " -DPOSITION=", word_type(position_size_)),
           sort_items, std::max(staged, padded_bytes(sort_items, sizeof(uint))) + 2 * position_size_,
-          digit_values * (position_size_ + index_t{sizeof(ushort)})};
+          digit_values * (position_size_ + index_t{sizeof(ushort)})});
 }
 
 void radix_sort::run(stream& on) const {
-  const built_kernel& count = on.kernel(count_recipe());
-  const built_kernel& scatter = on.kernel(scatter_recipe());
+  const built_kernel& count = on.kernel(count_recipe(on));
+  const built_kernel& scatter = on.kernel(scatter_recipe(on));
   const sort_job& job = *job_;
   const index_t groups = job.shape.count * cut_.chunks;
   operand keys_in = start(on, keys_);

@@ -35,8 +35,8 @@ class radix_sort {
   /// Where the first pass reads.
   operand start(stream& on, const route& own) const;
   scan_job summing(index_t rows) const;
-  kernel_recipe count_recipe() const;
-  kernel_recipe scatter_recipe() const;
+  kernel_recipe count_recipe(const stream& on) const;
+  kernel_recipe scatter_recipe(const stream& on) const;
 
   const sort_job* job_;
   int passes_;
