@@ -1,5 +1,6 @@
 #include "commands.hpp"
 
+#include <cstdint>
 #include <iomanip>
 #include <iostream>
 #include <span>
@@ -18,27 +19,41 @@ void print_json(device listed) {
   const device_limits limits = listed.limits();
   const int dimensions = limits.max_dimensions;
   std::cout << R"(  {"id": )" << std::quoted(listed.id()) << R"(, "name": )"
-            << std::quoted(listed.name()) << R"(, "limits": {"max_dimensions": )" << dimensions
-            << R"(, "max_group_extent": [)" << join(limits.max_group_extent, dimensions, ", ")
-            << R"(], "max_group_size": )" << limits.max_group_size << R"(, "max_group_count": [)"
+            << std::quoted(printable(listed.name())) << R"(, "limits": {"max_dimensions": )"
+            << dimensions << R"(, "max_group_extent": [)"
+            << join(limits.max_group_extent, dimensions, ", ") << R"(], "max_group_size": )"
+            << limits.max_group_size << R"(, "max_group_count": [)"
             << join(limits.max_group_count, dimensions, ", ") << R"(], "local_memory_bytes": )"
             << limits.local_memory_bytes << R"(, "max_allocation_bytes": )"
             << limits.max_allocation_bytes << R"(, "memory_bytes": )" << limits.memory_bytes
             << "}}";
 }
 
+std::string in_binary_units(index_t bytes) {
+  if (bytes < 1 << 30) return std::to_string(bytes >> 20) + " MiB";
+  std::ostringstream text;
+  text << std::fixed << std::setprecision(1) << static_cast<double>(bytes) / (1 << 30) << " GiB";
+  return text.str();
+}
+
+std::string describe_grid(const device_limits& limits) {
+  if (limits.max_group_count[0] == INT64_MAX) return "any number of groups";
+  return "up to " + join(limits.max_group_count, limits.max_dimensions, " x ") + " groups";
+}
+
 void print_text(device listed) {
   const device_limits limits = listed.limits();
-  std::cout << std::left << std::setw(8) << listed.id() << listed.name() << ", " << std::fixed
-            << std::setprecision(1) << static_cast<double>(limits.memory_bytes) / (1 << 30)
-            << " GiB\n";
+  const auto line = [](const std::string& label = "") -> std::ostream& {
+    return std::cout << std::left << std::setw(10) << label;
+  };
+  line(listed.id()) << listed.name() << ", " << in_binary_units(limits.memory_bytes) << '\n';
   if (listed.kind() == device_kind::cpu) return;
-  const int dimensions = limits.max_dimensions;
-  std::cout << "        a group: up to " << limits.max_group_size << " work-items, within "
-            << join(limits.max_group_extent, dimensions, " x ") << ", and "
-            << limits.local_memory_bytes / 1024 << " KiB of local memory\n"
-            << "        a grid: up to " << join(limits.max_group_count, dimensions, " x ")
-            << " groups\n";
+  line() << "a group: up to " << limits.max_group_size << " work-items, within "
+         << join(limits.max_group_extent, limits.max_dimensions, " x ") << ", and "
+         << limits.local_memory_bytes / 1024 << " KiB of local memory\n";
+  line() << "a grid: " << describe_grid(limits) << ", in " << limits.max_dimensions
+         << " dimensions\n";
+  line() << "an allocation: up to " << in_binary_units(limits.max_allocation_bytes) << '\n';
 }
 
 }  // namespace

@@ -67,7 +67,7 @@ void add_file_options(CLI::App& command, file_request& request) {
   command.add_option("--axis", request.axis, "The axis to sort along (default: the last)");
   add_parsed(command, "--nans", "first|last", request.nans, parse_nans,
              "Where NaNs go (default: last)");
-  add_device_option(command, request.device, "cpu or cuda:N (default: chosen by size)");
+  add_device_option(command, request.device, "cpu, cuda:N or opencl:N (default: chosen by size)");
   add_raw_options(command, request.raw);
 }
 
@@ -121,7 +121,7 @@ int run(int argc, char** argv) {
 
   index_t size = index_t{1} << 24;
   CLI::App* timing = app.add_subcommand("bench", "Sort generated data, check it, print the speed");
-  add_device_option(*timing, request.device, "cpu or cuda:N (default: the best present)");
+  add_device_option(*timing, request.device, "cpu, cuda:N or opencl:N (default: the best present)");
   timing->add_option("--size", size, "How many keys (default: 16777216)")
       ->check(CLI::Range(index_t{1}, index_t{1} << 32));
 

@@ -1,5 +1,6 @@
 #include "placement.hpp"
 
+#include <algorithm>
 #include <cstdlib>
 
 namespace stridewise::cli {
@@ -16,15 +17,17 @@ device choose_device(const std::optional<device>& asked, index_t keys, index_t b
   if (named != nullptr && *named != '\0') return device::best();
   if (keys < fewest_keys_for_a_gpu) return device{"cpu"};
 
-  const index_t with_scratch = 4 * bytes;
   const device best = device::best();
-  return with_scratch <= best.limits().memory_bytes ? best : device{"cpu"};
+  const device_limits limits = best.limits();
+  // Scratch is one allocation, and may be several times as large as the data.
+  const index_t room = std::min(limits.memory_bytes, limits.max_allocation_bytes);
+  return bytes <= room / 4 ? best : device{"cpu"};
 }
 
 resident::resident(queue& q, const npy::contents& file)
     : memory_(q, q.device().kind() == device_kind::cpu ? 0 : file.size_in_bytes()),
       host_(file.view()),
-      view_(memory_.size() == 0 ? host_ : file.view_at(memory_.data())) {}
+      view_(memory_.size() == 0 ? host_ : file.view_in(memory_.view())) {}
 
 resident resident::upload(queue& q, const npy::contents& file) {
   resident placed{q, file};

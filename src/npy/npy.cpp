@@ -83,11 +83,11 @@ contents contents::extract(const element& member, index_t offset) const {
   return {std::move(numbers.head_), std::move(numbers.data_)};
 }
 
-any_view contents::view_at(void* memory) const {
-  const element_format format{head_.type, head_.size};
-  if (!head_.fortran_order) return {memory, format, head_.shape};
+any_view contents::view_in(stridewise::view<std::byte> bytes) const {
+  const any_view elements = any_view{bytes}.as({head_.type, head_.size});
+  if (!head_.fortran_order) return elements.reshaped(head_.shape);
   const std::vector<index_t> reversed(head_.shape.rbegin(), head_.shape.rend());
-  return any_view{memory, format, reversed}.transposed();
+  return elements.reshaped(reversed).transposed();
 }
 
 void save_together(const std::vector<named_contents>& files) {

@@ -5,6 +5,7 @@
 
 #include <stridewise/any_view.hpp>
 
+#include <cstddef>
 #include <filesystem>
 #include <vector>
 
@@ -30,9 +31,9 @@ class contents {
   contents extract(const element& member, index_t offset) const;
 
   const header& head() const { return head_; }
-  any_view view() const { return view_at(data_.data()); }
-  /// The same shape, type and order of elements, in other memory.
-  any_view view_at(void* memory) const;
+  any_view view() const { return view_in(stridewise::view{data_.data(), data_.size()}); }
+  /// The same shape, type and order of elements, in `size_in_bytes()` other bytes on any device.
+  any_view view_in(stridewise::view<std::byte> bytes) const;
   index_t size_in_bytes() const { return data_.size(); }
 
  private:
