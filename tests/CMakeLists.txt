@@ -1,11 +1,21 @@
 find_package(GTest 1.12 REQUIRED CONFIG)
 include(GoogleTest)
 
-function(add_google_tests name)
+add_library(test_support STATIC
+  support/hard_cases.cpp support/image.cpp support/keys.cpp support/numbers.cpp support/oracle.cpp
+  support/trial.cpp support/trial_maker.cpp)
+stridewise_own_target(test_support)
+target_include_directories(test_support PUBLIC . ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(test_support PUBLIC stridewise GTest::gmock GTest::gtest_main)
+
+function(add_test_program name)
   add_executable(${name} ${ARGN})
   stridewise_own_target(${name})
-  target_include_directories(${name} PRIVATE . ${PROJECT_SOURCE_DIR}/src)
-  target_link_libraries(${name} PRIVATE stridewise GTest::gmock GTest::gtest_main)
+  target_link_libraries(${name} PRIVATE test_support)
+endfunction()
+
+function(add_google_tests name)
+  add_test_program(${name} ${ARGN})
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
 endfunction()
 
@@ -19,8 +29,6 @@ add_google_tests(stridewise_tests
   conformance/sort_cases_test.cpp conformance/sort_errors_test.cpp
   conformance/sort_random_test.cpp conformance/take_along_axis_test.cpp
   conformance/top_k_cases_test.cpp conformance/top_k_random_test.cpp
-  support/hard_cases.cpp support/image.cpp support/keys.cpp support/numbers.cpp support/oracle.cpp
-  support/trial.cpp support/trial_maker.cpp
   unit/device_test.cpp unit/dtype_test.cpp unit/nd_range_test.cpp unit/overlap_test.cpp
   unit/pointer_test.cpp unit/view_test.cpp)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
@@ -36,6 +44,7 @@ add_google_tests(stridewise_heap_tests conformance/heap_test.cpp)
 add_google_tests(stridewise_debug_tests unit/debug_checks_test.cu)
 target_compile_options(stridewise_debug_tests PRIVATE -UNDEBUG)
 
+include(opencl/interop.cmake)
 include(opencl/launch.cmake)
 add_subdirectory(misuse)
 
@@ -69,8 +78,8 @@ function(has_test_modules result python)
   endif()
 endfunction()
 
-# Runs the Python tests in `folder`, with one variable set in their environment.
-function(add_python_tests folder setting)
+# Runs the Python tests in `folder`, with the NAME=VALUE pairs that follow in their environment.
+function(add_python_tests folder)
   find_program(STRIDEWISE_TEST_PYTHON python3 VALIDATOR has_test_modules
                DOC "A Python with NumPy and pytest")
   if(NOT STRIDEWISE_TEST_PYTHON)
@@ -78,11 +87,15 @@ function(add_python_tests folder setting)
   endif()
   add_test(NAME ${folder} COMMAND ${STRIDEWISE_TEST_PYTHON} -B -m pytest -q -rs -p no:cacheprovider
                                   ${CMAKE_CURRENT_SOURCE_DIR}/${folder})
-  set_tests_properties(${folder} PROPERTIES ENVIRONMENT ${setting})
+  set_tests_properties(${folder} PROPERTIES ENVIRONMENT "${ARGN}")
 endfunction()
 
 if(STRIDEWISE_CLI)
-  add_python_tests(cli STRIDEWISE=$<TARGET_FILE:stridewise_cli>)
+  set(cli_settings STRIDEWISE=$<TARGET_FILE:stridewise_cli>)
+  if(TARGET stand_in_loader)
+    list(APPEND cli_settings STAND_IN_FOLDER=$<TARGET_FILE_DIR:stand_in_loader>)
+  endif()
+  add_python_tests(cli ${cli_settings})
 endif()
 if(STRIDEWISE_HAS_CUDA)
   add_python_tests(codegen NVCC=${CMAKE_CUDA_COMPILER})

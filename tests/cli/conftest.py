@@ -1,8 +1,10 @@
 """Runs the command that the environment variable STRIDEWISE names."""
 
+import json
 import os
 import shutil
 import subprocess
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -11,15 +13,27 @@ PROGRAM = os.path.abspath(shutil.which(os.environ["STRIDEWISE"]))
 
 
 class Command:
-    def __init__(self, folder):
+    def __init__(self, folder, **variables):
+        self.program = PROGRAM
+        self.environment = {**os.environ, **variables}
         self.source = folder / "in put é.npy"
         self.target = folder / "out.npy"
         self.other = folder / "other.npy"
 
     def __call__(self, *arguments, **options):
-        line = [PROGRAM, *map(str, arguments)]
+        line = [self.program, *map(str, arguments)]
         options.setdefault("stdout", subprocess.PIPE)
+        options.setdefault("env", self.environment)
         return subprocess.run(line, stderr=subprocess.PIPE, check=False, **options)
+
+    def using(self, **variables):
+        """Returns the same command with more environment variables."""
+        return Command(self.source.parent, **self.environment | variables)
+
+    def devices(self):
+        """Returns the limits of each device, by its id."""
+        listed = json.loads(self("devices", "--json").stdout)
+        return {entry["id"]: entry["limits"] for entry in listed}
 
     def apply(self, verb, array, *flags):
         """Returns what the command makes of an array, or of the bytes of a file."""
@@ -50,8 +64,33 @@ def stridewise(tmp_path):
     return Command(tmp_path)
 
 
-@pytest.fixture(params=["cpu", "cuda:0"])
-def device(request, stridewise):
-    if request.param not in stridewise("devices").stdout.decode().split():
+@pytest.fixture(scope="session")
+def device_ids(tmp_path_factory):
+    return list(Command(tmp_path_factory.mktemp("devices")).devices())
+
+
+@pytest.fixture(params=["cpu", "cuda:0", "opencl:0"])
+def device(request, device_ids):
+    if request.param not in device_ids:
         pytest.skip(f"there is no {request.param}")
     return request.param
+
+
+@pytest.fixture(scope="session")
+def pocl(tmp_path_factory):
+    """Environment variables that leave PoCL as the only OpenCL driver."""
+    folder = tmp_path_factory.mktemp("drivers")
+    for driver in Path("/etc/OpenCL/vendors").glob("pocl*.icd"):
+        shutil.copy(driver, folder)
+    variables = {"OCL_ICD_VENDORS": f"{folder}/", "OCL_ICD_FILENAMES": ""}
+    if "opencl:0" not in Command(folder, **variables).devices():
+        pytest.skip("there is no PoCL")
+    return variables
+
+
+@pytest.fixture(scope="session")
+def stand_in():
+    """An environment variable that loads tests/opencl/stand_in_loader.cpp."""
+    if "STAND_IN_FOLDER" not in os.environ:
+        pytest.skip("the stand-in for the OpenCL loader was not built")
+    return {"LD_LIBRARY_PATH": os.environ["STAND_IN_FOLDER"]}

@@ -1,6 +1,3 @@
-import json
-import os
-
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
@@ -52,6 +49,7 @@ def test_empty_arrays(stridewise, device, shape):
         (["--nans", "middle"], "--nans"),
         (["--device", "gpu"], "not a device id"),
         (["--device", "cuda:99"], "there is no cuda:99"),
+        (["--device", "opencl:99"], "there is no opencl:99"),
         (["--fast"], "--fast"),
     ],
 )
@@ -74,14 +72,14 @@ def test_no_command_prints_the_help(stridewise):
 
 
 def test_the_environment_chooses_the_device(stridewise):
-    environment = {**os.environ, "STRIDEWISE_DEVICE": "cuda:99"}
-    assert "STRIDEWISE_DEVICE" in stridewise.refusal(1, np.arange(3), env=environment)
+    command = stridewise.using(STRIDEWISE_DEVICE="cuda:99")
+    assert "STRIDEWISE_DEVICE" in command.refusal(1, np.arange(3))
 
 
 def test_devices_as_json(stridewise):
-    listed = json.loads(stridewise("devices", "--json").stdout)
-    assert listed[-1]["id"] == "cpu"
-    assert all(entry["limits"]["memory_bytes"] > 0 for entry in listed)
+    listed = stridewise.devices()
+    assert "cpu" in listed
+    assert all(limits["memory_bytes"] > 0 for limits in listed.values())
 
 
 def test_bench_checks_what_it_times(stridewise, device):

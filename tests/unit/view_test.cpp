@@ -204,6 +204,26 @@ TEST_F(view, is_seen_as_another_type_that_fits) {
   EXPECT_THAT([&] { table.row(0).at(0, 0).as<short>(); }, refuses("cannot become one of 2"));
 }
 
+TEST_F(view, is_seen_as_a_format_that_is_known_at_run_time) {
+  const sw::any_view erased = table;
+  EXPECT_THAT(erased.column(1).as(sw::dtype::uint32).typed<unsigned>(), ElementsAre(1, 5, 9));
+  const sw::any_view pairs = erased.as({sw::dtype::opaque, 8});
+  EXPECT_EQ(pairs.format(), sw::element_format(sw::dtype::opaque, 8));
+  EXPECT_EQ(pairs.extent(1), 2);
+  EXPECT_EQ(pairs.row(2).at(0, 1).data(), &table(2, 2));
+  EXPECT_EQ(erased.slice(1, 0, 0).as(sw::dtype::complex128).extent(1), 0);
+  EXPECT_EQ(erased.row(0).at(0, 0).as(sw::dtype::float32).rank(), 0);
+}
+
+TEST_F(view, takes_a_run_time_format_at_any_alignment_but_only_if_it_fits) {
+  const sw::any_const_view bytes = table.row(0).as<std::byte>();
+  const auto unaligned = bytes.slice(0, 1, 9).as(sw::dtype::int32).typed<int>();
+  EXPECT_EQ(unaligned.load(1), 2 << 24);
+  EXPECT_THAT([&] { bytes.slice(0, 0, 7).as(sw::dtype::int32); }, refuses("no multiple of 4"));
+  EXPECT_THAT([&] { bytes.reversed(0).as(sw::dtype::int32); }, refuses("must have no gaps"));
+  EXPECT_THAT([&] { bytes.at(0, 0).as(sw::dtype::int32); }, refuses("cannot become one of 4"));
+}
+
 /// The least that an mdspan-like type has.
 struct column_major {
   static constexpr std::size_t rank() { return 2; }
