@@ -52,7 +52,7 @@ std::string output_defines(const arithmetic& math) {
 }  // namespace
 
 kernel_recipe arithmetic_recipe(const stream& on, std::string_view file, const char* name,
-                                const arithmetic& math) {
+                                const arithmetic& math, index_t items) {
   const std::string value = value_type(math);
   if (value.starts_with("double") && !on.device().has_doubles) {
     throw limit_error(message("a ", math.operation == op::sum ? "sum" : "product", " of ",
@@ -60,18 +60,19 @@ kernel_recipe arithmetic_recipe(const stream& on, std::string_view file, const c
                               on.device().name, " lacks"));
   }
   const index_t size = size_of(math.accumulator);
-  const index_t items = items_for(size);
   return on.serial_if_faster({file, name,
           message(" -D", operation_of(math), " -DVALUE=", value, input_defines(math), output_defines(math)),
           items, padded_bytes(items, size) + 2 * size});
 }
 
-tiling tiles_along_lanes(const arithmetic_job& job, group_shape shape, int other_operand,
-                         const operand& third) {
+tiling tiles_along_lanes(const arithmetic_job& job, index_t longest_span, group_shape shape,
+                         int other_operand, const operand& third) {
   tiling tiles{job.shape, job.to, job.from, third};
-  tiles.axes()[0].span =
-      std::min(job.shape.length, std::max(shape.items, shape.tile() / lanes_in_a_crossed_tile));
+  tiling::axis& lane = tiles.axes()[0];
+  lane.extent = longest_span;
+  lane.span = std::min(longest_span, std::max(shape.items, shape.tile() / lanes_in_a_crossed_tile));
   fill_tile(tiles, shape, tiling::from, other_operand);
+  lane.extent = job.shape.length;
   return tiles;
 }
 

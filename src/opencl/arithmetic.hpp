@@ -10,11 +10,11 @@ namespace stridewise::detail::opencl {
 
 /// For the kernel `name` in `file`. Throws `limit_error` if it needs doubles that the device lacks.
 kernel_recipe arithmetic_recipe(const stream& on, std::string_view file, const char* name,
-                                const arithmetic& math);
+                                const arithmetic& math, index_t items);
 
 /// Tiles that suit `from` and `other_operand`, and give each work-item a part of only one lane
 /// wherever a lane is cut.
-tiling tiles_along_lanes(const arithmetic_job& job, group_shape shape, int other_operand,
+tiling tiles_along_lanes(const arithmetic_job& job, index_t longest_span, group_shape shape, int other_operand,
                          const operand& third = {});
 
 }  // namespace stridewise::detail::opencl

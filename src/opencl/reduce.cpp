@@ -11,24 +11,28 @@ namespace stridewise::detail::opencl {
 namespace {
 
 kernel_recipe recipe_for(const stream& on, const arithmetic& math) {
-  return arithmetic_recipe(on, "reduce.cl", "reduce", math);
+  return arithmetic_recipe(on, "reduce.cl", "reduce", math, 1);
+}
+
+tiling tiles_for(const arithmetic_job& job, index_t piece, group_shape shape) {
+  const auto team = static_cast<std::uint64_t>(std::max<index_t>(piece / shortest_fold, 1));
+  return tiles_along_lanes(job, static_cast<index_t>(std::bit_floor(team)), shape, tiling::from);
 }
 
 }  // namespace
 
 index_t piece_length(const stream& on, const arithmetic_job& job) {
-  const group_shape shape = on.largest_shape(recipe_for(on, job.math));
-  const index_t span = tiles_along_lanes(job, shape, tiling::from).axes()[0].span;
-  const auto padded = static_cast<index_t>(std::bit_ceil(static_cast<std::uint64_t>(span)));
-  return std::max(shortest_piece, tiles_in_a_piece * padded);
+  const kernel_recipe recipe = recipe_for(on, job.math);
+  const index_t length = job.shape.length;
+  const index_t team = tiles_for(job, length, on.largest_shape(recipe)).axes()[0].span;
+  return std::min(length, recipe.is_serial ? serial_piece : team * longest_fold);
 }
 
-void reduce(stream& on, const reduce_job& job) {
+void reduce(stream& on, const reduce_job& job, index_t piece) {
   const built_kernel& kernel = on.kernel(recipe_for(on, job.math));
-  const tiling tiles = tiles_along_lanes(job, kernel, tiling::from);
-  const index_t piece = piece_length(on, job);
-  const tile_plan plan{tiles, kernel, piece, {job.to.stride, std::min(piece, job.shape.length) * job.from.stride, 0}};
-  on.launch(kernel, plan.groups(), job.to.origin, plan.walk_across_lanes(tiling::to),
+  const tiling tiles = tiles_for(job, piece, kernel);
+  const tile_plan plan{tiles, kernel, piece, {job.to.stride, piece * job.from.stride, 0}};
+  on.launch(kernel, plan.groups(), job.to.origin, plan.walk_to_own_lane(tiling::to),
             job.from.origin, plan.walk_of(tiling::from), job.from.stride, plan.finish_grid(on),
             on.notes_buffer(), plan.lane(), masks_of(job.math.order), job.math.least_code);
 }

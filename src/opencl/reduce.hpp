@@ -5,9 +5,10 @@
 
 namespace stridewise::detail::opencl {
 
-/// Of the pieces that `reduce` makes: a power of two. It does not depend on `job.to`.
+/// The best for `reduce`. It does not depend on `job.to`.
 index_t piece_length(const stream& on, const arithmetic_job& job);
 
-void reduce(stream& on, const reduce_job& job);
+/// Writes a result for each `piece` elements of a lane.
+void reduce(stream& on, const reduce_job& job, index_t piece);
 
 }  // namespace stridewise::detail::opencl

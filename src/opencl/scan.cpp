@@ -14,21 +14,30 @@
 namespace stridewise::detail::opencl {
 namespace {
 
-kernel_recipe recipe_for(const stream& on, const arithmetic& math) {
-  return arithmetic_recipe(on, "scan.cl", "scan", math);
+kernel_recipe recipe_for(const stream& on, const arithmetic& math, bool one_tile) {
+  const index_t items = items_for(size_of(math.accumulator));
+  kernel_recipe recipe = arithmetic_recipe(on, "scan.cl", "scan", math, one_tile ? items : items / 2);
+  return one_tile ? for_one_tile(recipe) : recipe;
+}
+
+tiling tiles_for(const scan_job& job, group_shape shape, const operand& starts = {}) {
+  return tiles_along_lanes(job, job.shape.length, shape, tiling::to, starts);
 }
 
 index_t piece_for(const stream& on, const scan_job& job) {
-  const tiling tiles = tiles_along_lanes(job, on.largest_shape(recipe_for(on, job.math)), tiling::to);
-  const index_t along = tiles.axes()[0].tiles();
-  const bool busy = tiles.tiles() / along >= fewest_groups_for_a_processor * on.device().processors;
-  if (busy && along <= most_tiles_in_one_pass) return job.shape.length;
-  return std::min(job.shape.length, piece_length(on, job));
+  const kernel_recipe recipe = recipe_for(on, job.math, true);
+  const tiling tiles = tiles_for(job, on.largest_shape(recipe));
+  const tiling::axis& lane = tiles.axes()[0];
+  const bool busy = tiles.tiles() / lane.tiles() >= fewest_groups_for_a_processor * on.device().processors;
+  if (lane.tiles() <= (busy ? most_tiles_in_one_pass : tiles_worth_a_launch)) return lane.extent;
+  return std::min(lane.extent, recipe.is_serial ? serial_piece : std::max(lane.span, shortest_piece));
 }
 
 void scan_pieces(stream& on, const scan_job& job, index_t piece, const operand& starts) {
-  const built_kernel& kernel = on.kernel(recipe_for(on, job.math));
-  const tiling tiles = tiles_along_lanes(job, kernel, tiling::to, starts);
+  const auto holds_piece = [&](group_shape shape) { return piece <= tiles_for(job, shape).axes()[0].span; };
+  const bool one_tile = on.suits(recipe_for(on, job.math, true), holds_piece);
+  const built_kernel& kernel = on.kernel(recipe_for(on, job.math, one_tile));
+  const tiling tiles = tiles_for(job, kernel, starts);
   const tile_plan plan{tiles, kernel, piece, {piece * job.to.stride, piece * job.from.stride, starts.stride}};
   on.launch(kernel, plan.groups(), job.to.origin, plan.walk_of(tiling::to), job.to.stride,
             job.from.origin, plan.walk_of(tiling::from), job.from.stride, starts.origin,
@@ -53,7 +62,7 @@ void scan_levels(stream& on, const scan_job& job, address scratch, scratch_layou
   const index_t piece = piece_for(on, job);
   if (piece == job.shape.length) return scan_pieces(on, job, piece, {});
   const upper_level above = level_above(job, piece, scratch, parts);
-  reduce(on, above.totals);
+  reduce(on, above.totals, piece);
   scan_levels(on, above.starts, scratch, parts);
   scan_pieces(on, job, piece, above.starts.to);
 }

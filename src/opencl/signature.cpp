@@ -109,6 +109,8 @@ void append(std::vector<parameter>& parameters, parameter next) {
 }  // namespace
 
 std::string describe_kernels(cl_program program, cl_device_id device) {
+  // NVIDIA's driver crashes when it is asked for the names of no kernels.
+  if (ask<std::size_t>(cl().clGetProgramInfo, program, CL_PROGRAM_NUM_KERNELS) == 0) return {};
   std::istringstream names{
       ask<std::string>(cl().clGetProgramInfo, program, CL_PROGRAM_KERNEL_NAMES)};
   std::string text;

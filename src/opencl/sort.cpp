@@ -16,9 +16,7 @@ namespace {
 constexpr index_t sector_bytes = 32;
 
 bool fits_on_chip(stream& on, const sort_job& job) {
-  const kernel_recipe recipe = on_chip_recipe(job);
-  // The first test spares a long sort the build of a kernel that it does not use.
-  return job.shape.length <= on.largest_shape(recipe).tile() && job.shape.length <= on.kernel(recipe).tile();
+  return on.suits(on_chip_recipe(job), [&](group_shape shape) { return job.shape.length <= shape.tile(); });
 }
 
 /// The same order as a stable job's, whose canonical codes are the plain ones.

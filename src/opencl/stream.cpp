@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <chrono>
 #include <cstddef>
 #include <utility>
 
@@ -77,6 +78,7 @@ const built_kernel& stream::kernel(const kernel_recipe& recipe) {
 }
 
 void stream::enqueue(const built_kernel& kernel, index_t groups) {
+  struct prof { cl_command_queue q; std::string k; index_t g; bool on = std::getenv("SW_PROF"); std::chrono::steady_clock::time_point t{}; ~prof() { if (!on) return; cl().clFinish(q); fprintf(stderr, "PROF %s %ld %.1f\n", k.c_str(), g, std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - t).count()); } } p{queue(), "", groups}; if (p.on) { for (auto& [n, v] : kernels_) if (&v == &kernel) p.k = n.substr(0, n.find(' ')); cl().clFinish(queue()); p.t = std::chrono::steady_clock::now(); }
   const auto group = static_cast<std::size_t>(kernel.size);
   const std::size_t global = group * static_cast<std::size_t>(groups);
   check(cl().clEnqueueNDRangeKernel(queue(), kernel.handle.get(), 1, nullptr, &global, &group, 0,

@@ -25,6 +25,12 @@ struct kernel_recipe {
   bool is_serial = false;  ///< A group is one work-item.
 };
 
+/// For work in which no group has more than one tile.
+inline kernel_recipe for_one_tile(kernel_recipe recipe) {
+  if (!recipe.is_serial) recipe.defines += " -DONE_TILE";
+  return recipe;
+}
+
 /// At least the local memory that a work-item's `items` take in a padded tile.
 constexpr index_t padded_bytes(index_t items, index_t slot_size) { return (items + 1) * slot_size; }
 
@@ -55,6 +61,11 @@ class stream {
   group_shape largest_shape(const kernel_recipe& recipe) const;
   /// Built for the largest groups that its own limits allow too.
   const built_kernel& kernel(const kernel_recipe& recipe);
+  /// Whether the kernel's groups are `large_enough`. It is built only if the largest would be.
+  template <class Predicate>
+  bool suits(const kernel_recipe& recipe, Predicate large_enough) {
+    return large_enough(largest_shape(recipe)) && large_enough(kernel(recipe));
+  }
 
   /// An `address` becomes two arguments: its buffer, which may be null, and its offset.
   template <class... Arguments>

@@ -120,13 +120,6 @@ walk tile_plan::walk_in(const tiling::axis_order& order, int operand, bool moves
 
 walk tile_plan::walk_of(int operand, int model) const { return walk_in(tiles_->order_of(model), operand); }
 
-walk tile_plan::walk_across_lanes(int operand) const {
-  tiling::axis_order order = tiles_->order_of(operand);
-  auto* const lane = std::ranges::find(order, 0);
-  std::rotate(lane, lane + 1, order.end());
-  return walk_in(order, operand, false);
-}
-
 walk tile_plan::walk_to_own_lane(int operand) const {
   walk moves = walk_in(lane_first(*tiles_), operand, false);
   const int item_bits = bits_for(shape_.items);

@@ -40,8 +40,6 @@ class tile_plan {
   /// Visits an operand's elements in the order that `model` has in memory.
   walk walk_of(int operand, int model) const;
   walk walk_of(int operand) const { return walk_of(operand, operand); }
-  /// Visits the first element of every lane before any other.
-  walk walk_across_lanes(int operand) const;
   /// Its first move brings each work-item to the lane that its own slots are in.
   walk walk_to_own_lane(int operand) const;
 

@@ -1,10 +1,21 @@
-// Writes a row for each chunk: how many of its keys have each digit.
+// Writes a row for each chunk: how many of its keys have each digit or a lower one.
 
 #include "opencl/kernels/chunks.clh"
 
+INLINE void write_row(__local const uint* counts, __global position_t* row, __local team_storage* teams) {
+  const uint first = work_item() * (digit_values / GROUP);
+  const uint end = first + digit_values / GROUP;
+  uint sum = 0;
+  for (uint digit = first; digit < end; ++digit) sum += counts[digit];
+  sum = scan_team(sum, 0, GROUP, teams).before;
+  for (uint digit = first; digit < end; ++digit) row[digit] = sum += counts[digit];
+}
+
 GROUP_KERNEL count_digits(INPUT(keys), long stride, OUTPUT(counts), CHUNK_PARAMETERS) {
   __local uint counts[digit_values];
-  const chunk own = OWN_CHUNK;
+  __local team_storage teams;
+  // From the end, so that the cache still holds the start when the scatter begins there.
+  const chunk own = CHUNK(get_num_groups(0) - 1 - get_group_id(0));
   FOR_EACH_DIGIT(digit) counts[digit] = 0;
   meet();
   for (long begin = own.begin; begin < (long)own.end; begin += TILE) {
@@ -16,6 +27,5 @@ GROUP_KERNEL count_digits(INPUT(keys), long stride, OUTPUT(counts), CHUNK_PARAME
     }
   }
   meet();
-  __global position_t* row = sw_global_as(position_t, OUTPUT_AT(counts, 0)) + get_group_id(0) * digit_values;
-  FOR_EACH_DIGIT(digit) row[digit] = counts[digit];
+  write_row(counts, sw_global_as(position_t, OUTPUT_AT(counts, 0)) + (size_t)own.group * digit_values, &teams);
 }

@@ -1,20 +1,36 @@
-// One pass of a reduction. A group folds its piece of some lanes onto one tile, and then each of
-// the tile's lanes into one result.
+// One pass of a reduction. A tile has one element for each work-item, and moves along a piece of its
+// lanes. Each work-item folds the elements that it passes, and then each lane's team their results.
 
 #include "opencl/kernels/arithmetic.clh"
 #include "opencl/kernels/team.clh"
 #include "opencl/kernels/tile.clh"
 
-/// Leaves the result of each lane of `span` items, or of them all, in its first item.
-INLINE void fold_items(value_t* values, uint span) {
-  UNROLLED
-  for (int bit = 0; bit < ITEM_BITS; ++bit) {
-    if (1U << bit < span) {
-      FOR_EACH_ITEM(i) {
-        if (i % (2 << bit) == 0) values[i] = combine(values[i], values[i + (1 << bit)]);
-      }
-    }
+/// So many loads are under way at once.
+#ifndef BB
+#define BB 4
+#endif
+enum { batch_bits = sizeof(value_t) > 4 ? BB - 1 : BB, batch = 1 << batch_bits };
+
+INLINE value_t fold_batch(const order_masks* order, sw_const_global_cursor from, long step) {
+  value_t values[2 * batch];  // A binary tree.
+#pragma unroll
+  for (int i = 0; i < batch; ++i, from = sw_const_global_advance(from, step)) {
+    values[batch + i] = enter(order, READ(FROM, from, 0));
   }
+#pragma unroll
+  for (int i = batch - 1; i > 0; --i) values[i] = combine(values[2 * i], values[2 * i + 1]);
+  return values[1];
+}
+
+INLINE value_t fold(const order_masks* order, value_t value, sw_const_global_cursor from, long step, int count) {
+  for (; count >= batch; count -= batch, from = sw_const_global_advance(from, batch * step)) {
+    value = combine(value, fold_batch(order, from, step));
+  }
+#pragma unroll 4
+  for (; count > 0; --count, from = sw_const_global_advance(from, step)) {
+    value = combine(value, enter(order, READ(FROM, from, 0)));
+  }
+  return value;
 }
 
 GROUP_KERNEL reduce(OUTPUT(to), walk to_moves, INPUT(from), walk from_moves, long from_stride,
@@ -25,29 +41,17 @@ GROUP_KERNEL reduce(OUTPUT(to), walk to_moves, INPUT(from), walk from_moves, lon
   const value_t identity = identity_of(least_code);
   const tile_origin origin = locate_tile(&tiles, more, get_group_id(0));
   const int length = min(lane.piece, lane.length - origin.offsets[3]);
+  const uint span = GROUP == 1 ? 1 : lane.span;
 
-  value_t values[ITEMS];
-  FOR_EACH_ITEM(i) values[i] = identity;
   const spot source = first_spot(&from_moves);
-  for (int done = 0; done < length; done += lane.span) {
-    const sw_const_global_cursor from = INPUT_AT(from, origin.offsets[1] + done * from_stride);
-    const uint room = origin.room + min((uint)(length - done), lane.span) - 1;
-    FROM stored[ITEMS] = {0};
-    FOR_EACH_INSIDE(&from_moves, source, room, &tiles, stored[i] = READ(FROM, from, at.offset))
-    FOR_EACH_INSIDE(&from_moves, source, room, &tiles, values[i] = combine(values[i], enter(&order, stored[i])))
-  }
-  FOR_EACH_ITEM(i) slots[item_spot(&from_moves, source, i).slot] = values[i];
+  const int ahead = is_inside(source, origin.room + span - 1, &tiles) ? length - (source.place & (span - 1)) : 0;
+  slots[source.slot] = fold(&order, identity, INPUT_AT(from, origin.offsets[1] + source.offset),
+                            span * from_stride, (ahead + (int)span - 1) >> (31 - clz(span)));
   meet();
 
-  FOR_EACH_ITEM(i) values[i] = slots[own_slot(i)];
-  fold_items(values, lane.span);
-  values[0] = scan_team(values[0], identity, max(lane.span / ITEMS, 1U), &teams).all;
-  FOR_EACH_ITEM(i) {
-    if ((i & (lane.span - 1)) == 0) slots[own_slot(i)] = values[i];
-  }
-  meet();
-
-  const sw_global_cursor to = OUTPUT_AT(to, origin.offsets[0]);
+  const value_t result = scan_team(slots[own_slot(0)], identity, span, &teams).all;
   const spot target = first_spot(&to_moves);
-  FOR_EACH_INSIDE(&to_moves, target, origin.room, &tiles, WRITE(TO, to, at.offset) = leave(&order, slots[at.slot]))
+  if (is_inside(target, origin.room, &tiles)) {
+    WRITE(TO, OUTPUT_AT(to, origin.offsets[0]), target.offset) = leave(&order, result);
+  }
 }

@@ -55,5 +55,6 @@ GROUP_KERNEL scan(OUTPUT(to), walk to_moves, long to_stride, INPUT(from), walk f
     carry = scan_tile(slots, &teams, lane.span, carry, identity, exclusive);
     meet();
     FOR_EACH_INSIDE(&to_moves, target, room, &tiles, WRITE(TO, to, at.offset) = leave(&order, slots[at.slot]))
+    NEXT_TILE;
   }
 }

@@ -2,9 +2,6 @@
 // chunks' counts, summed down each column.
 
 #include "opencl/kernels/chunks.clh"
-
-typedef position_t value_t;
-INLINE value_t combine(value_t a, value_t b) { return a + b; }
 #include "opencl/kernels/digit_sort.clh"
 
 typedef struct {
@@ -19,23 +16,17 @@ typedef struct {
   ushort starts[digit_values];  ///< Of each digit in the sorted tile.
 } scatter_storage;
 
-/// How many keys with `digit` the groups before `group` have.
+/// How many keys with a digit below `digit` the groups before `group` have.
 INLINE position_t counted(__global const position_t* sums, uint group, uint digit) {
-  return group == 0 ? 0 : sums[(size_t)(group - 1) * digit_values + digit];
+  const position_t found = sums[(size_t)(max(group, 1U) - 1) * digit_values + max(digit, 1U) - 1];
+  return found * (group > 0 && digit > 0);
 }
 
-/// Finds where the chunk's first key with each digit goes.
-INLINE void place_cursors(const chunk* own, __global const position_t* sums,
-                                 __local position_t* cursors, __local team_storage* teams) {
-  const uint first = work_item() * (digit_values / GROUP);
-  position_t below = 0;
-  for (uint digit = first; digit < first + digit_values / GROUP; ++digit) {
-    const position_t elsewhere = counted(sums, own->first_group, digit);
-    cursors[digit] = below + counted(sums, get_group_id(0), digit) - elsewhere;
-    below += counted(sums, own->end_group, digit) - elsewhere;
-  }
-  below = own->segment_begin + scan_team(below, 0, GROUP, teams).before;
-  for (uint digit = first; digit < first + digit_values / GROUP; ++digit) cursors[digit] += below;
+/// Where the chunk's first key with `digit` goes: after the segment's keys with lower digits, and
+/// those with this one in its earlier chunks.
+INLINE position_t first_target(const chunk* own, __global const position_t* sums, uint digit) {
+  return own->segment_begin + counted(sums, own->end_group, digit) - counted(sums, own->group, digit) +
+         counted(sums, own->group, digit + 1) - counted(sums, own->first_group, digit + 1);
 }
 
 /// Cursors at the start of the chunk's lane.
@@ -56,9 +47,14 @@ INLINE void write_key(const scatter_job* job, position_t target, bits_t key) {
 }
 
 #ifdef PAYLOAD
-INLINE PAYLOAD payload_at(const scatter_job* job, long position) {
-  if (!job->has_values) return position;
-  return read_payload(job->payload_in, position * job->payload_in_stride, job->payload_size);
+INLINE void read_payloads(const scatter_job* job, PAYLOAD* values, long begin, uint size) {
+  const long stride = job->payload_in_stride;
+  const sw_const_global_cursor first = sw_const_global_advance(job->payload_in, begin * stride);
+  if (job->has_values) {
+    FOR_EACH_ITEM(i) values[i] = read_payload(first, source_for(i, size) * stride, job->payload_size);
+  } else {
+    FOR_EACH_ITEM(i) values[i] = begin + striped(i);
+  }
 }
 
 INLINE void put_payload(const scatter_job* job, position_t target, PAYLOAD value) {
@@ -68,48 +64,54 @@ INLINE void put_payload(const scatter_job* job, position_t target, PAYLOAD value
 
 #if TILE == 1
 
-INLINE void scatter_tile(const scatter_job* job, long begin, uint size, __local position_t* cursors,
+INLINE void scatter_tile(const scatter_job* job, long begin, uint size, position_t* firsts, __local position_t* cursors,
                          __local scatter_storage* storage) {
   const bits_t key = READ(bits_t, job->keys_in, begin * job->keys_in_stride);
-  const position_t target = cursors[digit_of(job->order, job->digit_shift, key)]++;
+  const position_t target = firsts[digit_of(job->order, job->digit_shift, key)]++;
   if (target >= job->kept) return;
   if (job->writes_keys) write_key(job, target, key);
 #ifdef PAYLOAD
-  put_payload(job, target, payload_at(job, begin));
+  PAYLOAD value;
+  read_payloads(job, &value, begin, 1);
+  put_payload(job, target, value);
 #endif
 }
 
 #else
 
-/// Runs `statement` for each of the work-item's sorted records that is kept, with `source` as its
-/// number in the tile and `target` as its place in the lane.
-#define FOR_EACH_SORTED(statement)                                            \
-  FOR_EACH_ITEM(i) {                                                          \
-    const uint source = item_in(words[i]);                                    \
-    const position_t target = cursors[digit_in(words[i])] + striped(i);       \
-    if (striped(i) < size && target < job->kept) statement;                   \
+/// Runs `statement` for each of the work-item's sorted records that is kept, with `value` as its
+/// entry in `staged` and `target` as its place in the lane.
+#define FOR_EACH_SORTED(type, staged, statement)                        \
+  FOR_EACH_ITEM(i) {                                                    \
+    const type value = (staged)[item_in(words[i])];                     \
+    const position_t target = cursors[digit_in(words[i])] + striped(i); \
+    if ((striped(i) < size) & (target < job->kept)) statement;          \
   }
 
 /// Groups the tile by digit on chip, so that neighbouring work-items write neighbouring records.
-INLINE void scatter_tile(const scatter_job* job, long begin, uint size, __local position_t* cursors,
+INLINE void scatter_tile(const scatter_job* job, long begin, uint size, position_t* firsts, __local position_t* cursors,
                          __local scatter_storage* storage) {
   const sw_const_global_cursor keys_in = sw_const_global_advance(job->keys_in, begin * job->keys_in_stride);
   bits_t keys[ITEMS];
   read_keys(keys, keys_in, job->keys_in_stride, size);
   FOR_EACH_ITEM(i) {
-    const uint digit = striped(i) < size ? digit_of(job->order, job->digit_shift, keys[i]) : digit_values - 1;
-    storage->tile.digits.words[padded_slot(striped(i))] = word_of(digit, striped(i));
+    const uint past_end = striped(i) < size ? 0 : digit_values - 1;
+    const uint digit = digit_of(job->order, job->digit_shift, keys[i]) | past_end;
+    storage->tile.digits.words[striped_word_slot(i)] = word_of(digit, striped(i));
   }
   meet();
   sort_by_digit(&storage->tile.digits, &storage->teams);
 
   // From here a digit's cursor, plus a record's place in the sorted tile, is its target.
-  FOR_EACH_DIGIT(digit) {
-    storage->starts[digit] = count_below(digit, &storage->tile.digits);
-    cursors[digit] -= storage->starts[digit];
+  UNROLLED for (int k = 0; k < digit_values / GROUP; ++k) {
+#ifdef TABLE
+    cursors[striped(k)] = firsts[k];
+#else
+    cursors[striped(k)] = firsts[k] - (storage->starts[striped(k)] = count_below(striped(k), &storage->tile.digits));
+#endif
   }
   uint words[ITEMS];
-  FOR_EACH_ITEM(i) words[i] = storage->tile.digits.words[padded_slot(striped(i))];
+  FOR_EACH_ITEM(i) words[i] = storage->tile.digits.words[striped_word_slot(i)];
 #ifdef RELOAD
   read_keys(keys, keys_in, job->keys_in_stride, size);
 #endif
@@ -117,18 +119,25 @@ INLINE void scatter_tile(const scatter_job* job, long begin, uint size, __local 
   FOR_EACH_ITEM(i) storage->tile.keys[striped(i)] = keys[i];
 #ifdef PAYLOAD
   PAYLOAD values[ITEMS];
-  FOR_EACH_ITEM(i) values[i] = striped(i) < size ? payload_at(job, begin + striped(i)) : 0;
+#ifndef LATE
+  read_payloads(job, values, begin, size);
+#endif
 #endif
   meet();
-  if (job->writes_keys) FOR_EACH_SORTED(write_key(job, target, storage->tile.keys[source]))
+  if (job->writes_keys) FOR_EACH_SORTED(bits_t, storage->tile.keys, write_key(job, target, value))
 #ifdef PAYLOAD
+#ifdef LATE
+  read_payloads(job, values, begin, size);
+#endif
   meet();
   FOR_EACH_ITEM(i) storage->tile.payloads[striped(i)] = values[i];
   meet();
-  FOR_EACH_SORTED(put_payload(job, target, storage->tile.payloads[source]))
+  FOR_EACH_SORTED(PAYLOAD, storage->tile.payloads, put_payload(job, target, value))
 #endif
+#ifndef ONE_TILE
+  UNROLLED for (int k = 0; k < digit_values / GROUP; ++k) firsts[k] = cursors[striped(k)] + (striped(k) + 1 < digit_values ? storage->starts[striped(k) + 1] : TILE);
   meet();
-  FOR_EACH_DIGIT(digit) cursors[digit] += digit + 1 < digit_values ? storage->starts[digit + 1] : TILE;
+#endif
 }
 
 #endif
@@ -139,8 +148,8 @@ GROUP_KERNEL scatter(OUTPUT(keys_out), long keys_out_stride, INPUT(keys_in), lon
                      CHUNK_PARAMETERS) {
   __local scatter_storage storage;
   __local position_t cursors[digit_values];
-  const chunk own = OWN_CHUNK;
-  const scatter_job job = {.keys_in = INPUT_AT(keys_in, own.lane.offsets[1]),
+  const chunk own = CHUNK(get_group_id(0));
+  scatter_job job = {.keys_in = INPUT_AT(keys_in, own.lane.offsets[1]),
                            .payload_in = INPUT_AT(payload_in, own.lane.offsets[3]),
                            .keys_out = OUTPUT_AT(keys_out, own.lane.offsets[0]),
                            .payload_out = OUTPUT_AT(payload_out, own.lane.offsets[2]),
@@ -154,8 +163,21 @@ GROUP_KERNEL scatter(OUTPUT(keys_out), long keys_out_stride, INPUT(keys_in), lon
                            .kept = kept,
                            .order = &order,
                            .digit_shift = digit_shift};
-  place_cursors(&own, sw_const_global_as(position_t, INPUT_AT(sums, 0)), cursors, &storage.teams);
+  __global const position_t* sums = sw_const_global_as(position_t, INPUT_AT(sums, 0));
+  position_t firsts[digit_values / GROUP];
+  UNROLLED for (int k = 0; k < digit_values / GROUP; ++k) firsts[k] = first_target(&own, sums, striped(k))
+#ifdef TABLE
+   - counted(sums, own.group + 1, striped(k)) + counted(sums, own.group, striped(k))
+#endif
+  ;
   for (long begin = own.begin; begin < (long)own.end; begin += TILE) {
-    scatter_tile(&job, begin, min((long)own.end - begin, (long)TILE), cursors, &storage);
+#if defined(FULL)
+    scatter_tile(&job, begin, TILE, firsts, cursors, &storage);
+#elif defined(BOTH)
+    if ((long)own.end - begin >= TILE && kept >= cut.length) { job.kept = -1; scatter_tile(&job, begin, TILE, firsts, cursors, &storage); } else scatter_tile(&job, begin, min((long)own.end - begin, (long)TILE), firsts, cursors, &storage);
+#else
+    scatter_tile(&job, begin, min((long)own.end - begin, (long)TILE), firsts, cursors, &storage);
+#endif
+    NEXT_TILE;
   }
 }

@@ -48,14 +48,9 @@ radix_sort::radix_sort(const stream& on, const sort_job& job, address scratch,
   }
 
   const index_t length = job.shape.length;
-  const index_t tile = spacing > 0 ? spacing : on.largest_shape(scatter_recipe(on)).tile();
-  const index_t tiles = divide_up(length, tile) * job.shape.count;
-  const index_t wanted = spacing > 0 ? tiles : chunks_for_a_processor * on.device().processors;
-  const index_t chunk_length = tile * divide_up(tiles, wanted);
-  cut_ = {length, chunk_length, static_cast<uint>(divide_up(length, chunk_length)), spacing > 0};
-
-  // Unlike the number of chunks, this bound never shrinks as the lanes grow.
-  const index_t rows = std::min(tiles, wanted + job.shape.count);
+  const index_t step = spacing > 0 ? spacing : chunk_length(on);
+  cut_ = {length, step, static_cast<uint>(divide_up(length, step)), spacing > 0};
+  const index_t rows = job.shape.count * cut_.chunks;
   counts_ = scratch + parts.add(rows, digit_values * position_size_);
   scan_scratch_ = scratch + parts.add(scratch_bytes(on, summing(rows)));
 }
@@ -69,6 +64,14 @@ radix_sort::route radix_sort::plan_route(words element, const operand& in, const
   const bool out_serves =
       out.present() && job_->kept == shape.length && shape.is_dense(out, element.bytes());
   return {element, in, out, {spare(), out_serves ? out : spare()}};
+}
+
+index_t radix_sort::chunk_length(const stream& on) const {
+  const kernel_recipe recipe = scatter_recipe(on);
+  if (recipe.is_serial) return serial_chunk;
+  const index_t tile = on.largest_shape(recipe).tile();
+  const index_t least_bytes = chunk_over_counts * digit_values * position_size_;
+  return tile * divide_up(least_bytes, tile * (job_->key_size + job_->payload.bytes()));
 }
 
 operand radix_sort::start(stream& on, const route& own) const {
@@ -97,7 +100,9 @@ kernel_recipe radix_sort::scatter_recipe(const stream& on) const {
 
 void radix_sort::run(stream& on) const {
   const built_kernel& count = on.kernel(count_recipe(on));
-  const built_kernel& scatter = on.kernel(scatter_recipe(on));
+  const kernel_recipe general = scatter_recipe(on);
+  const bool one_tile = !cut_.has_segments && on.suits(for_one_tile(general), [&](group_shape shape) { return cut_.chunk_length <= shape.tile(); });
+  const built_kernel& scatter = on.kernel(one_tile ? for_one_tile(general) : general);
   const sort_job& job = *job_;
   const index_t groups = job.shape.count * cut_.chunks;
   operand keys_in = start(on, keys_);

@@ -32,6 +32,7 @@ class radix_sort {
 
   route plan_route(words element, const operand& in, const operand& out, address scratch,
                    scratch_layout& parts) const;
+  index_t chunk_length(const stream& on) const;
   /// Where the first pass reads.
   operand start(stream& on, const route& own) const;
   scan_job summing(index_t rows) const;
