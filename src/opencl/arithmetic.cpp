@@ -62,7 +62,7 @@ kernel_recipe arithmetic_recipe(const stream& on, std::string_view file, const c
   const index_t size = size_of(math.accumulator);
   return on.serial_if_faster({file, name,
           message(" -D", operation_of(math), " -DVALUE=", value, input_defines(math), output_defines(math)),
-          items, padded_bytes(items, size) + 2 * size});
+          items, padded_bytes(items, size) + team_bytes(size)});
 }
 
 tiling tiles_along_lanes(const arithmetic_job& job, index_t longest_span, group_shape shape,

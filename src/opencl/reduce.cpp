@@ -5,7 +5,6 @@
 #include "opencl/tuning.hpp"
 
 #include <algorithm>
-#include <bit>
 
 namespace stridewise::detail::opencl {
 namespace {
@@ -15,8 +14,8 @@ kernel_recipe recipe_for(const stream& on, const arithmetic& math) {
 }
 
 tiling tiles_for(const arithmetic_job& job, index_t piece, group_shape shape) {
-  const auto team = static_cast<std::uint64_t>(std::max<index_t>(piece / shortest_fold, 1));
-  return tiles_along_lanes(job, static_cast<index_t>(std::bit_floor(team)), shape, tiling::from);
+  const index_t team = std::max(piece / shortest_fold, std::clamp<index_t>(2 * piece / shortest_fold, 1, small_team));
+  return tiles_along_lanes(job, power_at_most(team), shape, tiling::from);
 }
 
 }  // namespace

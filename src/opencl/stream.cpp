@@ -46,7 +46,7 @@ group_shape stream::largest_shape(const kernel_recipe& recipe) const {
   const index_t most = std::min({largest_group, limits.max_group_size, limits.max_group_extent[0],
                                  room / std::max<index_t>(recipe.local_bytes_each, 1)});
   if (most < 1) refuse_kernel(recipe, device());
-  return {static_cast<index_t>(std::bit_floor(static_cast<std::uint64_t>(most))), recipe.items};
+  return {power_at_most(most), recipe.items};
 }
 
 const built_kernel& stream::kernel(const kernel_recipe& recipe) {

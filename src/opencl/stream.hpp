@@ -4,6 +4,7 @@
 #include "opencl/arguments.hpp"
 #include "opencl/context.hpp"
 
+#include <bit>
 #include <map>
 #include <span>
 #include <string>
@@ -33,6 +34,11 @@ inline kernel_recipe for_one_tile(kernel_recipe recipe) {
 
 /// At least the local memory that a work-item's `items` take in a padded tile.
 constexpr index_t padded_bytes(index_t items, index_t slot_size) { return (items + 1) * slot_size; }
+
+/// What a work-item takes of a `team_storage`.
+constexpr index_t team_bytes(index_t value_size) { return 2 * value_size; }
+
+constexpr index_t power_at_most(index_t count) { return static_cast<index_t>(std::bit_floor(static_cast<std::uint64_t>(count))); }
 
 /// Both are powers of two.
 struct group_shape {

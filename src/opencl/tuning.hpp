@@ -26,6 +26,8 @@ inline constexpr index_t direct_items = 4;
 /// A work-item folds this many elements of a lane.
 #define shortest_fold knob("SF", 16)
 #define longest_fold knob("LF", 64)
+/// Or half as many, so that a short lane has this many work-items, which share cache lines.
+inline constexpr index_t small_team = 4;
 /// A scan takes one pass if that keeps each processor this busy, and its errors this small.
 #define fewest_groups_for_a_processor knob("BUSY", 3)
 inline constexpr index_t most_tiles_in_one_pass = 64;

@@ -1,6 +1,7 @@
 // Writes a row for each chunk: how many of its keys have each digit or a lower one.
 
 #include "opencl/kernels/chunks.clh"
+#include "opencl/kernels/team_sum.clh"
 
 INLINE void write_row(__local const uint* counts, __global position_t* row, __local team_storage* teams) {
   const uint first = work_item() * (digit_values / GROUP);
@@ -14,9 +15,8 @@ INLINE void write_row(__local const uint* counts, __global position_t* row, __lo
 GROUP_KERNEL count_digits(INPUT(keys), long stride, OUTPUT(counts), CHUNK_PARAMETERS) {
   __local uint counts[digit_values];
   __local team_storage teams;
-  // From the end, so that the cache still holds the start when the scatter begins there.
-  const chunk own = CHUNK(get_num_groups(0) - 1 - get_group_id(0));
-  FOR_EACH_DIGIT(digit) counts[digit] = 0;
+  const chunk own = OWN_CHUNK;
+  FOR_EACH_OWN_DIGIT(k) counts[striped(k)] = 0;
   meet();
   for (long begin = own.begin; begin < (long)own.end; begin += TILE) {
     const uint size = min((long)own.end - begin, (long)TILE);
@@ -27,5 +27,5 @@ GROUP_KERNEL count_digits(INPUT(keys), long stride, OUTPUT(counts), CHUNK_PARAME
     }
   }
   meet();
-  write_row(counts, sw_global_as(position_t, OUTPUT_AT(counts, 0)) + (size_t)own.group * digit_values, &teams);
+  write_row(counts, sw_global_as(position_t, OUTPUT_AT(counts, 0)) + get_group_id(0) * digit_values, &teams);
 }

@@ -6,10 +6,7 @@
 #include "opencl/kernels/tile.clh"
 
 /// So many loads are under way at once.
-#ifndef BB
-#define BB 4
-#endif
-enum { batch_bits = sizeof(value_t) > 4 ? BB - 1 : BB, batch = 1 << batch_bits };
+enum { batch = 8 };
 
 INLINE value_t fold_batch(const order_masks* order, sw_const_global_cursor from, long step) {
   value_t values[2 * batch];  // A binary tree.

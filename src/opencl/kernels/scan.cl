@@ -49,7 +49,6 @@ GROUP_KERNEL scan(OUTPUT(to), walk to_moves, long to_stride, INPUT(from), walk f
     // What lies outside comes last in its lane, so it reaches no result.
     FROM stored[ITEMS] = {0};
     FOR_EACH_INSIDE(&from_moves, source, room, &tiles, stored[i] = READ(FROM, from, at.offset))
-    meet();
     FOR_EACH_ITEM(i) slots[item_spot(&from_moves, source, i).slot] = enter(&order, stored[i]);
     meet_in_global_memory();
     carry = scan_tile(slots, &teams, lane.span, carry, identity, exclusive);

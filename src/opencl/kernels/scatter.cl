@@ -1,5 +1,5 @@
-// Moves each chunk's records to where one digit puts them, a tile at a time. `sums` holds the
-// chunks' counts, summed down each column.
+// Moves each chunk's records to where one digit puts them, a tile at a time. `sums` holds the rows
+// of `count_digits`, summed down each column.
 
 #include "opencl/kernels/chunks.clh"
 #include "opencl/kernels/digit_sort.clh"
@@ -13,7 +13,8 @@ typedef struct {
 #endif
   } tile;
   team_storage teams;
-  ushort starts[digit_values];  ///< Of each digit in the sorted tile.
+  /// A record's place in the sorted tile, plus its digit's entry here, is its place in the lane.
+  position_t bases[digit_values];
 } scatter_storage;
 
 /// How many keys with a digit below `digit` the groups before `group` have.
@@ -25,8 +26,9 @@ INLINE position_t counted(__global const position_t* sums, uint group, uint digi
 /// Where the chunk's first key with `digit` goes: after the segment's keys with lower digits, and
 /// those with this one in its earlier chunks.
 INLINE position_t first_target(const chunk* own, __global const position_t* sums, uint digit) {
-  return own->segment_begin + counted(sums, own->end_group, digit) - counted(sums, own->group, digit) +
-         counted(sums, own->group, digit + 1) - counted(sums, own->first_group, digit + 1);
+  const position_t lower_from_here = counted(sums, own->end_group, digit) - counted(sums, own->group, digit);
+  const position_t no_higher_before = counted(sums, own->group, digit + 1) - counted(sums, own->first_group, digit + 1);
+  return own->segment_begin + lower_from_here + no_higher_before;
 }
 
 /// Cursors at the start of the chunk's lane.
@@ -64,10 +66,10 @@ INLINE void put_payload(const scatter_job* job, position_t target, PAYLOAD value
 
 #if TILE == 1
 
-INLINE void scatter_tile(const scatter_job* job, long begin, uint size, position_t* firsts, __local position_t* cursors,
+INLINE void scatter_tile(const scatter_job* job, long begin, uint size, position_t* targets,
                          __local scatter_storage* storage) {
   const bits_t key = READ(bits_t, job->keys_in, begin * job->keys_in_stride);
-  const position_t target = firsts[digit_of(job->order, job->digit_shift, key)]++;
+  const position_t target = targets[digit_of(job->order, job->digit_shift, key)]++;
   if (target >= job->kept) return;
   if (job->writes_keys) write_key(job, target, key);
 #ifdef PAYLOAD
@@ -81,62 +83,48 @@ INLINE void scatter_tile(const scatter_job* job, long begin, uint size, position
 
 /// Runs `statement` for each of the work-item's sorted records that is kept, with `value` as its
 /// entry in `staged` and `target` as its place in the lane.
-#define FOR_EACH_SORTED(type, staged, statement)                        \
-  FOR_EACH_ITEM(i) {                                                    \
-    const type value = (staged)[item_in(words[i])];                     \
-    const position_t target = cursors[digit_in(words[i])] + striped(i); \
-    if ((striped(i) < size) & (target < job->kept)) statement;          \
+#define FOR_EACH_SORTED(type, staged, statement)                               \
+  FOR_EACH_ITEM(i) {                                                           \
+    const type value = (staged)[item_in(words[i])];                            \
+    const position_t target = storage->bases[digit_in(words[i])] + striped(i); \
+    if ((striped(i) < size) & (target < job->kept)) statement;                 \
   }
 
 /// Groups the tile by digit on chip, so that neighbouring work-items write neighbouring records.
-INLINE void scatter_tile(const scatter_job* job, long begin, uint size, position_t* firsts, __local position_t* cursors,
+/// `targets` are where the next key with each of the work-item's digits goes.
+INLINE void scatter_tile(const scatter_job* job, long begin, uint size, position_t* targets,
                          __local scatter_storage* storage) {
-  const sw_const_global_cursor keys_in = sw_const_global_advance(job->keys_in, begin * job->keys_in_stride);
+  __local digit_storage* digits = &storage->tile.digits;
   bits_t keys[ITEMS];
-  read_keys(keys, keys_in, job->keys_in_stride, size);
+  read_keys(keys, sw_const_global_advance(job->keys_in, begin * job->keys_in_stride), job->keys_in_stride, size);
   FOR_EACH_ITEM(i) {
     const uint past_end = striped(i) < size ? 0 : digit_values - 1;
     const uint digit = digit_of(job->order, job->digit_shift, keys[i]) | past_end;
-    storage->tile.digits.words[striped_word_slot(i)] = word_of(digit, striped(i));
+    digits->words[striped_word_slot(i)] = word_of(digit, striped(i));
   }
   meet();
-  sort_by_digit(&storage->tile.digits, &storage->teams);
+  sort_by_digit(digits, &storage->teams);
 
-  // From here a digit's cursor, plus a record's place in the sorted tile, is its target.
-  UNROLLED for (int k = 0; k < digit_values / GROUP; ++k) {
-#ifdef TABLE
-    cursors[striped(k)] = firsts[k];
-#else
-    cursors[striped(k)] = firsts[k] - (storage->starts[striped(k)] = count_below(striped(k), &storage->tile.digits));
-#endif
+  FOR_EACH_OWN_DIGIT(k) {
+    const position_t base = targets[k] - count_below(striped(k), digits);
+    storage->bases[striped(k)] = base;
+    targets[k] = base + count_below(striped(k) + 1, digits);
   }
   uint words[ITEMS];
-  FOR_EACH_ITEM(i) words[i] = storage->tile.digits.words[striped_word_slot(i)];
-#ifdef RELOAD
-  read_keys(keys, keys_in, job->keys_in_stride, size);
-#endif
+  FOR_EACH_ITEM(i) words[i] = digits->words[striped_word_slot(i)];
   meet();
   FOR_EACH_ITEM(i) storage->tile.keys[striped(i)] = keys[i];
 #ifdef PAYLOAD
   PAYLOAD values[ITEMS];
-#ifndef LATE
   read_payloads(job, values, begin, size);
-#endif
 #endif
   meet();
   if (job->writes_keys) FOR_EACH_SORTED(bits_t, storage->tile.keys, write_key(job, target, value))
 #ifdef PAYLOAD
-#ifdef LATE
-  read_payloads(job, values, begin, size);
-#endif
   meet();
   FOR_EACH_ITEM(i) storage->tile.payloads[striped(i)] = values[i];
   meet();
   FOR_EACH_SORTED(PAYLOAD, storage->tile.payloads, put_payload(job, target, value))
-#endif
-#ifndef ONE_TILE
-  UNROLLED for (int k = 0; k < digit_values / GROUP; ++k) firsts[k] = cursors[striped(k)] + (striped(k) + 1 < digit_values ? storage->starts[striped(k) + 1] : TILE);
-  meet();
 #endif
 }
 
@@ -147,9 +135,9 @@ GROUP_KERNEL scatter(OUTPUT(keys_out), long keys_out_stride, INPUT(keys_in), lon
                      long payload_in_stride, int payload_size, long kept, INPUT(sums),
                      CHUNK_PARAMETERS) {
   __local scatter_storage storage;
-  __local position_t cursors[digit_values];
-  const chunk own = CHUNK(get_group_id(0));
-  scatter_job job = {.keys_in = INPUT_AT(keys_in, own.lane.offsets[1]),
+  const chunk own = OWN_CHUNK;
+  if (own.begin == own.end) return;
+  const scatter_job job = {.keys_in = INPUT_AT(keys_in, own.lane.offsets[1]),
                            .payload_in = INPUT_AT(payload_in, own.lane.offsets[3]),
                            .keys_out = OUTPUT_AT(keys_out, own.lane.offsets[0]),
                            .payload_out = OUTPUT_AT(payload_out, own.lane.offsets[2]),
@@ -164,20 +152,10 @@ GROUP_KERNEL scatter(OUTPUT(keys_out), long keys_out_stride, INPUT(keys_in), lon
                            .order = &order,
                            .digit_shift = digit_shift};
   __global const position_t* sums = sw_const_global_as(position_t, INPUT_AT(sums, 0));
-  position_t firsts[digit_values / GROUP];
-  UNROLLED for (int k = 0; k < digit_values / GROUP; ++k) firsts[k] = first_target(&own, sums, striped(k))
-#ifdef TABLE
-   - counted(sums, own.group + 1, striped(k)) + counted(sums, own.group, striped(k))
-#endif
-  ;
+  position_t targets[digit_values / GROUP];
+  FOR_EACH_OWN_DIGIT(k) targets[k] = first_target(&own, sums, striped(k));
   for (long begin = own.begin; begin < (long)own.end; begin += TILE) {
-#if defined(FULL)
-    scatter_tile(&job, begin, TILE, firsts, cursors, &storage);
-#elif defined(BOTH)
-    if ((long)own.end - begin >= TILE && kept >= cut.length) { job.kept = -1; scatter_tile(&job, begin, TILE, firsts, cursors, &storage); } else scatter_tile(&job, begin, min((long)own.end - begin, (long)TILE), firsts, cursors, &storage);
-#else
-    scatter_tile(&job, begin, min((long)own.end - begin, (long)TILE), firsts, cursors, &storage);
-#endif
+    scatter_tile(&job, begin, min((long)own.end - begin, (long)TILE), targets, &storage);
     NEXT_TILE;
   }
 }

@@ -1,13 +1,12 @@
 // Sorts the segments that fit into a tile. The landmarks cut the lane into windows, and each window
 // has two groups: one for all segments inside it, and one for the segment that leaves it.
+// Without SEGMENTS there are no offsets, and each segment's keys are above those of the one before.
 
 #include "opencl/kernels/offsets.clh"
+#include "opencl/kernels/team_sum.clh"
 #include "opencl/kernels/tile_sort.clh"
 
-typedef uint value_t;
-INLINE value_t combine(value_t a, value_t b) { return a + b; }
-#include "opencl/kernels/team.clh"
-
+#ifdef SEGMENTS
 /// Tags the keys from `begin` on. The offsets from `first` up to `last` are all that lie there.
 INLINE void tag_items(record* items, const segment_offsets* offsets, long first, long last,
                              long begin, uint length, __local stored_tag* heads,
@@ -31,13 +30,16 @@ INLINE void tag_items(record* items, const segment_offsets* offsets, long first,
   const uint before = scan_team(segment, 0, GROUP, teams).before;
   FOR_EACH_ITEM(i) items[i].tag = (before + items[i].tag) << 16 | (work_item() * ITEMS + i);
 }
+#endif
 
 GROUP_KERNEL sort_short_segments(OUTPUT(keys_out), walk keys_out_moves, INPUT(keys_in),
                                  walk keys_in_moves, OUTPUT(payload), walk payload_moves,
                                  grid tiles, order_masks order, int payload_size, int has_values,
                                  OFFSET_PARAMETERS, INPUT(landmarks)) {
   __local sort_storage storage;
+#ifdef SEGMENTS
   __local team_storage teams;
+#endif
   const long window = get_group_id(0) / 2;
   const long start = window * TILE;
   const landmark here = sw_const_global_as(landmark, INPUT_AT(landmarks, 0))[window];
@@ -48,10 +50,14 @@ GROUP_KERNEL sort_short_segments(OUTPUT(keys_out), walk keys_out_moves, INPUT(ke
   if (begin < start || begin >= start + TILE || end <= begin || end - begin > TILE) return;
 
   const uint length = end - begin;
-  const segment_offsets offsets = OFFSETS;
   record items[ITEMS];
+#ifdef SEGMENTS
+  const segment_offsets offsets = OFFSETS;
   tag_items(items, &offsets, leaves ? next.next_offset : here.next_offset, next.next_offset, begin,
             length, storage.runs.tags, &teams);
+#else
+  FOR_EACH_ITEM(i) items[i].tag = work_item() * ITEMS + i;
+#endif
   // A walk's first move is one step along the lane.
   const tile_job job = {.tiles = &tiles,
                         .order = &order,

@@ -26,26 +26,36 @@ tiling whole_lanes(const lanes& shape, const sort_job& job, group_shape group) {
   return tiles;
 }
 
+index_t local_bytes(const sort_job& job, index_t record_size) {
+  return padded_bytes(sort_items, std::max(record_size, payload_slot_size(job)));
+}
+
 integer_type type_of(const segment_offsets& offsets) {
   return {static_cast<int>(offsets.offset_size), offsets.is_signed};
 }
 
 }  // namespace
 
-kernel_recipe on_chip_recipe(const sort_job& job) {
-  const auto local_bytes = [&](index_t tag_size) {
-    return padded_bytes(sort_items, std::max(job.key_size + tag_size, payload_slot_size(job)));
-  };
+kernel_recipe short_lanes_recipe(const sort_job& job) {
+  const index_t record_size = job.key_size + (job.stable ? index_t{sizeof(ushort)} : 0);
+  return {.file = "short_lanes.cl", .name = "sort_short_lanes", .defines = record_defines(job), .items = sort_items,
+          .local_bytes_each = local_bytes(job, record_size), .is_large = true};
+}
+
+kernel_recipe short_segments_recipe(const sort_job& job) {
+  kernel_recipe recipe = short_lanes_recipe(job);
+  recipe.file = "short_segments.cl";
+  recipe.name = "sort_short_segments";
   if (job.segments.present()) {
-    return {"short_segments.cl", "sort_short_segments", record_defines(job) + " -DSEGMENTS",
-            sort_items, local_bytes(sizeof(uint)) + 2 * index_t{sizeof(uint)}, 0, true};
+    constexpr index_t tag_size = sizeof(uint);
+    recipe.defines += " -DSEGMENTS";
+    recipe.local_bytes_each = local_bytes(job, job.key_size + tag_size) + team_bytes(tag_size);
   }
-  return {"short_lanes.cl", "sort_short_lanes", record_defines(job), sort_items,
-          local_bytes(job.stable ? sizeof(ushort) : 0), 0, true};
+  return recipe;
 }
 
 void sort_short_lanes(stream& on, const sort_job& job) {
-  const built_kernel& kernel = on.kernel(on_chip_recipe(job));
+  const built_kernel& kernel = on.kernel(short_lanes_recipe(job));
   const tiling tiles = whole_lanes(job.shape, job, kernel);
   const tile_plan plan{tiles, kernel, job.shape.length, {}};
   launch_sort(on, kernel, plan.groups(), job, plan, on.notes_buffer(), plan.lane().span,
@@ -53,7 +63,7 @@ void sort_short_lanes(stream& on, const sort_job& job) {
 }
 
 void sort_short_segments(stream& on, const sort_job& job, address landmarks) {
-  const built_kernel& kernel = on.kernel(on_chip_recipe(job));
+  const built_kernel& kernel = on.kernel(short_segments_recipe(job));
   const tiling tiles = whole_lanes({.length = kernel.tile()}, job, kernel);
   const tile_plan plan{tiles, kernel, kernel.tile(), {}};
   const segment_offsets& offsets = job.segments;
@@ -72,9 +82,16 @@ void find_landmarks(stream& on, const sort_job& job, index_t spacing, address fl
   const cl_int zero = 0;
   on.write(flag, std::as_bytes(std::span{&zero, 1}));
   launch("check_offsets", offsets.count + 1, false);
-  const index_t count = divide_up(job.shape.length, spacing) + 1;
+  const index_t count = count_landmarks(job, spacing);
   launch("find_landmarks", count, true, landmarks, count, spacing, on.notes_buffer(),
          on.expect_fault(fault::bad_offset));
+}
+
+void find_runs(stream& on, const sort_job& job, int shift, index_t spacing, address landmarks) {
+  const built_kernel& kernel = on.kernel({"runs.cl", "find_runs", key_defines(job)});
+  const index_t count = count_landmarks(job, spacing);
+  on.launch(kernel, divide_up(count, kernel.size), job.keys_in.origin, job.keys_in.stride, job.shape.length,
+            masks_of(job.order), cl_int{shift}, landmarks, count, spacing);
 }
 
 }  // namespace stridewise::detail::opencl

@@ -14,11 +14,6 @@
 namespace stridewise::detail::opencl {
 namespace {
 
-int passes_for(const sort_job& job) {
-  const index_t bits = job.stable ? static_cast<index_t>(std::bit_width(job.order.mask)) : 64;
-  return static_cast<int>(std::clamp<index_t>(divide_up(bits, digit_bits), 1, job.key_size));
-}
-
 bool same_place(const operand& a, const operand& b) {
   return a.present() && distance(a.origin, b.origin) == 0;
 }
@@ -36,10 +31,16 @@ grid grid_of_lanes(stream& on, const lanes& shape, const std::array<operand, mos
 
 }  // namespace
 
-radix_sort::radix_sort(const stream& on, const sort_job& job, address scratch,
+digit_range digits_of(const sort_job& job) {
+  const index_t bits = job.stable ? static_cast<index_t>(std::bit_width(job.order.mask)) : 64;
+  return {0, static_cast<int>(std::clamp<index_t>(divide_up(bits, digit_bits), 1, job.key_size))};
+}
+
+radix_sort::radix_sort(const stream& on, const sort_job& job, digit_range digits, address scratch,
                        scratch_layout& parts, address landmarks, index_t spacing)
     : job_(&job),
-      passes_(passes_for(job)),
+      first_digit_(digits.first),
+      passes_(digits.end - digits.first),
       position_size_(job.shape.length > UINT32_MAX ? 8 : 4),
       landmarks_(landmarks) {
   keys_ = plan_route({job.key_size, 1}, job.keys_in, job.keys_out, scratch, parts);
@@ -88,14 +89,14 @@ scan_job radix_sort::summing(index_t rows) const {
 
 kernel_recipe radix_sort::count_recipe(const stream& on) const {
   return on.serial_if_faster({"count.cl", "count_digits", message(key_defines(*job_), " -DPOSITION=", word_type(position_size_)),
-          sort_items, 0, digit_values * sizeof(uint)});
+          sort_items, team_bytes(sizeof(uint)), digit_values * sizeof(uint)});
 }
 
 kernel_recipe radix_sort::scatter_recipe(const stream& on) const {
   const index_t staged = sort_items * std::max(job_->key_size, payload_slot_size(*job_));
   return on.serial_if_faster({"scatter.cl", "scatter", message(record_defines(*job_), " -DPOSITION=", word_type(position_size_)),
-          sort_items, std::max(staged, padded_bytes(sort_items, sizeof(uint))) + 2 * position_size_,
-          digit_values * (position_size_ + index_t{sizeof(ushort)})});
+          sort_items, std::max(staged, padded_bytes(sort_items, sizeof(uint))) + team_bytes(sizeof(uint)),
+          digit_values * position_size_});
 }
 
 void radix_sort::run(stream& on) const {
@@ -115,7 +116,7 @@ void radix_sort::run(stream& on) const {
     const auto launch = [&](const built_kernel& kernel, const auto&... arguments) {
       const grid lanes = grid_of_lanes(on, job.shape, {keys_out, keys_in, payload_out, payload_in});
       on.launch(kernel, groups, arguments..., lanes, on.notes_buffer(), cut_, landmarks_,
-                masks_of(job.order), cl_int{pass * digit_bits});
+                masks_of(job.order), cl_int{(first_digit_ + pass) * digit_bits});
     };
     launch(count, keys_in.origin, keys_in.stride, counts_);
     scan(on, summing(groups), scan_scratch_);

@@ -6,13 +6,22 @@
 
 namespace stridewise::detail::opencl {
 
+/// Counted from the lowest.
+struct digit_range {
+  int first;
+  int end;
+};
+
+/// Those in which the job's codes can differ.
+digit_range digits_of(const sort_job& job);
+
 /// A stable radix sort from the low bits, of a job's lanes or of its long segments. Each pass counts
 /// the digits of each chunk, sums those counts, and scatters the chunks.
 class radix_sort {
  public:
   /// Adds its scratch to `parts`. With segments, `landmarks` lie `spacing` apart, and it sorts those
   /// that are longer than that.
-  radix_sort(const stream& on, const sort_job& job, address scratch, scratch_layout& parts,
+  radix_sort(const stream& on, const sort_job& job, digit_range digits, address scratch, scratch_layout& parts,
              address landmarks = {}, index_t spacing = 0);
 
   void run(stream& on) const;
@@ -40,6 +49,7 @@ class radix_sort {
   kernel_recipe scatter_recipe(const stream& on) const;
 
   const sort_job* job_;
+  int first_digit_;
   int passes_;
   index_t position_size_;
   chunking cut_{};
