@@ -41,14 +41,11 @@ endif()
 
 if(STRIDEWISE_HAS_OPENCL)
   target_sources(stridewise PRIVATE
-    opencl/api.cpp opencl/backend.cpp opencl/context.cpp opencl/devices.cpp opencl/disk_cache.cpp
-    opencl/interop.cpp opencl/sources.cpp)
-  target_sources(stridewise PRIVATE
-    opencl/arithmetic.cpp opencl/copy.cpp opencl/reduce.cpp opencl/scan.cpp opencl/sort.cpp
-    opencl/sort/on_chip.cpp opencl/sort/radix_sort.cpp opencl/stream.cpp opencl/tile_plan.cpp)
-  target_sources(stridewise PRIVATE
-    opencl/bound_arguments.cpp opencl/build_log.cpp opencl/launch.cpp opencl/program.cpp
-    opencl/signature.cpp)
+    opencl/api.cpp opencl/arithmetic.cpp opencl/backend.cpp opencl/bound_arguments.cpp
+    opencl/build_log.cpp opencl/context.cpp opencl/copy.cpp opencl/devices.cpp opencl/disk_cache.cpp
+    opencl/interop.cpp opencl/launch.cpp opencl/program.cpp opencl/reduce.cpp opencl/scan.cpp
+    opencl/signature.cpp opencl/sort.cpp opencl/sort/on_chip.cpp opencl/sort/radix_sort.cpp
+    opencl/sources.cpp opencl/stream.cpp opencl/tile_plan.cpp)
   stridewise_embed_opencl(stridewise)
   target_compile_definitions(stridewise PUBLIC STRIDEWISE_HAS_OPENCL)
   target_include_directories(stridewise SYSTEM PRIVATE ${STRIDEWISE_OPENCL_INCLUDE_DIR})

@@ -44,8 +44,9 @@ add_google_tests(stridewise_heap_tests conformance/heap_test.cpp)
 add_google_tests(stridewise_debug_tests unit/debug_checks_test.cu)
 target_compile_options(stridewise_debug_tests PRIVATE -UNDEBUG)
 
-include(opencl/interop.cmake)
-include(opencl/launch.cmake)
+if(STRIDEWISE_HAS_OPENCL)
+  add_subdirectory(opencl)
+endif()
 add_subdirectory(misuse)
 
 set(prefix ${CMAKE_CURRENT_BINARY_DIR}/installed)

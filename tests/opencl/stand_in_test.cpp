@@ -1,7 +1,7 @@
 // Devices that lack what PoCL has. Each suite runs with stand_in_loader.cpp pretending its name.
 
 #include "opencl/callers_opencl.hpp"
-#include "support/numbers.hpp"
+#include "opencl/small_trials.hpp"
 #include "support/trial_maker.hpp"
 
 #include <string>
@@ -10,53 +10,6 @@ namespace {
 
 using sw::dtype;
 using sw::op;
-
-/// Views for a scan and a reduction along the first axis.
-struct arithmetic_trial {
-  arithmetic_trial(op chosen, dtype type, index_t length, index_t lanes)
-      : operation(chosen),
-        from(memory.add(type, {length, lanes})),
-        running(memory.add(type, {length, lanes})),
-        totals(memory.add(type, {1, lanes})) {
-    std::mt19937_64 random(length);
-    fill_numbers(memory.on_host(from), operation, random);
-  }
-
-  void scan(sw::queue& q, address base) const {
-    sw::scan(q, from.in(base), running.in(base), operation, {0});
-  }
-  void reduce(sw::queue& q, address base) const {
-    sw::reduce(q, from.in(base), totals.in(base), operation, {0});
-  }
-
-  testing::AssertionResult matches_oracle(sw::queue& q) const {
-    const auto work = [&](address base) {
-      scan(q, base);
-      reduce(q, base);
-      normalise(q, running.in(base));
-      normalise(q, totals.in(base));
-    };
-    return memory.same_after(q, work, [&](address base) {
-      scan_with_oracle(from.in(base), running.in(base), operation, {0});
-      reduce_with_oracle(from.in(base), totals.in(base), operation, 0);
-    });
-  }
-
-  op operation;
-  image memory;
-  placement from;
-  placement running;
-  placement totals;
-};
-
-testing::AssertionResult transposes(sw::queue& q, dtype type) {
-  image memory;
-  const placement from = memory.add(type, {70, 130});
-  const placement to = memory.add(type, {70, 130}, {.column_major = true});
-  return memory.same_after(
-      q, [&](address base) { sw::copy(q, from.in(base), to.in(base)); },
-      [&](address base) { copy_by_element(from.in(base), to.in(base)); });
-}
 
 /// A program with one kernel, which sets an element of `type`, and the result of building it.
 std::pair<owned<cl_program>, cl_int> build_setter(const sw::queue& q, const std::string& type) {
@@ -127,6 +80,7 @@ TEST_P(no_doubles, narrower_numbers_need_none) {
   EXPECT_TRUE(arithmetic_trial(op::product, dtype::complex64, 300, 2).matches_oracle(q()));
 }
 
+// The work on such a device is that of kernels_test.cpp.
 SUITE_ON_OPENCL(small_kernels);
 
 TEST_P(small_kernels, take_smaller_groups_than_the_device) {
@@ -136,29 +90,6 @@ TEST_P(small_kernels, take_smaller_groups_than_the_device) {
                              CL_KERNEL_WORK_GROUP_SIZE),
             16);
   EXPECT_GT(q().device().limits().max_group_size, 16);
-}
-
-TEST_P(small_kernels, sort_lanes_of_any_length) {
-  trial_maker maker(2);
-  for (const index_t length : {2, 15, 17, 100, 257, 1000, 5000, 70000}) {
-    for (const sort_kind call : {sort_kind::sort, sort_kind::sort_by_key, sort_kind::top_k}) {
-      const recipe wanted{.call = call, .type = dtype::float32, .axis = 1, .value_size = 4, .k = 2};
-      EXPECT_TRUE(maker.make({3, length}, wanted).matches_oracle(q()));
-    }
-  }
-}
-
-TEST_P(small_kernels, sort_segments) {
-  trial_maker maker(3);
-  const recipe wanted{.call = sort_kind::sort_by_key, .type = dtype::float32, .value_size = 12};
-  EXPECT_TRUE(maker.make_segments({3, 0, 17, 300, 1, 40000, 2000}, wanted).matches_oracle(q()));
-}
-
-TEST_P(small_kernels, copy_reduce_and_scan) {
-  EXPECT_TRUE(transposes(q(), dtype::int32));
-  for (const auto& [length, lanes] : {std::pair{100000, 1}, {17, 1}, {3000, 7}, {5, 3000}}) {
-    EXPECT_TRUE(arithmetic_trial(op::sum, dtype::int32, length, lanes).matches_oracle(q()));
-  }
 }
 
 }  // namespace

@@ -22,6 +22,23 @@ INLINE value_t scan_tile(__local value_t* slots, __local team_storage* teams, ui
   return combine(carry, team.all);
 }
 
+/// For a group of one work-item. Short stretches keep the rounding errors near those of a tree.
+INLINE void scan_serially(const order_masks* order, sw_const_global_cursor from, long from_stride,
+                          sw_global_cursor to, long to_stride, int length, value_t carry, value_t identity, bool exclusive) {
+  const int stretch = 32;
+  value_t earlier = identity;
+  for (int begin = 0; begin < length; begin += stretch) {
+    const value_t before = combine(carry, earlier);
+    value_t own = identity;
+    for (int i = begin; i < min(begin + stretch, length); ++i) {
+      const value_t previous = own;
+      own = combine(own, enter(order, READ(FROM, from, i * from_stride)));
+      WRITE(TO, to, i * to_stride) = leave(order, combine(before, exclusive ? previous : own));
+    }
+    earlier = combine(earlier, own);
+  }
+}
+
 GROUP_KERNEL scan(OUTPUT(to), walk to_moves, long to_stride, INPUT(from), walk from_moves,
                   long from_stride, INPUT(starts), walk start_moves, grid tiles,
                   __global const notes* more, lane_cut lane, order_masks order, ulong least_code,
@@ -29,8 +46,9 @@ GROUP_KERNEL scan(OUTPUT(to), walk to_moves, long to_stride, INPUT(from), walk f
   __local value_t slots[TILE_SLOTS];
   __local team_storage teams;
   const value_t identity = identity_of(least_code);
-  // From the end, which a cache may still hold from the reduction that made the starts.
-  const tile_origin origin = locate_tile(&tiles, more, get_num_groups(0) - 1 - get_group_id(0));
+  // A GPU begins at the end, which its cache still holds from the reduction that made the starts.
+  const uint number = TILE == 1 ? get_group_id(0) : get_num_groups(0) - 1 - get_group_id(0);
+  const tile_origin origin = locate_tile(&tiles, more, number);
   const int length = min(lane.piece, lane.length - origin.offsets[3]);
 
   value_t carry = identity;
@@ -39,6 +57,10 @@ GROUP_KERNEL scan(OUTPUT(to), walk to_moves, long to_stride, INPUT(from), walk f
     carry = encode(&order, READ(value_t, INPUT_AT(starts, origin.offsets[2]), start.offset));
   }
 
+#if TILE == 1
+  scan_serially(&order, INPUT_AT(from, origin.offsets[1]), from_stride, OUTPUT_AT(to, origin.offsets[0]), to_stride,
+                length, carry, identity, exclusive);
+#else
   const spot source = first_spot(&from_moves);
   const spot target = first_spot(&to_moves);
   for (int done = 0; done < length; done += lane.span) {
@@ -56,4 +78,5 @@ GROUP_KERNEL scan(OUTPUT(to), walk to_moves, long to_stride, INPUT(from), walk f
     FOR_EACH_INSIDE(&to_moves, target, room, &tiles, WRITE(TO, to, at.offset) = leave(&order, slots[at.slot]))
     NEXT_TILE;
   }
+#endif
 }

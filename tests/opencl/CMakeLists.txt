@@ -1,0 +1,25 @@
+include(${PROJECT_SOURCE_DIR}/cmake/text_constants.cmake)
+include_directories(SYSTEM ${STRIDEWISE_OPENCL_INCLUDE_DIR})
+
+add_library(opencl_kernel_tests OBJECT kernels_test.cpp)
+stridewise_own_target(opencl_kernel_tests)
+target_link_libraries(opencl_kernel_tests PUBLIC test_support)
+
+add_google_tests(stridewise_opencl_tests
+  arguments_test.cpp complex_test.cpp cursor_test.cpp devices_test.cpp huge_test.cpp launch_test.cpp
+  program_test.cpp view_of_test.cpp wrap_test.cpp)
+target_link_libraries(stridewise_opencl_tests PRIVATE opencl_kernel_tests)
+stridewise_text_constants(stridewise_opencl_tests complex.cl cursor.cl huge.cl launch.cl)
+
+# These tests pass only on a device that is set up for them.
+add_test_program(stridewise_simulated_tests oclgrind_test.cpp stand_in_test.cpp)
+target_link_libraries(stridewise_simulated_tests PRIVATE opencl_kernel_tests)
+
+# Reports a test that this machine cannot run.
+function(add_skipped_test name reason)
+  add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -E echo ${reason})
+  set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION .)
+endfunction()
+
+include(stand_in.cmake)
+include(oclgrind.cmake)

@@ -1,0 +1,113 @@
+// Reaches each of the library's kernels with so little work that a simulator can run it.
+
+#include "opencl/small_trials.hpp"
+#include "support/trial_maker.hpp"
+
+#include <cstdint>
+#include <vector>
+
+namespace {
+
+using sw::dtype;
+using sw::op;
+
+class opencl_kernels : public on_device {
+ protected:
+  /// No fewer keys than a group sorts on chip.
+  index_t tile() { return 16 * std::min<index_t>(q().device().limits().max_group_size, 256); }
+
+  trial_maker maker_{1};
+};
+INSTANTIATE_TEST_SUITE_P(, opencl_kernels, testing::Values("opencl:0"), device_label);
+
+TEST_P(opencl_kernels, copy_words_of_each_size) {
+  for (const dtype type : {dtype::uint8, dtype::int16, dtype::int32, dtype::int64, dtype::complex128}) {
+    EXPECT_TRUE(transposes(q(), type));
+  }
+}
+
+TEST_P(opencl_kernels, copy_more_axes_than_the_arguments_hold) {
+  image memory;
+  const std::vector<index_t> shape(9, 3);
+  const placement from = memory.add(dtype::complex128, shape);
+  const placement to = memory.add(dtype::complex128, shape, {.column_major = true});
+  const auto corner = [&](sw::any_view view) {
+    for (int axis = 0; axis < view.rank(); axis += 2) view = view.slice(axis, 0, 2);
+    return view;
+  };
+  EXPECT_TRUE(memory.same_after(
+      q(), [&](address base) { sw::copy(q(), corner(from.in(base)), corner(to.in(base))); },
+      [&](address base) { copy_by_element(corner(from.in(base)), corner(to.in(base))); }));
+}
+
+TEST_P(opencl_kernels, fill_and_gather) {
+  auto numbers = upload<int>({1, 2, 3, 4, 5});
+  sw::fill(q(), numbers.view().slice(0, 1, 5, 2), 9);
+  const auto indices = upload<std::int8_t>({4, -2, 0});
+  sw::array<int> taken{q(), 3};
+  sw::take_along_axis(q(), numbers, indices, taken);
+  EXPECT_THAT(download(taken), testing::ElementsAre(5, 9, 1));
+
+  sw::take_along_axis(q(), numbers, upload<std::int8_t>({7, 7, -9}), taken);
+  EXPECT_THROW(q().wait(), sw::index_error);
+}
+
+TEST_P(opencl_kernels, reduce_and_scan_in_one_pass_and_in_several) {
+  for (const auto& [length, lanes] : {std::pair<index_t, index_t>{17, 1}, {5, 700}, {tile() + 9, 1}, {5 * tile() + 1, 1}, {300, 70}}) {
+    EXPECT_TRUE(arithmetic_trial(op::sum, dtype::int32, length, lanes).matches_oracle(q()));
+  }
+  EXPECT_TRUE(arithmetic_trial(op::max, dtype::float16, 600, 3).matches_oracle(q()));
+  EXPECT_TRUE(arithmetic_trial(op::product, dtype::complex64, 600, 3).matches_oracle(q()));
+}
+
+TEST_P(opencl_kernels, sort_short_lanes) {
+  for (const index_t length : {2, 17, 500}) {
+    for (const sort_kind call : {sort_kind::sort, sort_kind::sort_by_key}) {
+      const recipe wanted{.call = call, .type = dtype::float32, .axis = 0, .value_size = 3};
+      EXPECT_TRUE(maker_.make({length, 3}, wanted).matches_oracle(q()));
+    }
+  }
+}
+
+TEST_P(opencl_kernels, sort_long_lanes) {
+  const recipe bytes{.call = sort_kind::sort, .type = dtype::uint8, .axis = 1};
+  EXPECT_TRUE(maker_.make({2, 2 * tile() + 5}, bytes).matches_oracle(q()));
+  const recipe halves{.call = sort_kind::sort_with_indices, .type = dtype::float16};
+  EXPECT_TRUE(maker_.make({tile() + 100}, halves).matches_oracle(q()));
+}
+
+TEST_P(opencl_kernels, sort_wide_keys_whose_upper_halves_make_runs_of_any_length) {
+  std::vector<index_t> keys;
+  for (index_t upper = 0; const index_t run : {index_t{1}, index_t{40}, tile() + 1, index_t{3}, tile() - 9, index_t{1}}) {
+    upper += 0x01020304;
+    for (index_t i = 0; i < run; ++i) keys.push_back(upper << 32 | maker_.below(200) * 0x01010101);
+  }
+  std::ranges::shuffle(keys, maker_.random);
+  for (const sort_kind call : {sort_kind::sort, sort_kind::argsort}) {
+    trial made = maker_.make({std::ssize(keys)}, {.call = call, .type = dtype::int64});
+    made.options = {};
+    write_integers(made.memory.on_host(made.keys), keys);
+    EXPECT_TRUE(made.matches_oracle(q()));
+  }
+}
+
+TEST_P(opencl_kernels, sort_segments) {
+  const recipe wanted{.call = sort_kind::sort_by_key, .type = dtype::int16, .value_size = 4};
+  EXPECT_TRUE(maker_.make_segments({3, 0, 17, 300, 1, tile() + 7, tile() - 100}, wanted).matches_oracle(q()));
+}
+
+TEST_P(opencl_kernels, report_a_bad_offset) {
+  auto keys = upload<std::int16_t>({3, 2, 1});
+  const auto offsets = upload<int>({0, 2, 1, 9});
+  sw::sort(q(), keys, {.segments = offsets});
+  EXPECT_THAT([&] { q().wait(); }, refuses<sw::index_error>("offset"));
+  EXPECT_THAT(download(keys), testing::ElementsAre(3, 2, 1));
+}
+
+TEST_P(opencl_kernels, pack_keys_and_select) {
+  EXPECT_TRUE(maker_.make({90}, {.call = sort_kind::argsort, .type = dtype::complex64}).matches_oracle(q()));
+  const recipe best{.call = sort_kind::top_k, .type = dtype::int16, .layout = arrangement::dense, .k = 3};
+  EXPECT_TRUE(maker_.make({4 * tile() + 11}, best).matches_oracle(q()));
+}
+
+}  // namespace

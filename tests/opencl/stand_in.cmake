@@ -1,0 +1,32 @@
+# Devices unlike those at hand, through stand_in_loader.cpp.
+
+find_library(STRIDEWISE_OPENCL_LOADER libOpenCL.so.1 DOC "The loader that a test's stand-in wraps")
+if(NOT STRIDEWISE_OPENCL_LOADER)
+  add_skipped_test(opencl.stand_in "there is no OpenCL loader")
+  return()
+endif()
+
+# The stand-in has the real loader's name, so it must depend on that by its path. A dependency is
+# recorded by its soname, and this empty library has the path for one.
+file(CONFIGURE OUTPUT empty.cpp CONTENT "")
+add_library(real_loader_path SHARED ${CMAKE_CURRENT_BINARY_DIR}/empty.cpp)
+set_target_properties(real_loader_path PROPERTIES NO_SONAME ON)
+target_link_options(real_loader_path PRIVATE LINKER:-soname,${STRIDEWISE_OPENCL_LOADER})
+
+add_library(stand_in_loader MODULE stand_in_loader.cpp)
+stridewise_own_target(stand_in_loader)
+set_target_properties(stand_in_loader PROPERTIES
+  OUTPUT_NAME OpenCL SUFFIX .so.1 LIBRARY_OUTPUT_DIRECTORY stand_in)
+target_link_options(stand_in_loader PRIVATE LINKER:--no-as-needed)
+target_link_libraries(stand_in_loader PRIVATE real_loader_path ${CMAKE_DL_LIBS})
+
+function(pretend test pretence)
+  # A cached program would not pass through the stand-in's checks.
+  set_property(TEST ${test} APPEND PROPERTY ENVIRONMENT STAND_IN=${pretence} STRIDEWISE_CACHE_DIR=)
+  set_property(TEST ${test} PROPERTY ENVIRONMENT_MODIFICATION
+               LD_LIBRARY_PATH=path_list_prepend:$<TARGET_FILE_DIR:stand_in_loader>)
+endfunction()
+
+add_test(NAME opencl.no_doubles
+         COMMAND stridewise_simulated_tests --gtest_filter=stand_in.*:no_doubles.*)
+pretend(opencl.no_doubles no_doubles)
