@@ -24,11 +24,11 @@ using shape = std::vector<index_t>;
 constexpr int repeats = 9;
 
 template <class T>
-std::vector<T> random_numbers(index_t size) {
+std::vector<T> random_numbers(index_t size, int unused_bits = 0) {
   std::mt19937_64 random{1};
   std::normal_distribution<float> normal;
   std::vector<T> numbers(size);
-  for (T& number : numbers) number = std::is_integral_v<T> ? static_cast<T>(random()) : static_cast<T>(normal(random));
+  for (T& number : numbers) number = std::is_integral_v<T> ? static_cast<T>(random() >> unused_bits) : static_cast<T>(normal(random));
   return numbers;
 }
 
@@ -97,9 +97,9 @@ void require_same(const std::string& name, const outcome<T>& a, const outcome<T>
 }
 
 template <class T>
-void beside_boost(const settings& chosen, const std::string& name, const call<T>& ours, const call<T>& theirs) {
+void beside_boost(const settings& chosen, const std::string& name, const call<T>& ours, const call<T>& theirs, int unused_bits = 0) {
   if (!chosen.wants(name)) return;
-  bench<T> opencl{sw::device{chosen.device}, random_numbers<T>(chosen.size())};
+  bench<T> opencl{sw::device{chosen.device}, random_numbers<T>(chosen.size(), unused_bits)};
   const outcome<T> own = opencl.time(ours);
   const outcome<T> peer = opencl.time(theirs);
   require_same(name, own, peer);
@@ -108,16 +108,17 @@ void beside_boost(const settings& chosen, const std::string& name, const call<T>
 }
 
 template <class Key>
-void sort_beside_boost(const settings& chosen, const std::string& name) {
+void sort_beside_boost(const settings& chosen, const std::string& name, int unused_bits = 0) {
   beside_boost<Key>(
       chosen, name, [](auto& q, auto keys, auto) { sw::sort(q, keys); },
-      [](auto& q, auto keys, auto) { boost_peers::sort(q, keys); });
+      [](auto& q, auto keys, auto) { boost_peers::sort(q, keys); }, unused_bits);
 }
 
 void compare_with_boost(const settings& chosen) {
   std::printf("| work | ours, ms | Boost.Compute, ms | Boost / ours |\n|---|--:|--:|--:|\n");
   sort_beside_boost<std::uint32_t>(chosen, "sort, uint32");
   sort_beside_boost<std::uint64_t>(chosen, "sort, uint64");
+  sort_beside_boost<std::uint64_t>(chosen, "sort, uint64 below 2^32", 32);
   sort_beside_boost<float>(chosen, "sort, normal floats");
   beside_boost<std::uint32_t>(
       chosen, "sort_by_key, uint32 pairs",
@@ -218,6 +219,7 @@ void compare_with_cuda(const settings& chosen) {
   both.sum_and_scan({-1}, 0);
   for (const index_t length : {32, 256, 1024, 4096, 32768, 131072}) both.sum_and_scan({-1, length}, 1);
   for (const index_t length : {32, 1024, 8192}) both.sum_and_scan({length, -1}, 0);
+  both.sum_and_scan({-1, 3}, 1);
   both.sum_and_scan({-1, 64}, 0);
   both.sum_and_scan({-1, 512, 512}, 1);
 }

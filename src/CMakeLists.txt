@@ -44,8 +44,9 @@ if(STRIDEWISE_HAS_OPENCL)
     opencl/api.cpp opencl/arithmetic.cpp opencl/backend.cpp opencl/bound_arguments.cpp
     opencl/build_log.cpp opencl/context.cpp opencl/copy.cpp opencl/devices.cpp opencl/disk_cache.cpp
     opencl/interop.cpp opencl/launch.cpp opencl/program.cpp opencl/reduce.cpp opencl/scan.cpp
-    opencl/signature.cpp opencl/sort.cpp opencl/sort/on_chip.cpp opencl/sort/radix_sort.cpp
-    opencl/sources.cpp opencl/stream.cpp opencl/tile_plan.cpp)
+    opencl/signature.cpp opencl/sort.cpp opencl/sort/halves.cpp opencl/sort/on_chip.cpp
+    opencl/sort/radix_sort.cpp opencl/sort/segments.cpp opencl/sources.cpp opencl/stream.cpp
+    opencl/tile_plan.cpp)
   stridewise_embed_opencl(stridewise)
   target_compile_definitions(stridewise PUBLIC STRIDEWISE_HAS_OPENCL)
   target_include_directories(stridewise SYSTEM PRIVATE ${STRIDEWISE_OPENCL_INCLUDE_DIR})

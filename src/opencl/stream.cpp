@@ -8,7 +8,6 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <chrono>
 #include <cstddef>
 #include <utility>
 
@@ -55,16 +54,16 @@ const built_kernel& stream::kernel(const kernel_recipe& recipe) {
 
   const std::string source =
       with_embedded_files(recipe.file, message("#include \"opencl/kernels/", recipe.file, "\""));
+  const bool rolled = recipe.is_large && device().is_cpu && !recipe.is_serial;
   for (group_shape shape = largest_shape(recipe); shape.size > 0; shape.size /= 2) {
     const std::string options = message("-cl-std=CL1.2 -w -DGROUP_BITS=", log2(shape.size),
-                                        " -DITEM_BITS=", log2(shape.items), recipe.is_large && device().is_cpu && !recipe.is_serial ? " -DROLLED" : "", recipe.defines, " ", std::getenv("SW_DEFS") ? std::getenv("SW_DEFS") : "");
+                                        " -DITEM_BITS=", log2(shape.items), rolled ? " -DROLLED" : "", recipe.defines);
     cl_program program = nullptr;
     try {
       program = owner_->program(source, options);
     } catch (const argument_error& failure) {
       throw device_error(message(device().name, " cannot build ", recipe.file, ": ", failure.what()));
     }
-    if (std::getenv("SW_LOG")) fprintf(stderr, "%s %s: %s\n", recipe.name, options.c_str(), ask<std::string>(cl().clGetProgramBuildInfo, program, device().id, CL_PROGRAM_BUILD_LOG).c_str());
     owned<cl_kernel> made = create("loading a kernel", cl().clCreateKernel, program, recipe.name);
     const auto limit = [&]<class T>(cl_kernel_work_group_info name, T) {
       return static_cast<index_t>(ask<T>(cl().clGetKernelWorkGroupInfo, made.get(), device().id, name));
@@ -78,7 +77,6 @@ const built_kernel& stream::kernel(const kernel_recipe& recipe) {
 }
 
 void stream::enqueue(const built_kernel& kernel, index_t groups) {
-  struct prof { cl_command_queue q; std::string k; index_t g; bool on = std::getenv("SW_PROF"); std::chrono::steady_clock::time_point t{}; ~prof() { if (!on) return; cl().clFinish(q); fprintf(stderr, "PROF %s %ld %.1f\n", k.c_str(), g, std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - t).count()); } } p{queue(), "", groups}; if (p.on) { for (auto& [n, v] : kernels_) if (&v == &kernel) p.k = n.substr(0, n.find(' ')); cl().clFinish(queue()); p.t = std::chrono::steady_clock::now(); }
   const auto group = static_cast<std::size_t>(kernel.size);
   const std::size_t global = group * static_cast<std::size_t>(groups);
   check(cl().clEnqueueNDRangeKernel(queue(), kernel.handle.get(), 1, nullptr, &global, &group, 0,

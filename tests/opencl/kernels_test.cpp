@@ -3,6 +3,8 @@
 #include "opencl/small_trials.hpp"
 #include "support/trial_maker.hpp"
 
+#include <algorithm>
+#include <bit>
 #include <cstdint>
 #include <vector>
 
@@ -27,17 +29,8 @@ TEST_P(opencl_kernels, copy_words_of_each_size) {
 }
 
 TEST_P(opencl_kernels, copy_more_axes_than_the_arguments_hold) {
-  image memory;
-  const std::vector<index_t> shape(9, 3);
-  const placement from = memory.add(dtype::complex128, shape);
-  const placement to = memory.add(dtype::complex128, shape, {.column_major = true});
-  const auto corner = [&](sw::any_view view) {
-    for (int axis = 0; axis < view.rank(); axis += 2) view = view.slice(axis, 0, 2);
-    return view;
-  };
-  EXPECT_TRUE(memory.same_after(
-      q(), [&](address base) { sw::copy(q(), corner(from.in(base)), corner(to.in(base))); },
-      [&](address base) { copy_by_element(corner(from.in(base)), corner(to.in(base))); }));
+  const std::vector<index_t> shape(std::bit_width(static_cast<std::uint64_t>(tile())) + 2, 2);
+  EXPECT_TRUE(transposes(q(), dtype::complex128, shape));
 }
 
 TEST_P(opencl_kernels, fill_and_gather) {

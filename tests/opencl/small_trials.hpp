@@ -40,10 +40,10 @@ struct arithmetic_trial {
   placement totals;
 };
 
-inline testing::AssertionResult transposes(sw::queue& q, sw::dtype type) {
+inline testing::AssertionResult transposes(sw::queue& q, sw::dtype type, const std::vector<index_t>& shape = {70, 130}) {
   image memory;
-  const placement from = memory.add(type, {70, 130});
-  const placement to = memory.add(type, {70, 130}, {.column_major = true});
+  const placement from = memory.add(type, shape);
+  const placement to = memory.add(type, shape, {.column_major = true});
   return memory.same_after(
       q, [&](address base) { sw::copy(q, from.in(base), to.in(base)); },
       [&](address base) { copy_by_element(from.in(base), to.in(base)); });

@@ -38,7 +38,7 @@ digit_range digits_of(const sort_job& job) {
 
 radix_sort::radix_sort(const stream& on, const sort_job& job, digit_range digits, address scratch,
                        scratch_layout& parts, address landmarks, index_t spacing)
-    : job_(&job),
+    : job_(job),
       first_digit_(digits.first),
       passes_(digits.end - digits.first),
       position_size_(job.shape.length > UINT32_MAX ? 8 : 4),
@@ -58,12 +58,12 @@ radix_sort::radix_sort(const stream& on, const sort_job& job, digit_range digits
 
 radix_sort::route radix_sort::plan_route(words element, const operand& in, const operand& out,
                                          address scratch, scratch_layout& parts) const {
-  const lanes& shape = job_->shape;
+  const lanes& shape = job_.shape;
   const auto spare = [&] {
     return dense_operand(shape, scratch + parts.add(shape.size(), element.bytes()), element.bytes());
   };
   const bool out_serves =
-      out.present() && job_->kept == shape.length && shape.is_dense(out, element.bytes());
+      out.present() && job_.kept == shape.length && shape.is_dense(out, element.bytes());
   return {element, in, out, {spare(), out_serves ? out : spare()}};
 }
 
@@ -72,12 +72,12 @@ index_t radix_sort::chunk_length(const stream& on) const {
   if (recipe.is_serial) return serial_chunk;
   const index_t tile = on.largest_shape(recipe).tile();
   const index_t least_bytes = chunk_over_counts * digit_values * position_size_;
-  return tile * divide_up(least_bytes, tile * (job_->key_size + job_->payload.bytes()));
+  return tile * divide_up(least_bytes, tile * (job_.key_size + job_.payload.bytes()));
 }
 
 operand radix_sort::start(stream& on, const route& own) const {
   if (!same_place(own.in, own.target(passes_ - 1))) return own.in;
-  copy(on, {job_->shape, own.element, own.in, own.spares[0]});
+  copy(on, {job_.shape, own.element, own.in, own.spares[0]});
   return own.spares[0];
 }
 
@@ -88,13 +88,13 @@ scan_job radix_sort::summing(index_t rows) const {
 }
 
 kernel_recipe radix_sort::count_recipe(const stream& on) const {
-  return on.serial_if_faster({"count.cl", "count_digits", message(key_defines(*job_), " -DPOSITION=", word_type(position_size_)),
+  return on.serial_if_faster({"count.cl", "count_digits", message(key_defines(job_), " -DPOSITION=", word_type(position_size_)),
           sort_items, team_bytes(sizeof(uint)), digit_values * sizeof(uint)});
 }
 
 kernel_recipe radix_sort::scatter_recipe(const stream& on) const {
-  const index_t staged = sort_items * std::max(job_->key_size, payload_slot_size(*job_));
-  return on.serial_if_faster({"scatter.cl", "scatter", message(record_defines(*job_), " -DPOSITION=", word_type(position_size_)),
+  const index_t staged = sort_items * std::max(job_.key_size, payload_slot_size(job_));
+  return on.serial_if_faster({"scatter.cl", "scatter", message(record_defines(job_), " -DPOSITION=", word_type(position_size_)),
           sort_items, std::max(staged, padded_bytes(sort_items, sizeof(uint))) + team_bytes(sizeof(uint)),
           digit_values * position_size_});
 }
@@ -104,8 +104,7 @@ void radix_sort::run(stream& on) const {
   const kernel_recipe general = scatter_recipe(on);
   const bool one_tile = !cut_.has_segments && on.suits(for_one_tile(general), [&](group_shape shape) { return cut_.chunk_length <= shape.tile(); });
   const built_kernel& scatter = on.kernel(one_tile ? for_one_tile(general) : general);
-  const sort_job& job = *job_;
-  const index_t groups = job.shape.count * cut_.chunks;
+  const index_t groups = job_.shape.count * cut_.chunks;
   operand keys_in = start(on, keys_);
   operand payload_in = start(on, payload_);
 
@@ -114,15 +113,15 @@ void radix_sort::run(stream& on) const {
     const operand& keys_out = keys_.target(left);
     const operand& payload_out = payload_.target(left);
     const auto launch = [&](const built_kernel& kernel, const auto&... arguments) {
-      const grid lanes = grid_of_lanes(on, job.shape, {keys_out, keys_in, payload_out, payload_in});
+      const grid lanes = grid_of_lanes(on, job_.shape, {keys_out, keys_in, payload_out, payload_in});
       on.launch(kernel, groups, arguments..., lanes, on.notes_buffer(), cut_, landmarks_,
-                masks_of(job.order), cl_int{(first_digit_ + pass) * digit_bits});
+                masks_of(job_.order), cl_int{(first_digit_ + pass) * digit_bits});
     };
     launch(count, keys_in.origin, keys_in.stride, counts_);
     scan(on, summing(groups), scan_scratch_);
     launch(scatter, keys_out.origin, keys_out.stride, keys_in.origin, keys_in.stride,
            payload_out.origin, payload_out.stride, payload_in.origin, payload_in.stride,
-           payload_size(job), left == 0 ? job.kept : job.shape.length, counts_);
+           payload_size(job_), left == 0 ? job_.kept : job_.shape.length, counts_);
     keys_in = keys_out;
     payload_in = payload_out;
   }

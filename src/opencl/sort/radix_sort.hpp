@@ -48,7 +48,7 @@ class radix_sort {
   kernel_recipe count_recipe(const stream& on) const;
   kernel_recipe scatter_recipe(const stream& on) const;
 
-  const sort_job* job_;
+  sort_job job_;
   int first_digit_;
   int passes_;
   index_t position_size_;
