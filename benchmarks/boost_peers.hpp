@@ -12,7 +12,9 @@ void sort(stridewise::queue& q, stridewise::view<Key> keys);
 void sort_by_key(stridewise::queue& q, stridewise::view<std::uint32_t> keys,
                  stridewise::view<std::uint32_t> values);
 
-void sum(stridewise::queue& q, stridewise::view<std::uint32_t> from, stridewise::view<std::uint32_t> to);
-void scan(stridewise::queue& q, stridewise::view<std::uint32_t> from, stridewise::view<std::uint32_t> to);
+void sum(stridewise::queue& q, stridewise::view<std::uint32_t> from,
+         stridewise::view<std::uint32_t> to);
+void scan(stridewise::queue& q, stridewise::view<std::uint32_t> from,
+          stridewise::view<std::uint32_t> to);
 
 }  // namespace boost_peers

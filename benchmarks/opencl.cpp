@@ -28,7 +28,9 @@ std::vector<T> random_numbers(index_t size, int unused_bits = 0) {
   std::mt19937_64 random{1};
   std::normal_distribution<float> normal;
   std::vector<T> numbers(size);
-  for (T& number : numbers) number = std::is_integral_v<T> ? static_cast<T>(random() >> unused_bits) : static_cast<T>(normal(random));
+  for (T& number : numbers)
+    number = std::is_integral_v<T> ? static_cast<T>(random() >> unused_bits)
+                                   : static_cast<T>(normal(random));
   return numbers;
 }
 
@@ -61,7 +63,8 @@ class bench {
       const auto start = std::chrono::steady_clock::now();
       work(q_, first_.view(), second_.view());
       q_.wait();
-      const std::chrono::duration<double, std::milli> taken = std::chrono::steady_clock::now() - start;
+      const std::chrono::duration<double, std::milli> taken =
+          std::chrono::steady_clock::now() - start;
       if (run > 0) times.push_back(taken.count());
     }
     std::ranges::sort(times);
@@ -89,15 +92,19 @@ struct settings {
 };
 
 template <class T>
-void require_same(const std::string& name, const outcome<T>& a, const outcome<T>& b, double tolerance = 0) {
+void require_same(const std::string& name, const outcome<T>& a, const outcome<T>& b,
+                  double tolerance = 0) {
   const auto close = [&](T x, T y) {
-    return x == y || (tolerance > 0 && std::abs(static_cast<double>(x) - static_cast<double>(y)) <= tolerance);
+    return x == y || (tolerance > 0 &&
+                      std::abs(static_cast<double>(x) - static_cast<double>(y)) <= tolerance);
   };
-  if (!std::ranges::equal(a.arrays, b.arrays, close)) throw sw::error(name + ": the results differ");
+  if (!std::ranges::equal(a.arrays, b.arrays, close))
+    throw sw::error(name + ": the results differ");
 }
 
 template <class T>
-void beside_boost(const settings& chosen, const std::string& name, const call<T>& ours, const call<T>& theirs, int unused_bits = 0) {
+void beside_boost(const settings& chosen, const std::string& name, const call<T>& ours,
+                  const call<T>& theirs, int unused_bits = 0) {
   if (!chosen.wants(name)) return;
   bench<T> opencl{sw::device{chosen.device}, random_numbers<T>(chosen.size(), unused_bits)};
   const outcome<T> own = opencl.time(ours);
@@ -122,18 +129,21 @@ void compare_with_boost(const settings& chosen) {
   sort_beside_boost<float>(chosen, "sort, normal floats");
   beside_boost<std::uint32_t>(
       chosen, "sort_by_key, uint32 pairs",
-      [](auto& q, auto keys, auto values) { sw::sort_by_key(q, keys, values); }, boost_peers::sort_by_key);
+      [](auto& q, auto keys, auto values) { sw::sort_by_key(q, keys, values); },
+      boost_peers::sort_by_key);
   beside_boost<std::uint32_t>(
       chosen, "sum, uint32",
-      [](auto& q, auto from, auto to) { sw::reduce(q, from, to.at(0, 0), sw::op::sum); }, boost_peers::sum);
+      [](auto& q, auto from, auto to) { sw::reduce(q, from, to.at(0, 0), sw::op::sum); },
+      boost_peers::sum);
   beside_boost<std::uint32_t>(
-      chosen, "scan, uint32", [](auto& q, auto from, auto to) { sw::scan(q, from, to, sw::op::sum); },
-      boost_peers::scan);
+      chosen, "scan, uint32",
+      [](auto& q, auto from, auto to) { sw::scan(q, from, to, sw::op::sum); }, boost_peers::scan);
 }
 
 /// The first elements of `flat` in a shape, of which one extent may be -1.
 sw::any_view shaped(sw::view<float> flat, const shape& extents) {
-  const index_t product = std::reduce(extents.begin(), extents.end(), index_t{1}, std::multiplies{});
+  const index_t product =
+      std::reduce(extents.begin(), extents.end(), index_t{1}, std::multiplies{});
   const index_t size = product > 0 ? product : flat.size() / -product * -product;
   return sw::any_view{flat.slice(0, 0, size)}.reshaped(extents);
 }
@@ -141,7 +151,10 @@ sw::any_view shaped(sw::view<float> flat, const shape& extents) {
 class beside_cuda {
  public:
   beside_cuda(const settings& chosen, const std::vector<float>& input)
-      : chosen_(&chosen), model_(nullptr, input.size()), opencl_(sw::device{chosen.device}, input), cuda_(sw::device{"cuda:0"}, input) {}
+      : chosen_(&chosen),
+        model_(nullptr, input.size()),
+        opencl_(sw::device{chosen.device}, input),
+        cuda_(sw::device{"cuda:0"}, input) {}
 
   void sort_rows(index_t length) {
     const shape rows{-1, length};
@@ -186,13 +199,15 @@ class beside_cuda {
 
   static std::string describe(const shape& numbers) {
     std::string text;
-    for (const index_t number : numbers) text += (text.empty() ? "(" : ", ") + std::to_string(number);
+    for (const index_t number : numbers)
+      text += (text.empty() ? "(" : ", ") + std::to_string(number);
     return text + ")";
   }
 
   void compare(const std::string& call_name, const shape& extents, const std::string& how,
                double tolerance, const call<float>& work) {
-    const std::string name = call_name + " | " + describe(extents_of(shaped(model_, extents))) + " " + how;
+    const std::string name =
+        call_name + " | " + describe(extents_of(shaped(model_, extents))) + " " + how;
     if (!chosen_->wants(name)) return;
     const outcome<float> own = opencl_.time(work);
     const outcome<float> peer = cuda_.time(work);
@@ -208,16 +223,20 @@ class beside_cuda {
 };
 
 void compare_with_cuda(const settings& chosen) {
-  std::printf("\n| call | normal floats | OpenCL, ms | CUDA, ms | OpenCL / CUDA |\n|---|---|--:|--:|--:|\n");
+  std::printf(
+      "\n| call | normal floats | OpenCL, ms | CUDA, ms | OpenCL / CUDA "
+      "|\n|---|---|--:|--:|--:|\n");
   beside_cuda both{chosen, random_numbers<float>(chosen.size())};
-  for (const index_t length : {32, 33, 128, 256, 1000, 1024, 2049, 4096, 32768}) both.sort_rows(length);
+  for (const index_t length : {32, 33, 128, 256, 1000, 1024, 2049, 4096, 32768})
+    both.sort_rows(length);
   for (const index_t length : {32, 256, 1024, 4096}) both.argsort_rows(length);
   both.permute({-1, 8192}, {1, 0});
   both.permute({-1, 512, 512}, {2, 1, 0});
   both.permute({-1, 3, 256, 256}, {0, 2, 3, 1});
   both.permute({-1, 8193}, {1, 0});
   both.sum_and_scan({-1}, 0);
-  for (const index_t length : {32, 256, 1024, 4096, 32768, 131072}) both.sum_and_scan({-1, length}, 1);
+  for (const index_t length : {32, 256, 1024, 4096, 32768, 131072})
+    both.sum_and_scan({-1, length}, 1);
   for (const index_t length : {32, 1024, 8192}) both.sum_and_scan({length, -1}, 0);
   both.sum_and_scan({-1, 3}, 1);
   both.sum_and_scan({-1, 64}, 0);
@@ -240,7 +259,8 @@ int main(int argc, char** argv) {
     std::printf("%s, 2^%d elements\n\n", device.name().c_str(), chosen.log2);
     compare_with_boost(chosen);
     const sw::device first = sw::device::all().front();
-    if (first.kind() == sw::device_kind::cuda && first.name() == device.name()) compare_with_cuda(chosen);
+    if (first.kind() == sw::device_kind::cuda && first.name() == device.name())
+      compare_with_cuda(chosen);
   } catch (const std::exception& failure) {
     std::fprintf(stderr, "%s\n", failure.what());
     return 1;

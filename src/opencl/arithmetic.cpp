@@ -16,7 +16,8 @@ bool is_extreme(op operation) { return operation == op::min || operation == op::
 std::string value_type(const arithmetic& math) {
   const index_t size = size_of(math.accumulator);
   if (kind_of(math.accumulator) == number_kind::complex) return size == 8 ? "float2" : "double2";
-  if (kind_of(math.accumulator) != number_kind::real || is_extreme(math.operation)) return word_type(size);
+  if (kind_of(math.accumulator) != number_kind::real || is_extreme(math.operation))
+    return word_type(size);
   return size == 4 ? "float" : "double";
 }
 
@@ -24,7 +25,8 @@ std::string operation_of(const arithmetic& math) {
   if (is_extreme(math.operation)) return "EXTREME";
   if (math.operation == op::sum) return "SUM";
   if (kind_of(math.accumulator) != number_kind::complex) return "PRODUCT";
-  return message("COMPLEX_PRODUCT=", math.accumulator == dtype::complex64 ? "sw_cfloat" : "sw_cdouble");
+  return message("COMPLEX_PRODUCT=",
+                 math.accumulator == dtype::complex64 ? "sw_cfloat" : "sw_cdouble");
 }
 
 std::string input_defines(const arithmetic& math) {
@@ -37,7 +39,8 @@ std::string input_defines(const arithmetic& math) {
     case number_kind::boolean: return defines("uchar", "is_true");
     case number_kind::signed_: return defines(word_type(size) + 1, "as_is");  // Without the "u".
     case number_kind::real:
-      return defines("ushort", message(name_of(math.from), is_extreme(math.operation) ? "_to_bits" : "_to_float"));
+      return defines("ushort", message(name_of(math.from),
+                                       is_extreme(math.operation) ? "_to_bits" : "_to_float"));
     default: return defines(word_type(size), "as_is");
   }
 }
@@ -45,8 +48,10 @@ std::string input_defines(const arithmetic& math) {
 std::string output_defines(const arithmetic& math) {
   const bool narrows = math.to != math.accumulator;
   const bool rounds = narrows && kind_of(math.to) == number_kind::real;
-  return message(" -DTO=", narrows ? word_type(size_of(math.to)) : value_type(math), " -DNARROW=",
-                 rounds ? message(is_extreme(math.operation) ? "bits_to_" : "float_to_", name_of(math.to)) : "as_is");
+  return message(
+      " -DTO=", narrows ? word_type(size_of(math.to)) : value_type(math), " -DNARROW=",
+      rounds ? message(is_extreme(math.operation) ? "bits_to_" : "float_to_", name_of(math.to))
+             : "as_is");
 }
 
 }  // namespace
@@ -61,8 +66,9 @@ kernel_recipe arithmetic_recipe(const stream& on, std::string_view file, const c
   }
   const index_t size = size_of(math.accumulator);
   return on.serial_if_faster({file, name,
-          message(" -D", operation_of(math), " -DVALUE=", value, input_defines(math), output_defines(math)),
-          items, padded_bytes(items, size) + team_bytes(size)});
+                              message(" -D", operation_of(math), " -DVALUE=", value,
+                                      input_defines(math), output_defines(math)),
+                              items, padded_bytes(items, size) + team_bytes(size)});
 }
 
 tiling tiles_along_lanes(const arithmetic_job& job, index_t longest_span, group_shape shape,

@@ -14,7 +14,7 @@ kernel_recipe arithmetic_recipe(const stream& on, std::string_view file, const c
 
 /// Tiles that suit `from` and `other_operand`, and give each work-item a part of only one lane
 /// wherever a lane is cut.
-tiling tiles_along_lanes(const arithmetic_job& job, index_t longest_span, group_shape shape, int other_operand,
-                         const operand& third = {});
+tiling tiles_along_lanes(const arithmetic_job& job, index_t longest_span, group_shape shape,
+                         int other_operand, const operand& third = {});
 
 }  // namespace stridewise::detail::opencl

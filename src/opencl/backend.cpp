@@ -103,12 +103,18 @@ class opencl_backend final : public backend {
   index_t pieces(const reduce_job& job) const override {
     return divide_up(job.shape.length, piece_length(stream_, job));
   }
-  void reduce(const reduce_job& job) override { opencl::reduce(stream_, job, piece_length(stream_, job)); }
+  void reduce(const reduce_job& job) override {
+    opencl::reduce(stream_, job, piece_length(stream_, job));
+  }
 
-  index_t scratch_bytes(const scan_job& job) const override { return opencl::scratch_bytes(stream_, job); }
+  index_t scratch_bytes(const scan_job& job) const override {
+    return opencl::scratch_bytes(stream_, job);
+  }
   void scan(const scan_job& job, address scratch) override { opencl::scan(stream_, job, scratch); }
 
-  index_t scratch_bytes(const sort_job& job) const override { return opencl::scratch_bytes(stream_, job); }
+  index_t scratch_bytes(const sort_job& job) const override {
+    return opencl::scratch_bytes(stream_, job);
+  }
   void sort(const sort_job& job, address scratch) override { opencl::sort(stream_, job, scratch); }
   sort_limits limits_of_sort(index_t element_size) const override {
     return opencl::limits_of_sort(stream_, element_size);

@@ -47,15 +47,16 @@ void fill(stream& on, copy_job job) {
 }
 
 void gather(stream& on, const gather_job& job) {
-  const built_kernel& kernel = on.kernel({"gather.cl", "gather", word_define(job.element.size), direct_items});
+  const built_kernel& kernel =
+      on.kernel({"gather.cl", "gather", word_define(job.element.size), direct_items});
   tiling tiles{job, job.element.size, job.indices};
   fill_tile(tiles, kernel, tiling::to, tiling::indices);
   const tile_plan plan{tiles, kernel};
   on.launch(kernel, plan.groups(), job.to.origin, plan.walk_of(tiling::to), job.from.origin,
             plan.walk_of(tiling::from, tiling::to), job.indices.origin,
             plan.walk_of(tiling::indices, tiling::to), plan.finish_grid(on), on.notes_buffer(),
-            integer_type{static_cast<int>(job.axis.index_size), job.axis.is_signed}, job.axis.extent,
-            job.axis.stride, on.expect_fault(fault::bad_index));
+            integer_type{static_cast<int>(job.axis.index_size), job.axis.is_signed},
+            job.axis.extent, job.axis.stride, on.expect_fault(fault::bad_index));
 }
 
 void map(stream& on, const pack_job& job) {

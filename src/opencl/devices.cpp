@@ -42,7 +42,8 @@ device_limits read_limits(cl_device_id device) {
 
 /// A simulator claims to be both a GPU and a CPU.
 bool is_only(cl_device_id device, cl_device_type type) {
-  return (property<cl_device_type>(device, CL_DEVICE_TYPE) & (CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_CPU)) == type;
+  return (property<cl_device_type>(device, CL_DEVICE_TYPE) &
+          (CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_CPU)) == type;
 }
 
 bool is_usable(cl_device_id device) {
@@ -98,7 +99,8 @@ device_facts::device_facts(cl_device_id device)
       processors(number<cl_uint>(device, CL_DEVICE_MAX_COMPUTE_UNITS)),
       is_gpu(is_only(device, CL_DEVICE_TYPE_GPU)),
       is_cpu(is_only(device, CL_DEVICE_TYPE_CPU)),
-      has_fast_local_memory(property<cl_device_local_mem_type>(device, CL_DEVICE_LOCAL_MEM_TYPE) == CL_LOCAL),
+      has_fast_local_memory(property<cl_device_local_mem_type>(device, CL_DEVICE_LOCAL_MEM_TYPE) ==
+                            CL_LOCAL),
       has_doubles(property<std::string>(device, CL_DEVICE_EXTENSIONS).find("cl_khr_fp64") !=
                   std::string::npos) {}
 

@@ -14,7 +14,8 @@ kernel_recipe recipe_for(const stream& on, const arithmetic& math) {
 }
 
 tiling tiles_for(const arithmetic_job& job, index_t piece, group_shape shape) {
-  const index_t team = std::max(piece / shortest_fold, std::clamp<index_t>(2 * piece / shortest_fold, 1, small_team));
+  const index_t team = std::max(piece / shortest_fold,
+                                std::clamp<index_t>(2 * piece / shortest_fold, 1, small_team));
   return tiles_along_lanes(job, power_at_most(team), shape, tiling::from);
 }
 

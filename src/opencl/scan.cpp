@@ -16,7 +16,8 @@ namespace {
 
 kernel_recipe recipe_for(const stream& on, const arithmetic& math, bool one_tile) {
   const index_t items = items_for(size_of(math.accumulator));
-  kernel_recipe recipe = arithmetic_recipe(on, "scan.cl", "scan", math, one_tile ? items : items / 2);
+  kernel_recipe recipe =
+      arithmetic_recipe(on, "scan.cl", "scan", math, one_tile ? items : items / 2);
   return one_tile ? for_one_tile(recipe) : recipe;
 }
 
@@ -28,17 +29,22 @@ index_t piece_for(const stream& on, const scan_job& job) {
   const kernel_recipe recipe = recipe_for(on, job.math, true);
   const tiling tiles = tiles_for(job, on.largest_shape(recipe));
   const tiling::axis& lane = tiles.axes()[0];
-  const bool busy = tiles.tiles() / lane.tiles() >= fewest_groups_for_a_processor * on.device().processors;
+  const bool busy =
+      tiles.tiles() / lane.tiles() >= fewest_groups_for_a_processor * on.device().processors;
   if (lane.tiles() <= (busy ? most_tiles_in_one_pass : tiles_worth_a_launch)) return lane.extent;
-  return std::min(lane.extent, recipe.is_serial ? serial_piece : std::max(lane.span, shortest_piece));
+  return std::min(lane.extent,
+                  recipe.is_serial ? serial_piece : std::max(lane.span, shortest_piece));
 }
 
 void scan_pieces(stream& on, const scan_job& job, index_t piece, const operand& starts) {
-  const auto holds_piece = [&](group_shape shape) { return piece <= tiles_for(job, shape).axes()[0].span; };
+  const auto holds_piece = [&](group_shape shape) {
+    return piece <= tiles_for(job, shape).axes()[0].span;
+  };
   const bool one_tile = on.suits(recipe_for(on, job.math, true), holds_piece);
   const built_kernel& kernel = on.kernel(recipe_for(on, job.math, one_tile));
   const tiling tiles = tiles_for(job, kernel, starts);
-  const tile_plan plan{tiles, kernel, piece, {piece * job.to.stride, piece * job.from.stride, starts.stride}};
+  const tile_plan plan{
+      tiles, kernel, piece, {piece * job.to.stride, piece * job.from.stride, starts.stride}};
   on.launch(kernel, plan.groups(), job.to.origin, plan.walk_of(tiling::to), job.to.stride,
             job.from.origin, plan.walk_of(tiling::from), job.from.stride, starts.origin,
             plan.walk_to_own_lane(tiling::indices), plan.finish_grid(on), on.notes_buffer(),
@@ -51,7 +57,8 @@ struct upper_level {
   scan_job starts;
 };
 
-upper_level level_above(const scan_job& job, index_t piece, address scratch, scratch_layout& parts) {
+upper_level level_above(const scan_job& job, index_t piece, address scratch,
+                        scratch_layout& parts) {
   two_steps steps = split_at_pieces(job, divide_up(job.shape.length, piece), scratch, parts);
   steps.second.to = steps.second.from;
   steps.second.math.to = steps.second.math.from;

@@ -17,7 +17,8 @@ namespace {
 constexpr index_t sector_bytes = 32;
 
 bool fits_on_chip(stream& on, const sort_job& job) {
-  return on.suits(short_lanes_recipe(job), [&](group_shape shape) { return job.shape.length <= shape.tile(); });
+  return on.suits(short_lanes_recipe(job),
+                  [&](group_shape shape) { return job.shape.length <= shape.tile(); });
 }
 
 /// Plans the job in `scratch`, and calls `f` with the plan, if it needs one. Returns its bytes.
@@ -34,7 +35,9 @@ index_t with_plan(stream& on, const sort_job& job, address scratch, Function f) 
   return parts.bytes();
 }
 
-bool needs_plan(stream& on, const sort_job& job) { return job.segments.present() || !fits_on_chip(on, job); }
+bool needs_plan(stream& on, const sort_job& job) {
+  return job.segments.present() || !fits_on_chip(on, job);
+}
 
 }  // namespace
 

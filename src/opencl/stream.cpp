@@ -28,7 +28,9 @@ int log2(index_t power) { return std::countr_zero(static_cast<std::uint64_t>(pow
 
 stream::stream(context& owner, owned<cl_command_queue> queue)
     : owner_(&owner), queue_(std::move(queue)), notes_(owner.create_buffer(sizeof(notes))) {
-  if (!notes_) throw out_of_memory(message("queue: cannot allocate ", sizeof(notes), " bytes on ", device().name));
+  if (!notes_)
+    throw out_of_memory(
+        message("queue: cannot allocate ", sizeof(notes), " bytes on ", device().name));
   clear_fault();
 }
 
@@ -56,17 +58,20 @@ const built_kernel& stream::kernel(const kernel_recipe& recipe) {
       with_embedded_files(recipe.file, message("#include \"opencl/kernels/", recipe.file, "\""));
   const bool rolled = recipe.is_large && device().is_cpu && !recipe.is_serial;
   for (group_shape shape = largest_shape(recipe); shape.size > 0; shape.size /= 2) {
-    const std::string options = message("-cl-std=CL1.2 -w -DGROUP_BITS=", log2(shape.size),
-                                        " -DITEM_BITS=", log2(shape.items), rolled ? " -DROLLED" : "", recipe.defines);
+    const std::string options =
+        message("-cl-std=CL1.2 -w -DGROUP_BITS=", log2(shape.size),
+                " -DITEM_BITS=", log2(shape.items), rolled ? " -DROLLED" : "", recipe.defines);
     cl_program program = nullptr;
     try {
       program = owner_->program(source, options);
     } catch (const argument_error& failure) {
-      throw device_error(message(device().name, " cannot build ", recipe.file, ": ", failure.what()));
+      throw device_error(
+          message(device().name, " cannot build ", recipe.file, ": ", failure.what()));
     }
     owned<cl_kernel> made = create("loading a kernel", cl().clCreateKernel, program, recipe.name);
     const auto limit = [&]<class T>(cl_kernel_work_group_info name, T) {
-      return static_cast<index_t>(ask<T>(cl().clGetKernelWorkGroupInfo, made.get(), device().id, name));
+      return static_cast<index_t>(
+          ask<T>(cl().clGetKernelWorkGroupInfo, made.get(), device().id, name));
     };
     if (shape.size <= limit(CL_KERNEL_WORK_GROUP_SIZE, std::size_t{}) &&
         limit(CL_KERNEL_LOCAL_MEM_SIZE, cl_ulong{}) <= device().limits.local_memory_bytes) {
@@ -115,8 +120,12 @@ fault stream::take_fault() {
                                  sizeof(found), &found, 0, nullptr, nullptr),
         "running queued work");
   if (found.kind != fault::none) clear_fault();
-  return {static_cast<fault::cause>(found.kind), found.is_signed != 0, found.value, found.extent,
-          found.position, found.previous};
+  return {static_cast<fault::cause>(found.kind),
+          found.is_signed != 0,
+          found.value,
+          found.extent,
+          found.position,
+          found.previous};
 }
 
 }  // namespace stridewise::detail::opencl

@@ -22,7 +22,7 @@ struct kernel_recipe {
   /// At least the local memory that it takes for each work-item, and for the group besides.
   index_t local_bytes_each = 0;
   index_t local_bytes_once = 0;
-  bool is_large = false;  ///< Unrolling it for a CPU takes too long.
+  bool is_large = false;   ///< Unrolling it for a CPU takes too long.
   bool is_serial = false;  ///< A group is one work-item.
 };
 
@@ -38,7 +38,9 @@ constexpr index_t padded_bytes(index_t items, index_t slot_size) { return (items
 /// What a work-item takes of a `team_storage`.
 constexpr index_t team_bytes(index_t value_size) { return 2 * value_size; }
 
-constexpr index_t power_at_most(index_t count) { return static_cast<index_t>(std::bit_floor(static_cast<std::uint64_t>(count))); }
+constexpr index_t power_at_most(index_t count) {
+  return static_cast<index_t>(std::bit_floor(static_cast<std::uint64_t>(count)));
+}
 
 /// Both are powers of two.
 struct group_shape {
@@ -60,8 +62,8 @@ class stream {
   cl_command_queue queue() const { return queue_.get(); }
   const device_facts& device() const { return owner_->device(); }
 
-  /// The recipe for a kernel that can also run as a plain loop, in a group of one work-item with one
-  /// item. That is the faster on a CPU.
+  /// The recipe for a kernel that can also run as a plain loop, in a group of one work-item with
+  /// one item. That is the faster on a CPU.
   kernel_recipe serial_if_faster(kernel_recipe recipe) const;
   /// The largest groups that the device's limits allow. Throws `limit_error` if there are none.
   group_shape largest_shape(const kernel_recipe& recipe) const;
@@ -86,7 +88,9 @@ class stream {
   /// Queues a write of a few bytes, which it has read on return. `to` is aligned to 128 bytes, and
   /// has room up to the next power of two or multiple of 128.
   void write(address to, std::span<const std::byte> bytes);
-  address in_notes(index_t offset) const { return address_of(notes_.get(), memory_kind::opencl) + offset; }
+  address in_notes(index_t offset) const {
+    return address_of(notes_.get(), memory_kind::opencl) + offset;
+  }
 
   /// The argument for a kernel that may record a fault of this kind.
   cl_int expect_fault(fault::cause kind);
@@ -100,7 +104,8 @@ class stream {
       set(kernel, position, value.offset);
     } else {
       // NOLINTNEXTLINE(bugprone-sizeof-expression): a handle is a pointer.
-      check(cl().clSetKernelArg(kernel.handle.get(), position++, sizeof(T), static_cast<const void*>(&value)),
+      check(cl().clSetKernelArg(kernel.handle.get(), position++, sizeof(T),
+                                static_cast<const void*>(&value)),
             "passing an argument");
     }
   }

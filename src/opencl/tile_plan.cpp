@@ -10,7 +10,9 @@
 namespace stridewise::detail::opencl {
 namespace {
 
-int bits_for(index_t span) { return static_cast<int>(std::bit_width(static_cast<std::uint64_t>(span - 1))); }
+int bits_for(index_t span) {
+  return static_cast<int>(std::bit_width(static_cast<std::uint64_t>(span - 1)));
+}
 
 /// Saturates, since `grid_builder::finish` refuses so many anyway.
 uint count_of(index_t groups) { return static_cast<uint>(std::min<index_t>(groups, UINT32_MAX)); }
@@ -30,7 +32,8 @@ void grid_builder::add(const grid_axis& axis) {
 
 grid grid_builder::finish(stream& on, uint room, uint guards) const {
   if (groups_ > INT32_MAX) {
-    throw limit_error(message("the call needs ", groups_, " work-groups, but OpenCL's kernels take ", INT32_MAX));
+    throw limit_error(
+        message("the call needs ", groups_, " work-groups, but OpenCL's kernels take ", INT32_MAX));
   }
   grid made{.axes = {}, .rank = 0, .room = room, .guards = guards};
   per_axis<grid_axis> others;
@@ -39,7 +42,8 @@ grid grid_builder::finish(stream& on, uint room, uint guards) const {
     (made.rank < near_axes ? made.axes[made.rank] : others.push_back({})) = axis;
     ++made.rank;
   }
-  on.write(on.in_notes(offsetof(notes, axes)), std::as_bytes(std::span{others.begin(), others.end()}));
+  on.write(on.in_notes(offsetof(notes, axes)),
+           std::as_bytes(std::span{others.begin(), others.end()}));
   return made;
 }
 
@@ -92,14 +96,17 @@ void tile_plan::add_to_grid(int axis) {
   const tiling::axis& own = tiles_->axes()[axis];
   const int shift = fields_[axis].place_shift;
   room_ += static_cast<uint>(own.span - 1) << shift;
-  grid_axis added{{}, count_of(own.tiles()), static_cast<uint>(own.tiles() * own.span - own.extent) << shift};
+  grid_axis added{
+      {}, count_of(own.tiles()), static_cast<uint>(own.tiles() * own.span - own.extent) << shift};
   for (int operand = 0; operand < tiling::max_operands; ++operand) {
     added.strides[operand] = own.span * own.strides[operand];
   }
   grid_.add(added);
 }
 
-lane_cut tile_plan::lane() const { return {tiles_->axes()[0].extent, piece_, 1U << fields_[0].bits}; }
+lane_cut tile_plan::lane() const {
+  return {tiles_->axes()[0].extent, piece_, 1U << fields_[0].bits};
+}
 
 walk tile_plan::walk_in(const tiling::axis_order& order, int operand, bool moves_along_lane) const {
   walk moves{};
@@ -118,7 +125,9 @@ walk tile_plan::walk_in(const tiling::axis_order& order, int operand, bool moves
   return moves;
 }
 
-walk tile_plan::walk_of(int operand, int model) const { return walk_in(tiles_->order_of(model), operand); }
+walk tile_plan::walk_of(int operand, int model) const {
+  return walk_in(tiles_->order_of(model), operand);
+}
 
 walk tile_plan::walk_to_own_lane(int operand) const {
   walk moves = walk_in(lane_first(*tiles_), operand, false);

@@ -12,7 +12,9 @@ namespace stridewise::detail::opencl {
 inline constexpr index_t largest_group = 256;
 
 /// The items of a work-item that passes elements through local memory.
-constexpr index_t items_for(index_t element_size) { return 64 / std::max<index_t>(element_size, 4); }
+constexpr index_t items_for(index_t element_size) {
+  return 64 / std::max<index_t>(element_size, 4);
+}
 /// Those of one that goes straight from global memory to global memory.
 inline constexpr index_t direct_items = 4;
 /// No more than 16, which `digit_sort.clh` ranks in four bits.

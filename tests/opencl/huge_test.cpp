@@ -52,7 +52,8 @@ TEST_P(huge, fills_copies_reduces_and_scans) {
   EXPECT_EQ(sum_of(ones), size);
   sw::scan(q(), ones, counts, sw::op::sum);
   sw::copy(q(), counts.view().reversed(0), ones);
-  EXPECT_THAT(download(ones.view().slice(0, 0, 2)), testing::ElementsAre(size % 256, (size - 1) % 256));
+  EXPECT_THAT(download(ones.view().slice(0, 0, 2)),
+              testing::ElementsAre(size % 256, (size - 1) % 256));
   constexpr index_t rest = size % 256;
   EXPECT_EQ(sum_of(ones), size / 256 * (255 * 256 / 2) + rest * (rest + 1) / 2);
 }

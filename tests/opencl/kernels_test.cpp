@@ -23,7 +23,8 @@ class opencl_kernels : public on_device {
 INSTANTIATE_TEST_SUITE_P(, opencl_kernels, testing::Values("opencl:0"), device_label);
 
 TEST_P(opencl_kernels, copy_words_of_each_size) {
-  for (const dtype type : {dtype::uint8, dtype::int16, dtype::int32, dtype::int64, dtype::complex128}) {
+  for (const dtype type :
+       {dtype::uint8, dtype::int16, dtype::int32, dtype::int64, dtype::complex128}) {
     EXPECT_TRUE(transposes(q(), type));
   }
 }
@@ -46,7 +47,11 @@ TEST_P(opencl_kernels, fill_and_gather) {
 }
 
 TEST_P(opencl_kernels, reduce_and_scan_in_one_pass_and_in_several) {
-  for (const auto& [length, lanes] : {std::pair<index_t, index_t>{17, 1}, {5, 700}, {tile() + 9, 1}, {5 * tile() + 1, 1}, {300, 70}}) {
+  for (const auto& [length, lanes] : {std::pair<index_t, index_t>{17, 1},
+                                      {5, 700},
+                                      {tile() + 9, 1},
+                                      {5 * tile() + 1, 1},
+                                      {300, 70}}) {
     EXPECT_TRUE(arithmetic_trial(op::sum, dtype::int32, length, lanes).matches_oracle(q()));
   }
   EXPECT_TRUE(arithmetic_trial(op::max, dtype::float16, 600, 3).matches_oracle(q()));
@@ -71,7 +76,8 @@ TEST_P(opencl_kernels, sort_long_lanes) {
 
 TEST_P(opencl_kernels, sort_wide_keys_whose_upper_halves_make_runs_of_any_length) {
   std::vector<index_t> keys;
-  for (index_t upper = 0; const index_t run : {index_t{1}, index_t{40}, tile() + 1, index_t{3}, tile() - 9, index_t{1}}) {
+  for (index_t upper = 0; const index_t run : {index_t{1}, index_t{40}, tile() + 1, index_t{3},
+                                               tile() - 9, index_t{1}}) {
     upper += 0x01020304;
     for (index_t i = 0; i < run; ++i) keys.push_back(upper << 32 | maker_.below(200) * 0x01010101);
   }
@@ -86,7 +92,8 @@ TEST_P(opencl_kernels, sort_wide_keys_whose_upper_halves_make_runs_of_any_length
 
 TEST_P(opencl_kernels, sort_segments) {
   const recipe wanted{.call = sort_kind::sort_by_key, .type = dtype::int16, .value_size = 4};
-  EXPECT_TRUE(maker_.make_segments({3, 0, 17, 300, 1, tile() + 7, tile() - 100}, wanted).matches_oracle(q()));
+  EXPECT_TRUE(maker_.make_segments({3, 0, 17, 300, 1, tile() + 7, tile() - 100}, wanted)
+                  .matches_oracle(q()));
 }
 
 TEST_P(opencl_kernels, report_a_bad_offset) {
@@ -98,8 +105,10 @@ TEST_P(opencl_kernels, report_a_bad_offset) {
 }
 
 TEST_P(opencl_kernels, pack_keys_and_select) {
-  EXPECT_TRUE(maker_.make({90}, {.call = sort_kind::argsort, .type = dtype::complex64}).matches_oracle(q()));
-  const recipe best{.call = sort_kind::top_k, .type = dtype::int16, .layout = arrangement::dense, .k = 3};
+  EXPECT_TRUE(maker_.make({90}, {.call = sort_kind::argsort, .type = dtype::complex64})
+                  .matches_oracle(q()));
+  const recipe best{
+      .call = sort_kind::top_k, .type = dtype::int16, .layout = arrangement::dense, .k = 3};
   EXPECT_TRUE(maker_.make({4 * tile() + 11}, best).matches_oracle(q()));
 }
 

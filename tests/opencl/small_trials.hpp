@@ -40,7 +40,8 @@ struct arithmetic_trial {
   placement totals;
 };
 
-inline testing::AssertionResult transposes(sw::queue& q, sw::dtype type, const std::vector<index_t>& shape = {70, 130}) {
+inline testing::AssertionResult transposes(sw::queue& q, sw::dtype type,
+                                           const std::vector<index_t>& shape = {70, 130}) {
   image memory;
   const placement from = memory.add(type, shape);
   const placement to = memory.add(type, shape, {.column_major = true});

@@ -15,5 +15,6 @@ GROUP_KERNEL copy(OUTPUT(to), walk to_moves, INPUT(from), walk from_moves, grid 
   FOR_EACH_ITEM(i) slots[item_spot(&from_moves, source, i).slot] = words[i];
   meet();
   const spot target = first_spot(&to_moves);
-  FOR_EACH_INSIDE(&to_moves, target, origin.room, &tiles, WRITE(WORD, to, at.offset) = slots[at.slot])
+  FOR_EACH_INSIDE(&to_moves, target, origin.room, &tiles,
+                  WRITE(WORD, to, at.offset) = slots[at.slot])
 }

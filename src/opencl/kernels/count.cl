@@ -3,7 +3,8 @@
 #include "opencl/kernels/chunks.clh"
 #include "opencl/kernels/team_sum.clh"
 
-INLINE void write_row(__local const uint* counts, __global position_t* row, __local team_storage* teams) {
+INLINE void write_row(__local const uint* counts, __global position_t* row,
+                      __local team_storage* teams) {
   const uint first = work_item() * (digit_values / GROUP);
   const uint end = first + digit_values / GROUP;
   uint sum = 0;
@@ -27,5 +28,6 @@ GROUP_KERNEL count_digits(INPUT(keys), long stride, OUTPUT(counts), CHUNK_PARAME
     }
   }
   meet();
-  write_row(counts, sw_global_as(position_t, OUTPUT_AT(counts, 0)) + get_group_id(0) * digit_values, &teams);
+  write_row(counts, sw_global_as(position_t, OUTPUT_AT(counts, 0)) + get_group_id(0) * digit_values,
+            &teams);
 }

@@ -13,8 +13,9 @@ GROUP_KERNEL gather(OUTPUT(to), walk to_moves, INPUT(from), walk from_moves, INP
 
   ulong chosen[ITEMS] = {0};
   const spot first_index = first_spot(&index_moves);
-  FOR_EACH_INSIDE(&index_moves, first_index, origin.room, &tiles,
-                  chosen[i] = read_unsigned(sw_const_global_advance(indices, at.offset), index_type.size))
+  FOR_EACH_INSIDE(
+      &index_moves, first_index, origin.room, &tiles,
+      chosen[i] = read_unsigned(sw_const_global_advance(indices, at.offset), index_type.size))
 
   long stray = 0;  // An index out of range, which 0 never is.
   FOR_EACH_ITEM(i) {

@@ -21,15 +21,16 @@ GROUP_KERNEL check_offsets(OFFSET_PARAMETERS, long length, OUTPUT(failed)) {
 
 /// One group looks for the first bad offset. That is slow, but rare.
 INLINE void report_offset(const segment_offsets* offsets, long length, bool failed,
-                                 __local long* firsts, __global fault_note* fault, int fault_kind) {
+                          __local long* firsts, __global fault_note* fault, int fault_kind) {
   long number = work_item();
   while (failed && number <= offsets->segments && !is_bad(offsets, number, length)) number += GROUP;
   firsts[work_item()] = number;
   meet();
   if (!failed || work_item() > 0 || !claim_fault(fault, fault_kind)) return;
   for (int other = 1; other < GROUP; ++other) number = min(number, firsts[other]);
-  const fault_note found = {fault_kind, offsets->type.is_signed, offset_at(offsets, number),
-                            length,     number,                  offset_before(offsets, number)};
+  const fault_note found = {
+      fault_kind, offsets->type.is_signed,       offset_at(offsets, number), length,
+      number,     offset_before(offsets, number)};
   *fault = found;
 }
 

@@ -10,7 +10,7 @@ INLINE bits_t code_at(sw_const_global_cursor key, const order_masks* order) {
 }
 
 INLINE bits_t code_of(sw_const_global_cursor key, const order_masks* order, int choice,
-                             bool nans_last) {
+                      bool nans_last) {
   const bits_t real = code_at(key, order);
   if (choice == only) return real;
 

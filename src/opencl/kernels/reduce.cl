@@ -1,5 +1,6 @@
-// One pass of a reduction. A tile has one element for each work-item, and moves along a piece of its
-// lanes. Each work-item folds the elements that it passes, and then each lane's team their results.
+// One pass of a reduction. A tile has one element for each work-item, and moves along a piece of
+// its lanes. Each work-item folds the elements that it passes, and then each lane's team their
+// results.
 
 #include "opencl/kernels/arithmetic.clh"
 #include "opencl/kernels/team.clh"
@@ -19,7 +20,8 @@ INLINE value_t fold_batch(const order_masks* order, sw_const_global_cursor from,
   return values[1];
 }
 
-INLINE value_t fold(const order_masks* order, value_t value, sw_const_global_cursor from, long step, int count) {
+INLINE value_t fold(const order_masks* order, value_t value, sw_const_global_cursor from, long step,
+                    int count) {
   for (; count >= batch; count -= batch, from = sw_const_global_advance(from, batch * step)) {
     value = combine(value, fold_batch(order, from, step));
   }
@@ -41,7 +43,8 @@ GROUP_KERNEL reduce(OUTPUT(to), walk to_moves, INPUT(from), walk from_moves, lon
   const uint span = GROUP == 1 ? 1 : lane.span;
 
   const spot source = first_spot(&from_moves);
-  const int ahead = is_inside(source, origin.room + span - 1, &tiles) ? length - (source.place & (span - 1)) : 0;
+  const int ahead =
+      is_inside(source, origin.room + span - 1, &tiles) ? length - (source.place & (span - 1)) : 0;
   slots[source.slot] = fold(&order, identity, INPUT_AT(from, origin.offsets[1] + source.offset),
                             span * from_stride, (ahead + (int)span - 1) >> (31 - clz(span)));
   meet();

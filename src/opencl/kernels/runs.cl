@@ -1,5 +1,5 @@
-// Finds the landmarks of a lane that is sorted by its codes' bits from `shift` up. A segment is a run
-// of keys that share those bits.
+// Finds the landmarks of a lane that is sorted by its codes' bits from `shift` up. A segment is a
+// run of keys that share those bits.
 
 #include "opencl/kernels/records.clh"
 

@@ -7,7 +7,7 @@
 
 /// Scans the tile's lanes in place. `carry` is the result so far of the work-item's lane.
 INLINE value_t scan_tile(__local value_t* slots, __local team_storage* teams, uint span,
-                                value_t carry, value_t identity, bool exclusive) {
+                         value_t carry, value_t identity, bool exclusive) {
   value_t values[ITEMS];
   FOR_EACH_ITEM(i) {
     values[i] = slots[own_slot(i)];
@@ -24,7 +24,8 @@ INLINE value_t scan_tile(__local value_t* slots, __local team_storage* teams, ui
 
 /// For a group of one work-item. Short stretches keep the rounding errors near those of a tree.
 INLINE void scan_serially(const order_masks* order, sw_const_global_cursor from, long from_stride,
-                          sw_global_cursor to, long to_stride, int length, value_t carry, value_t identity, bool exclusive) {
+                          sw_global_cursor to, long to_stride, int length, value_t carry,
+                          value_t identity, bool exclusive) {
   const int stretch = 32;
   value_t earlier = identity;
   for (int begin = 0; begin < length; begin += stretch) {
@@ -58,8 +59,8 @@ GROUP_KERNEL scan(OUTPUT(to), walk to_moves, long to_stride, INPUT(from), walk f
   }
 
 #if TILE == 1
-  scan_serially(&order, INPUT_AT(from, origin.offsets[1]), from_stride, OUTPUT_AT(to, origin.offsets[0]), to_stride,
-                length, carry, identity, exclusive);
+  scan_serially(&order, INPUT_AT(from, origin.offsets[1]), from_stride,
+                OUTPUT_AT(to, origin.offsets[0]), to_stride, length, carry, identity, exclusive);
 #else
   const spot source = first_spot(&from_moves);
   const spot target = first_spot(&to_moves);
@@ -75,7 +76,8 @@ GROUP_KERNEL scan(OUTPUT(to), walk to_moves, long to_stride, INPUT(from), walk f
     meet_in_global_memory();
     carry = scan_tile(slots, &teams, lane.span, carry, identity, exclusive);
     meet();
-    FOR_EACH_INSIDE(&to_moves, target, room, &tiles, WRITE(TO, to, at.offset) = leave(&order, slots[at.slot]))
+    FOR_EACH_INSIDE(&to_moves, target, room, &tiles,
+                    WRITE(TO, to, at.offset) = leave(&order, slots[at.slot]))
     NEXT_TILE;
   }
 #endif

@@ -26,8 +26,10 @@ INLINE position_t counted(__global const position_t* sums, uint group, uint digi
 /// Where the chunk's first key with `digit` goes: after the segment's keys with lower digits, and
 /// those with this one in its earlier chunks.
 INLINE position_t first_target(const chunk* own, __global const position_t* sums, uint digit) {
-  const position_t lower_from_here = counted(sums, own->end_group, digit) - counted(sums, own->group, digit);
-  const position_t no_higher_before = counted(sums, own->group, digit + 1) - counted(sums, own->first_group, digit + 1);
+  const position_t lower_from_here =
+      counted(sums, own->end_group, digit) - counted(sums, own->group, digit);
+  const position_t no_higher_before =
+      counted(sums, own->group, digit + 1) - counted(sums, own->first_group, digit + 1);
   return own->segment_begin + lower_from_here + no_higher_before;
 }
 
@@ -53,7 +55,8 @@ INLINE void read_payloads(const scatter_job* job, PAYLOAD* values, long begin, u
   const long stride = job->payload_in_stride;
   const sw_const_global_cursor first = sw_const_global_advance(job->payload_in, begin * stride);
   if (job->has_values) {
-    FOR_EACH_ITEM(i) values[i] = read_payload(first, source_for(i, size) * stride, job->payload_size);
+    FOR_EACH_ITEM(i)
+      values[i] = read_payload(first, source_for(i, size) * stride, job->payload_size);
   } else {
     FOR_EACH_ITEM(i) values[i] = begin + striped(i);
   }
@@ -96,7 +99,8 @@ INLINE void scatter_tile(const scatter_job* job, long begin, uint size, position
                          __local scatter_storage* storage) {
   __local digit_storage* digits = &storage->tile.digits;
   bits_t keys[ITEMS];
-  read_keys(keys, sw_const_global_advance(job->keys_in, begin * job->keys_in_stride), job->keys_in_stride, size);
+  read_keys(keys, sw_const_global_advance(job->keys_in, begin * job->keys_in_stride),
+            job->keys_in_stride, size);
   FOR_EACH_ITEM(i) {
     const uint past_end = striped(i) < size ? 0 : digit_values - 1;
     const uint digit = digit_of(job->order, job->digit_shift, keys[i]) | past_end;

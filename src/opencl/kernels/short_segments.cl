@@ -9,8 +9,8 @@
 #ifdef SEGMENTS
 /// Tags the keys from `begin` on. The offsets from `first` up to `last` are all that lie there.
 INLINE void tag_items(record* items, const segment_offsets* offsets, long first, long last,
-                             long begin, uint length, __local stored_tag* heads,
-                             __local team_storage* teams) {
+                      long begin, uint length, __local stored_tag* heads,
+                      __local team_storage* teams) {
   // A key outside all segments is one of its own.
   const long covered_from = last == 0 ? LONG_MAX : offset_at(offsets, 0);
   const long covered_to = offset_at(offsets, offsets->segments);

@@ -11,7 +11,8 @@ constexpr digit_range upper{4, 8};
 
 sort_job in_place_at_outputs(sort_job job, address scratch, scratch_layout& parts) {
   if (!job.keys_out.present()) {
-    job.keys_out = dense_operand(job.shape, scratch + parts.add(job.shape.length, job.key_size), job.key_size);
+    job.keys_out =
+        dense_operand(job.shape, scratch + parts.add(job.shape.length, job.key_size), job.key_size);
   }
   job.keys_in = job.keys_out;
   job.payload_in = job.payload_out;
@@ -30,7 +31,8 @@ bool sort_by_halves::suits(const stream& on, const sort_job& job) {
          on.device().has_fast_local_memory;
 }
 
-sort_by_halves::sort_by_halves(stream& on, const sort_job& job, address scratch, scratch_layout& parts)
+sort_by_halves::sort_by_halves(stream& on, const sort_job& job, address scratch,
+                               scratch_layout& parts)
     : spacing_(on.kernel(short_segments_recipe(job)).tile()),
       landmarks_(scratch + parts.add(count_landmarks(job, spacing_), sizeof(landmark))),
       runs_(in_place_at_outputs(job, scratch, parts)),

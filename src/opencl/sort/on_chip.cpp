@@ -38,8 +38,12 @@ integer_type type_of(const segment_offsets& offsets) {
 
 kernel_recipe short_lanes_recipe(const sort_job& job) {
   const index_t record_size = job.key_size + (job.stable ? index_t{sizeof(ushort)} : 0);
-  return {.file = "short_lanes.cl", .name = "sort_short_lanes", .defines = record_defines(job), .items = sort_items,
-          .local_bytes_each = local_bytes(job, record_size), .is_large = true};
+  return {.file = "short_lanes.cl",
+          .name = "sort_short_lanes",
+          .defines = record_defines(job),
+          .items = sort_items,
+          .local_bytes_each = local_bytes(job, record_size),
+          .is_large = true};
 }
 
 kernel_recipe short_segments_recipe(const sort_job& job) {
@@ -74,10 +78,12 @@ void sort_short_segments(stream& on, const sort_job& job, address landmarks) {
 void find_landmarks(stream& on, const sort_job& job, index_t spacing, address flag,
                     address landmarks) {
   const segment_offsets& offsets = job.segments;
-  const auto launch = [&](const char* name, index_t count, bool one_each, const auto&... arguments) {
+  const auto launch = [&](const char* name, index_t count, bool one_each,
+                          const auto&... arguments) {
     const built_kernel& kernel = on.kernel({"landmarks.cl", name, "", direct_items, sizeof(long)});
     on.launch(kernel, divide_up(count, one_each ? kernel.size : kernel.tile()), offsets.origin,
-              offsets.stride, type_of(offsets), offsets.count, job.shape.length, flag, arguments...);
+              offsets.stride, type_of(offsets), offsets.count, job.shape.length, flag,
+              arguments...);
   };
   const cl_int zero = 0;
   on.write(flag, std::as_bytes(std::span{&zero, 1}));
@@ -90,8 +96,8 @@ void find_landmarks(stream& on, const sort_job& job, index_t spacing, address fl
 void find_runs(stream& on, const sort_job& job, int shift, index_t spacing, address landmarks) {
   const built_kernel& kernel = on.kernel({"runs.cl", "find_runs", key_defines(job)});
   const index_t count = count_landmarks(job, spacing);
-  on.launch(kernel, divide_up(count, kernel.size), job.keys_in.origin, job.keys_in.stride, job.shape.length,
-            masks_of(job.order), cl_int{shift}, landmarks, count, spacing);
+  on.launch(kernel, divide_up(count, kernel.size), job.keys_in.origin, job.keys_in.stride,
+            job.shape.length, masks_of(job.order), cl_int{shift}, landmarks, count, spacing);
 }
 
 }  // namespace stridewise::detail::opencl

@@ -19,11 +19,13 @@ bool same_place(const operand& a, const operand& b) {
 }
 
 /// A group of the grid for each lane.
-grid grid_of_lanes(stream& on, const lanes& shape, const std::array<operand, most_operands>& parts) {
+grid grid_of_lanes(stream& on, const lanes& shape,
+                   const std::array<operand, most_operands>& parts) {
   grid_builder axes;
   for (int axis = shape.outer_rank - 1; axis >= 0; --axis) {
     grid_axis added{{}, static_cast<uint>(shape.outer_extents[axis]), 0};
-    std::ranges::transform(parts, added.strides, [&](const operand& part) { return part.outer_strides[axis]; });
+    std::ranges::transform(parts, added.strides,
+                           [&](const operand& part) { return part.outer_strides[axis]; });
     axes.add(added);
   }
   return axes.finish(on);
@@ -60,7 +62,8 @@ radix_sort::route radix_sort::plan_route(words element, const operand& in, const
                                          address scratch, scratch_layout& parts) const {
   const lanes& shape = job_.shape;
   const auto spare = [&] {
-    return dense_operand(shape, scratch + parts.add(shape.size(), element.bytes()), element.bytes());
+    return dense_operand(shape, scratch + parts.add(shape.size(), element.bytes()),
+                         element.bytes());
   };
   const bool out_serves =
       out.present() && job_.kept == shape.length && shape.is_dense(out, element.bytes());
@@ -84,25 +87,34 @@ operand radix_sort::start(stream& on, const route& own) const {
 scan_job radix_sort::summing(index_t rows) const {
   const dtype type = find_dtype(number_kind::unsigned_, position_size_);
   const operand columns{counts_, digit_values * position_size_, {position_size_}};
-  return {{{rows, digit_values, 1, {digit_values}}, make_arithmetic(op::sum, type, type, 4), columns, columns}};
+  return {{{rows, digit_values, 1, {digit_values}},
+           make_arithmetic(op::sum, type, type, 4),
+           columns,
+           columns}};
 }
 
 kernel_recipe radix_sort::count_recipe(const stream& on) const {
-  return on.serial_if_faster({"count.cl", "count_digits", message(key_defines(job_), " -DPOSITION=", word_type(position_size_)),
-          sort_items, team_bytes(sizeof(uint)), digit_values * sizeof(uint)});
+  return on.serial_if_faster({"count.cl", "count_digits",
+                              message(key_defines(job_), " -DPOSITION=", word_type(position_size_)),
+                              sort_items, team_bytes(sizeof(uint)), digit_values * sizeof(uint)});
 }
 
 kernel_recipe radix_sort::scatter_recipe(const stream& on) const {
   const index_t staged = sort_items * std::max(job_.key_size, payload_slot_size(job_));
-  return on.serial_if_faster({"scatter.cl", "scatter", message(record_defines(job_), " -DPOSITION=", word_type(position_size_)),
-          sort_items, std::max(staged, padded_bytes(sort_items, sizeof(uint))) + team_bytes(sizeof(uint)),
-          digit_values * position_size_});
+  return on.serial_if_faster(
+      {"scatter.cl", "scatter",
+       message(record_defines(job_), " -DPOSITION=", word_type(position_size_)), sort_items,
+       std::max(staged, padded_bytes(sort_items, sizeof(uint))) + team_bytes(sizeof(uint)),
+       digit_values * position_size_});
 }
 
 void radix_sort::run(stream& on) const {
   const built_kernel& count = on.kernel(count_recipe(on));
   const kernel_recipe general = scatter_recipe(on);
-  const bool one_tile = !cut_.has_segments && on.suits(for_one_tile(general), [&](group_shape shape) { return cut_.chunk_length <= shape.tile(); });
+  const bool one_tile =
+      !cut_.has_segments && on.suits(for_one_tile(general), [&](group_shape shape) {
+        return cut_.chunk_length <= shape.tile();
+      });
   const built_kernel& scatter = on.kernel(one_tile ? for_one_tile(general) : general);
   const index_t groups = job_.shape.count * cut_.chunks;
   operand keys_in = start(on, keys_);
@@ -113,7 +125,8 @@ void radix_sort::run(stream& on) const {
     const operand& keys_out = keys_.target(left);
     const operand& payload_out = payload_.target(left);
     const auto launch = [&](const built_kernel& kernel, const auto&... arguments) {
-      const grid lanes = grid_of_lanes(on, job_.shape, {keys_out, keys_in, payload_out, payload_in});
+      const grid lanes =
+          grid_of_lanes(on, job_.shape, {keys_out, keys_in, payload_out, payload_in});
       on.launch(kernel, groups, arguments..., lanes, on.notes_buffer(), cut_, landmarks_,
                 masks_of(job_.order), cl_int{(first_digit_ + pass) * digit_bits});
     };

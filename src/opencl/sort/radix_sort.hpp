@@ -15,14 +15,14 @@ struct digit_range {
 /// Those in which the job's codes can differ.
 digit_range digits_of(const sort_job& job);
 
-/// A stable radix sort from the low bits, of a job's lanes or of its long segments. Each pass counts
-/// the digits of each chunk, sums those counts, and scatters the chunks.
+/// A stable radix sort from the low bits, of a job's lanes or of its long segments. Each pass
+/// counts the digits of each chunk, sums those counts, and scatters the chunks.
 class radix_sort {
  public:
-  /// Adds its scratch to `parts`. With segments, `landmarks` lie `spacing` apart, and it sorts those
-  /// that are longer than that.
-  radix_sort(const stream& on, const sort_job& job, digit_range digits, address scratch, scratch_layout& parts,
-             address landmarks = {}, index_t spacing = 0);
+  /// Adds its scratch to `parts`. With segments, `landmarks` lie `spacing` apart, and it sorts
+  /// those that are longer than that.
+  radix_sort(const stream& on, const sort_job& job, digit_range digits, address scratch,
+             scratch_layout& parts, address landmarks = {}, index_t spacing = 0);
 
   void run(stream& on) const;
 

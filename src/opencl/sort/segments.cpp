@@ -24,7 +24,8 @@ segment_sort::segment_sort(stream& on, const sort_job& job, address scratch, scr
       spacing_(job.shape.length == 0 ? 1 : on.kernel(short_segments_recipe(stable_)).tile()),
       flag_(scratch + parts.add(sizeof(cl_int))),
       landmarks_(scratch + parts.add(count_landmarks(job, spacing_), sizeof(landmark))) {
-  if (job.shape.length > spacing_) longer_.emplace(on, job, digits_of(job), scratch, parts, landmarks_, spacing_);
+  if (job.shape.length > spacing_)
+    longer_.emplace(on, job, digits_of(job), scratch, parts, landmarks_, spacing_);
 }
 
 void segment_sort::run(stream& on) const {
