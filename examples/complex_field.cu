@@ -15,7 +15,8 @@ int main() {
   std::vector<site> host(1000, site{{{1, 0}, {0, 2}, {3, 4}}});
 
   // The device's type is aligned to 16 bytes and the host's to 8. `copy` takes both.
-  sw::queue q{sw::device::best()};
+  const sw::device best = sw::device::best();  // OpenCL cannot run a C++ lambda.
+  sw::queue q{best.kind() == sw::device_kind::opencl ? sw::device{"cpu"} : best};
   sw::array<cuda::std::complex<double>, 2> memory{q, {host.size(), 3}};
   sw::copy(q, sw::view{host}.components(), memory);
 

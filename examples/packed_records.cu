@@ -18,7 +18,8 @@ int main() {
     (out + 1).store(2.5);
   }
 
-  sw::queue q{sw::device::best()};
+  const sw::device best = sw::device::best();  // OpenCL cannot run a C++ lambda.
+  sw::queue q{best.kind() == sw::device_kind::opencl ? sw::device{"cpu"} : best};
   sw::array<std::byte> packed{q, file.size()};
   sw::array<double> totals{q, 3};
   sw::copy(q, file, packed);

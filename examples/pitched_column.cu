@@ -7,7 +7,8 @@
 namespace sw = stridewise;
 
 int main() {
-  sw::queue q{sw::device::best()};
+  const sw::device best = sw::device::best();  // OpenCL cannot run a C++ lambda.
+  sw::queue q{best.kind() == sw::device_kind::opencl ? sw::device{"cpu"} : best};
   std::vector<float> host{1, 2, 3, 4, 5, 6};
   sw::array<float, 2> matrix{q, {3, 2}, sw::pitched};
   sw::copy(q, sw::view{host.data(), {3, 2}}, matrix);

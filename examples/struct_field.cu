@@ -13,7 +13,8 @@ struct particle {
 };
 
 int main() {
-  sw::queue q{sw::device::best()};
+  const sw::device best = sw::device::best();  // OpenCL cannot run a C++ lambda.
+  sw::queue q{best.kind() == sw::device_kind::opencl ? sw::device{"cpu"} : best};
   const std::vector<particle> host{{10, -2, 0}, {20, 4, 1}};
   sw::array<particle> particles{q, host.size()};
   sw::copy(q, host, particles);
