@@ -144,9 +144,9 @@ class basic_any_view {
   /// The typed view. Throws `argument_error` unless `T` and `Rank` are this one's type and rank.
   template <class T, int Rank = 1>
   view<detail::const_like<Void, T>, Rank> typed() const {
-    detail::require(detail::format_of<T>() == format_, "typed: the elements are ", name_of(dtype()),
-                    " of ", element_size(), " bytes, not ", name_of(dtype_of_v<T>), " of ",
-                    sizeof(T));
+    detail::require<type_error>(detail::format_of<T>() == format_, "typed: the elements are ",
+                                name_of(dtype()), " of ", element_size(), " bytes, not ",
+                                name_of(dtype_of_v<T>), " of ", sizeof(T));
     return view<detail::const_like<Void, T>, Rank>{layout_.with_rank<Rank>()};
   }
 
@@ -179,8 +179,8 @@ class basic_any_view {
   }
 
   basic_any_view complex_part(const char* call, index_t part) const {
-    detail::require(detail::kind_of(dtype()) == detail::number_kind::complex, call,
-                    ": the type is ", name_of(dtype()), " but must be complex");
+    detail::require<type_error>(detail::kind_of(dtype()) == detail::number_kind::complex, call,
+                                ": the type is ", name_of(dtype()), " but must be complex");
     const index_t half = element_size() / 2;
     return field(part * half, detail::find_dtype(detail::number_kind::real, half));
   }

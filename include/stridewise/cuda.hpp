@@ -18,6 +18,10 @@ namespace stridewise::cuda {
 /// a build with the CUDA back end, which defines `STRIDEWISE_HAS_CUDA`.
 queue wrap(CUstream_st* stream, std::shared_ptr<scratch_allocator> allocator = {});
 
+/// The same on a given device. Each device has its own default stream, so that one does not say.
+/// Throws `argument_error` if the stream is another device's.
+queue wrap(device owner, CUstream_st* stream, std::shared_ptr<scratch_allocator> allocator = {});
+
 /// The stream of a CUDA queue. Throws `argument_error` for any other queue.
 CUstream_st* native(const queue& q);
 

@@ -16,6 +16,18 @@ class argument_error : public error {
   using error::error;
 };
 
+/// An argument's element type is not allowed.
+class type_error : public argument_error {
+ public:
+  using argument_error::argument_error;
+};
+
+/// A view has no such axis.
+class axis_error : public argument_error {
+ public:
+  using argument_error::argument_error;
+};
+
 /// An index or a segment offset is out of range. Only the device can see that, so `queue::wait`
 /// throws it after the call, whose outputs are unspecified.
 class index_error : public argument_error {

@@ -63,8 +63,7 @@ void checker::same_leading_shape(const argument& checked, const argument& model)
 
 void checker::same_format(const argument& checked, const argument& model) const {
   if (checked.view.format() != model.view.format()) {
-    refuse(checked.name, " has type ", describe(checked.view.format()), " but ", model.name,
-           " has ", describe(model.view.format()));
+    refuse_type(checked, " but ", model.name, " has ", describe(model.view.format()));
   }
 }
 
@@ -119,21 +118,19 @@ void checker::arithmetic_types(op operation, const argument& from, const argumen
            " but must be op::sum, op::product, op::min or op::max");
   }
   const dtype type = from.view.dtype();
-  const auto refuse_input = [&](const char* reason) {
-    refuse(from.name, " has type ", describe(from.view.format()), reason);
-  };
   const bool compares = operation == op::min || operation == op::max;
-  if (kind_of(type) == number_kind::none) refuse_input(" but must be numbers");
-  if (kind_of(type) == number_kind::complex && compares) refuse_input(", which has no min or max");
-  if (kind_of(type) == number_kind::time && !compares) refuse_input(", which has only min and max");
+  if (kind_of(type) == number_kind::none) refuse_type(from, " but must be numbers");
+  if (kind_of(type) == number_kind::complex && compares)
+    refuse_type(from, ", which has no min or max");
+  if (kind_of(type) == number_kind::time && !compares)
+    refuse_type(from, ", which has only min and max");
   if (holds_results(to.view.dtype(), type)) return;
 
   std::string allowed{name_of(type)};
   for (const dtype wider : {dtype::int64, dtype::uint64, dtype::float32}) {
     if (wider != type && holds_results(wider, type)) allowed += message(" or ", name_of(wider));
   }
-  refuse(to.name, " has type ", describe(to.view.format()), " but for ", name_of(type),
-         " it must be ", allowed);
+  refuse_type(to, " but for ", name_of(type), " it must be ", allowed);
 }
 
 }  // namespace stridewise::detail

@@ -36,6 +36,12 @@ class checker {
     throw argument_error(message(call_, ": ", parts...));
   }
 
+  template <class... Parts>
+  [[noreturn]] void refuse_type(const argument& checked, const Parts&... reason) const {
+    throw type_error(message(call_, ": ", checked.name, " has type ",
+                             describe(checked.view.format()), reason...));
+  }
+
   void same_shape(const argument& checked, const argument& model) const;
   /// As `same_shape`, but `checked` may have more axes at the end.
   void same_leading_shape(const argument& checked, const argument& model) const;

@@ -38,8 +38,8 @@ void fill(queue& q, const any_view& to, const void* value, element_format value_
   scalar converted{};
   if (value_format != to.format()) {
     if (value_format.dtype() == dtype::opaque || to.dtype() == dtype::opaque) {
-      check.refuse("value has type ", describe(value_format), " but to has ",
-                   describe(to.format()));
+      check.refuse_type({"value", {value, value_format, {}}}, " but to has ",
+                        describe(to.format()));
     }
     converted = convert_number(check, value, value_format.dtype(), to.dtype());
     value = converted.data();

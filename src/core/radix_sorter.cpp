@@ -59,8 +59,7 @@ void check_argument(const checker& check, const argument& checked, element_forma
     check.refuse(checked.name, " has rank ", checked.view.rank(), " but must have rank 1");
   }
   if (checked.view.format() != expected) {
-    check.refuse(checked.name, " has type ", describe(checked.view.format()),
-                 " but the sorter was made for ", describe(expected));
+    check.refuse_type(checked, " but the sorter was made for ", describe(expected));
   }
 }
 

@@ -6,10 +6,11 @@
 namespace stridewise::detail {
 namespace {
 
-void check_bits(const checker& check, bit_range bits, dtype type) {
+void check_bits(const checker& check, bit_range bits, const argument& keys) {
   if (bits == bit_range{}) return;
+  const dtype type = keys.view.dtype();
   if (kind_of(type) != number_kind::unsigned_) {
-    check.refuse("bits needs unsigned keys, but keys has type ", name_of(type));
+    check.refuse_type(keys, ", but bits needs unsigned keys");
   }
   const index_t width = 8 * size_of(type);
   const index_t end = bits.end == bit_range::key_width ? width : bits.end;
@@ -39,7 +40,7 @@ int check_sort(const backend& device, const sort_call& call) {
 
   check_keys(check, keys);
   const int axis = layout_of(call.keys).resolve(call.name, call.options.axis);
-  check_bits(check, call.options.bits, call.keys.dtype());
+  check_bits(check, call.options.bits, keys);
   check_segments(check, call.options.segments, call.keys);
 
   if (call.sorted) {
@@ -69,8 +70,7 @@ int check_sort(const backend& device, const sort_call& call) {
 
 void check_keys(const checker& check, const argument& keys) {
   if (!is_key(keys.view.dtype())) {
-    check.refuse(keys.name, " has type ", describe(keys.view.format()),
-                 " but must be a bool or a number");
+    check.refuse_type(keys, " but must be a bool or a number");
   }
   check.input(keys);
 }
@@ -78,7 +78,7 @@ void check_keys(const checker& check, const argument& keys) {
 void check_indices(const checker& check, const any_view& indices, index_t length) {
   const dtype type = indices.dtype();
   if (!is_index(type)) {
-    check.refuse("indices has type ", name_of(type), " but must be a 32- or 64-bit integer");
+    check.refuse_type({"indices", indices}, " but must be a 32- or 64-bit integer");
   }
   const int bits = type == dtype::int32 ? 31 : 32;
   if (size_of(type) == 4 && length > index_t{1} << bits) {
@@ -96,7 +96,7 @@ void check_segments(const checker& check, const std::optional<any_const_view>& s
                  describe_shape(layout_of(keys)));
   }
   if (!is_integer(segments->dtype())) {
-    check.refuse("segments has type ", describe(segments->format()), " but must be an integer");
+    check.refuse_type({"segments", *segments}, " but must be an integer");
   }
   if (segments->rank() != 1 || segments->empty()) {
     check.refuse("segments has shape ", describe_shape(layout_of(*segments)),

@@ -35,7 +35,7 @@ void take_along_axis(queue& q, const any_const_view& from, const any_const_view&
   const checker check{call, device};
   const int axis = layout_of(from).resolve(call, options.axis);
   if (!is_integer(indices.dtype())) {
-    check.refuse("indices has type ", describe(indices.format()), " but must be an integer");
+    check.refuse_type({"indices", indices}, " but must be an integer");
   }
   const any_layout shape = result_shape(check, layout_of(from), layout_of(indices), axis);
   check.same_shape({"to", to}, {"the result", {shape, to.format()}});

@@ -29,6 +29,8 @@ TEST_P(sort_errors, types_are_checked_when_only_known_at_run_time) {
               refuses("sorted has type float32 but keys has int32"));
   EXPECT_THAT([&] { sw::argsort(q(), as(sw::dtype::int32), as(sw::dtype::int16, 4)); },
               refuses("indices has type int16"));
+  EXPECT_THROW(sw::sort(q(), as({sw::dtype::opaque, 12})), sw::type_error);
+  EXPECT_THROW(sw::sort(q(), memory, {.axis = 1}), sw::axis_error);
 }
 
 TEST_P(sort_errors, options_are_checked_and_nothing_is_written) {

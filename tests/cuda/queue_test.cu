@@ -34,6 +34,13 @@ __global__ void write_late(sw::view<int> keys, const volatile int* gate) {
     keys(i) = static_cast<int>((i + 2) % 3 + 1);
 }
 
+TEST_P(cuda_queue, the_default_stream_is_wrapped_on_a_named_device) {
+  const sw::queue wrapped = sw::cuda::wrap(q().device(), nullptr);
+  EXPECT_EQ(wrapped.device(), q().device());
+  EXPECT_EQ(sw::cuda::native(wrapped), nullptr);
+  EXPECT_THAT([] { sw::cuda::wrap(sw::device{"cpu"}, nullptr); }, refuses("not a CUDA device"));
+}
+
 TEST_P(cuda_queue, a_sort_follows_earlier_work_without_waiting_for_it) {
   cudaStream_t stream = nullptr;
   ASSERT_CUDA(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));

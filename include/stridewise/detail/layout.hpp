@@ -115,8 +115,8 @@ struct layout : ranked<Rank> {
 
   /// Checks an axis, and counts a negative one from the end.
   STRIDEWISE_HOST_DEVICE constexpr int resolve(const char* call, index_t axis) const {
-    require(-rank <= axis && axis < rank, call, ": axis ", axis, " is out of range for rank ",
-            int{rank});
+    require<axis_error>(-rank <= axis && axis < rank, call, ": axis ", axis,
+                        " is out of range for rank ", int{rank});
     return static_cast<int>(axis < 0 ? axis + rank : axis);
   }
 

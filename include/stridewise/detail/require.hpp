@@ -23,22 +23,22 @@ std::string message(const Parts&... parts) {
   return text;
 }
 
-/// Throws an `argument_error` made of `parts`; device code traps instead.
-template <class... Parts>
+/// Throws an `Error` made of `parts`; device code traps instead.
+template <class Error = argument_error, class... Parts>
 [[noreturn]] STRIDEWISE_HOST_DEVICE void refuse([[maybe_unused]] const Parts&... parts) {
 #ifdef __CUDA_ARCH__
   __trap();
   __builtin_unreachable();
 #else
-  throw argument_error(message(parts...));
+  throw Error(message(parts...));
 #endif
 }
 
 /// Always inlined, so that the optimiser knows what holds after it.
-template <class... Parts>
+template <class Error = argument_error, class... Parts>
 [[gnu::always_inline]] STRIDEWISE_HOST_DEVICE constexpr void require(bool holds,
                                                                      const Parts&... parts) {
-  if (!holds) refuse(parts...);
+  if (!holds) refuse<Error>(parts...);
 }
 
 }  // namespace stridewise::detail
