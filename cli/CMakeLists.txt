@@ -1,5 +1,8 @@
 find_package(CLI11 2.1 QUIET)
-if(NOT CLI11_FOUND)
+set(STRIDEWISE_HAS_COMMAND ${CLI11_FOUND} PARENT_SCOPE)
+if(NOT CLI11_FOUND AND STRIDEWISE_CLI STREQUAL "AUTO")
+  return()
+elseif(NOT CLI11_FOUND)
   message(FATAL_ERROR "The stridewise command needs CLI11 (Debian: libcli11-dev). "
                       "To build the library alone, pass -DSTRIDEWISE_CLI=OFF.")
 endif()

@@ -5,7 +5,7 @@ install(TARGETS stridewise EXPORT stridewise_targets)
 install(DIRECTORY include/ TYPE INCLUDE)
 install(EXPORT stridewise_targets NAMESPACE stridewise:: FILE stridewise-targets.cmake
         DESTINATION ${package_dir})
-if(STRIDEWISE_CLI)
+if(STRIDEWISE_HAS_COMMAND)
   install(TARGETS stridewise_cli)
 endif()
 

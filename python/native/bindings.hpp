@@ -1,0 +1,23 @@
+#pragma once
+
+#include <nanobind/nanobind.h>
+
+namespace stridewise::python {
+
+namespace nb = nanobind;
+
+void bind_devices(nb::module_& module);
+void bind_numpy(nb::module_& module);
+void bind_views(nb::module_& module);
+void bind_dlpack(nb::module_& module);
+void bind_queues(nb::module_& module);
+void bind_sorts(nb::module_& module);
+void bind_elements(nb::module_& module);
+
+/// Binds a function whose arguments are any objects, None too.
+template <class... Handles>
+void bind_function(nb::module_& module, const char* name, nb::object (*function)(Handles...)) {
+  module.def(name, function, (static_cast<void>(sizeof(Handles)), nb::arg().none())...);
+}
+
+}  // namespace stridewise::python

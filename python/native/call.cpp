@@ -1,0 +1,185 @@
+#include "call.hpp"
+
+#include "hooks.hpp"
+#include "numpy.hpp"
+#include "options.hpp"
+
+#include <nanobind/stl/string.h>
+#include <stridewise/copy.hpp>
+
+#include <algorithm>
+#include <utility>
+
+namespace stridewise::python {
+namespace {
+
+/// A queue keeps its scratch for the next call, unless this call's arrays were larger than this.
+constexpr index_t large_call_bytes = index_t{1} << 26;
+
+const char* name_of(use how) {
+  constexpr const char* names[] = {"order", "read", "write", "update"};
+  return names[static_cast<int>(how)];
+}
+
+std::string place(nb::handle gpu) { return gpu.is_none() ? "cpu" : "cuda:" + text(gpu); }
+
+nb::object as_input(const char* name, nb::handle x, use how) {
+  if (!writes(how)) return hooks.converted(name, x);
+  throw type_error(std::string{name} + " is written, so it must be an array, not a " +
+                   text(x.type().attr("__name__")));
+}
+
+}  // namespace
+
+call::call(const char* name, nb::handle x, use how, nb::handle device)
+    : model_(nb::borrow(x)), first_(begin(name, how, device)) {}
+
+any_view call::begin(const char* name, use how, nb::handle device) {
+  const std::optional<any_view> plain = view_of_plain_numpy(model_, how);
+  framework_ = plain ? nb::borrow(hooks.numpy_framework) : hooks.framework_of(name, model_);
+  if (framework_.is_none()) {
+    model_ = as_input(name, model_, how);
+    framework_ = nb::borrow(hooks.numpy_framework);
+  }
+  if (!plain) gpu_ = framework_.attr("gpu")(name, model_);
+  choose_queue(name, device);
+  return plain && !remote_ ? keep({*plain, {}}) : view(framework_, name, model_, how, remote_);
+}
+
+void call::choose_queue(const char* name, nb::handle device) {
+  const std::string home = place(gpu_);
+  device_ = device.is_none() ? home : stridewise::device{text(device)}.id();
+  remote_ = device_ != home;
+  if (remote_ && !gpu_.is_none()) {
+    throw argument_error("device is " + device_ + ", but " + name + " is on " + home +
+                         "; only an array on the host can be sent elsewhere");
+  }
+  queue_ = gpu_.is_none() ? hooks.own_queue(device_) : framework_.attr("queue")(gpu_);
+  runner_ = nb::cast<runner*>(queue_);
+}
+
+any_view call::operand(const char* name, nb::handle x, use how) {
+  if (device_ == "cpu") {
+    if (const auto plain = view_of_plain_numpy(x, how)) return keep({*plain, hold(x)});
+  }
+  const nb::object framework = hooks.framework_of(name, x);
+  if (framework.is_none()) {
+    return view(hooks.numpy_framework, name, as_input(name, x, how), how, device_ != "cpu");
+  }
+  const nb::object gpu = framework.attr("gpu")(name, x);
+  if (!gpu.equal(gpu_)) {
+    throw argument_error(std::string{name} + " is on " + place(gpu) +
+                         ", but the first array is on " + place(gpu_));
+  }
+  if (!gpu.is_none() && !framework.is(framework_)) {
+    throw type_error(std::string{name} + " is a " + text(framework.attr("title")) +
+                     " array, but the first is a " + text(framework_.attr("title")) +
+                     " array; on a GPU each has its own streams, so convert one with from_dlpack");
+  }
+  return view(framework, name, x, how, remote_);
+}
+
+std::optional<any_const_view> call::segments(nb::handle offsets) {
+  if (offsets.is_none()) return {};
+  return operand("segments", offsets, use::order);
+}
+
+int call::axis_or_flatten(nb::handle axis) {
+  if (!axis.is_none()) return read_axis(axis);
+  try {
+    first_ = first_.reshaped({first_.size()});
+  } catch (const argument_error&) {
+    const integer_list shape = shape_of(first_);
+    const any_view dense = remote_ ? keep(runner_->empty(shape, first_.format()))
+                                   : memory_of(framework_, "x", empty(shape, {}), use::write);
+    copy(first_, dense);
+    first_ = dense.reshaped({dense.size()});
+  }
+  return 0;
+}
+
+any_view call::result(nb::handle out, const integer_list& shape, std::optional<dtype> type) {
+  if (!out.is_none()) {
+    const any_view given = operand("out", out, use::write);
+    if (!type) check_same_meaning(out, given);
+    outputs_.push_back({nb::borrow(out), false});
+    return given;
+  }
+  const nb::object room = empty(shape, type);
+  outputs_.push_back({room, true});
+  if (!remote_) {
+    if (const auto plain = view_of_plain_numpy(room, use::write)) return keep({*plain, {}});
+    // Only NumPy's new arrays can need a stand-in, for their byte order.
+    if (!framework_.is(hooks.numpy_framework))
+      return memory_of(framework_, "out", room, use::write);
+  }
+  return view(framework_, "out", room, use::write, remote_);
+}
+
+/// A view that the queue can use: of `x`, or of a stand-in that `finish` writes back.
+any_view call::view(nb::handle framework, const char* name, nb::handle x, use how, bool send) {
+  any_view found = memory_of(framework, name, x, how);
+  const nb::object plain = framework.attr("plain")(x);
+  // This moves nothing, but refuses elements that overlap while all is still unwritten.
+  if (writes(how) && (send || !plain.is(x))) copy(found, found);
+  if (!plain.is(x)) found = memory_of(framework, name, plain, how);
+  if (send) found = sent(found, how);
+  if (writes(how)) {
+    last_steps_.emplace_back([written = nb::object{framework.attr("written")},
+                              array = nb::borrow(x), plain] { written(array, plain); });
+  }
+  return found;
+}
+
+any_view call::memory_of(nb::handle framework, const char* name, nb::handle x, use how) {
+  const nb::object found = framework.attr("view")(name, x, name_of(how));
+  return keep(nb::cast<const held_view&>(found));
+}
+
+any_view call::sent(const any_view& here, use how) {
+  const any_view there = keep(runner_->empty(shape_of(here), here.format()));
+  if (how != use::write) copy(here, there);
+  if (writes(how)) last_steps_.emplace_back([this, here, there] { copy(there, here); });
+  return there;
+}
+
+any_view call::keep(held_view view) {
+  bytes_ += std::min(view.elements.size(), large_call_bytes + 1) * view.elements.element_size();
+  if (view.owner) owners_.push_back(std::move(view.owner));
+  return view.elements;
+}
+
+nb::object call::empty(const integer_list& shape, std::optional<dtype> type) const {
+  if (framework_.is(hooks.numpy_framework)) return empty_numpy(shape, type, model_);
+  const nb::object own = type ? framework_.attr("type_named")(to_python(*type))
+                              : framework_.attr("type_of")(model_, to_python(first_.format()));
+  return framework_.attr("empty")(to_python(shape), own, gpu_);
+}
+
+/// The library does not know the unit of a time, or the fields of a record.
+void call::check_same_meaning(nb::handle out, const any_view& view) const {
+  const bool is_time = view.dtype() == dtype::time64;
+  if (view.format() != first_.format() || !(is_time || view.dtype() == dtype::opaque)) return;
+  const nb::object ours = model_.attr("dtype");
+  const nb::object theirs = out.attr("dtype");
+  if (is_time ? ours.attr("name").equal(theirs.attr("name")) : ours.equal(theirs)) return;
+  throw type_error("out has type " + text(theirs) + " but x has " + text(ours));
+}
+
+void call::copy(const any_view& from, const any_view& to) {
+  runner_->run([&](queue& q) { stridewise::copy(q, from, to); });
+}
+
+nb::object call::finish() {
+  for (const auto& step : last_steps_) step();
+  if (runner_->waits && bytes_ > large_call_bytes) hooks.release_scratch(device_);
+  for (auto& [array, is_new] : outputs_) {
+    if (is_new && nb::isinstance<held_view>(array))
+      array = framework_.attr("result")(array, model_, gpu_);
+  }
+  if (outputs_.empty()) return nb::none();
+  if (outputs_.size() == 1) return outputs_[0].array;
+  return nb::make_tuple(outputs_[0].array, outputs_[1].array);
+}
+
+}  // namespace stridewise::python

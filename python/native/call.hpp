@@ -1,0 +1,76 @@
+#pragma once
+
+#include "queue.hpp"
+#include "view.hpp"
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace stridewise::python {
+
+/// Makes views of a function's arguments and room for its results, and at the end gives those
+/// back. The first array decides the framework and the device. A `name` is an argument's, for
+/// errors.
+class call {
+ public:
+  call(const char* name, nb::handle x, use how, nb::handle device);
+  call(const call&) = delete;
+  call& operator=(const call&) = delete;
+
+  const any_view& first() const { return first_; }
+  nb::handle framework() const { return framework_; }
+
+  any_view operand(const char* name, nb::handle x, use how);
+  std::optional<any_const_view> segments(nb::handle offsets);
+
+  /// None gives the first array one axis, by a copy if its strides need that.
+  int axis_or_flatten(nb::handle axis);
+
+  /// The view of `out`, or if that is None of a new array. By default it has the first one's type.
+  any_view result(nb::handle out, const integer_list& shape, std::optional<dtype> type = {});
+
+  /// Calls `work(queue)` without the GIL. Returns None, the result, or a pair of them.
+  template <class Work>
+  nb::object run(const Work& work) {
+    runner_->run(work);
+    return finish();
+  }
+
+ private:
+  struct output {
+    nb::object array;
+    bool is_new;
+  };
+
+  any_view begin(const char* name, use how, nb::handle device);
+  void choose_queue(const char* name, nb::handle device);
+  any_view view(nb::handle framework, const char* name, nb::handle x, use how, bool send);
+  any_view memory_of(nb::handle framework, const char* name, nb::handle x, use how);
+  any_view sent(const any_view& here, use how);
+  any_view keep(held_view view);
+  nb::object empty(const integer_list& shape, std::optional<dtype> type) const;
+  void check_same_meaning(nb::handle out, const any_view& view) const;
+  void copy(const any_view& from, const any_view& to);
+  nb::object finish();
+
+  nb::object model_;
+  nb::object framework_;
+  /// The number of the first array's CUDA device, or None for the host.
+  nb::object gpu_ = nb::none();
+  /// Where the work is done.
+  std::string device_ = "cpu";
+  /// Whether that is not where the arrays are.
+  bool remote_ = false;
+  nb::object queue_;
+  runner* runner_ = nullptr;
+
+  index_t bytes_ = 0;
+  std::vector<std::shared_ptr<const void>> owners_;
+  std::vector<std::function<void()>> last_steps_;
+  std::vector<output> outputs_;
+  any_view first_;
+};
+
+}  // namespace stridewise::python

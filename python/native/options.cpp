@@ -1,0 +1,93 @@
+#include "options.hpp"
+
+#include "hooks.hpp"
+#include "view.hpp"
+
+#include <algorithm>
+#include <initializer_list>
+#include <string>
+
+namespace stridewise::python {
+namespace {
+
+template <class Error>
+[[noreturn]] void refuse(const char* name, nb::handle value, const char* allowed) {
+  throw Error(std::string{name} + " is " + nb::repr(value).c_str() + " but must be " + allowed);
+}
+
+/// Takes NumPy's integers too. `Error` is for one that is too large.
+template <class Error, class Integer = int>
+Integer read_integer(const char* name, nb::handle value) {
+  const nb::object exact = nb::steal(PyNumber_Index(value.ptr()));
+  if (!exact.is_valid()) {
+    PyErr_Clear();
+    refuse<type_error>(name, value, "an integer");
+  }
+  Integer number = 0;
+  if (!nb::try_cast(exact, number)) refuse<Error>(name, value, "nearer to 0");
+  return number;
+}
+
+/// `words` are in the order of the enumerators.
+template <class Enum>
+Enum read_word(const char* name, nb::handle value, std::initializer_list<const char*> words,
+               const char* allowed) {
+  const auto* found = std::ranges::find_if(words, [&](const char* word) {
+    return nb::isinstance<nb::str>(value) &&
+           PyUnicode_CompareWithASCIIString(value.ptr(), word) == 0;
+  });
+  if (found == words.end()) refuse<argument_error>(name, value, allowed);
+  return static_cast<Enum>(found - words.begin());
+}
+
+}  // namespace
+
+std::string text(nb::handle object) { return nb::str{object}.c_str(); }
+
+bool is_list(nb::handle object) {
+  return nb::isinstance<nb::list>(object) || nb::isinstance<nb::tuple>(object);
+}
+
+int read_axis(nb::handle axis) { return read_integer<axis_error>("axis", axis); }
+
+index_t read_count(const char* name, nb::handle count) {
+  return read_integer<argument_error, index_t>(name, count);
+}
+
+dtype read_dtype(nb::handle type) {
+  std::optional<dtype> found = type_named(text(type));
+  if (!found) found = type_named(text(hooks.type_name(type)));
+  if (!found || found == dtype::time64) refuse<type_error>("dtype", type, "a bool or a number");
+  return *found;
+}
+
+bool read_flag(const char* name, nb::handle flag) {
+  for (const bool meaning : {false, true}) {
+    if (flag.equal(nb::bool_{meaning})) return meaning;
+  }
+  refuse<type_error>(name, flag, "True or False");
+}
+
+order read_order(const char* name, nb::handle descending) {
+  return read_flag(name, descending) ? order::descending : order::ascending;
+}
+
+nan_position read_nans(nb::handle nans) {
+  return read_word<nan_position>("nans", nans, {"last", "first"}, "'last' or 'first'");
+}
+
+bit_range read_bits(nb::handle bits) {
+  if (bits.is_none()) return {};
+  if (!is_list(bits) || nb::len(bits) != 2) {
+    refuse<type_error>("bits", bits, "a pair (begin, end)");
+  }
+  return {read_integer<argument_error>("bits[0]", bits[0]),
+          read_integer<argument_error>("bits[1]", bits[1])};
+}
+
+op read_op(nb::handle operation) {
+  return read_word<op>("op", operation, {"sum", "product", "min", "max"},
+                       "'sum', 'product', 'min' or 'max'");
+}
+
+}  // namespace stridewise::python

@@ -1,0 +1,29 @@
+// Reads options from Python objects, with errors that name the option.
+
+#pragma once
+
+#include "bindings.hpp"
+
+#include <stridewise/op.hpp>
+#include <stridewise/sort_options.hpp>
+
+#include <string>
+
+namespace stridewise::python {
+
+/// What `str` gives.
+std::string text(nb::handle object);
+
+/// Or a tuple.
+bool is_list(nb::handle object);
+
+int read_axis(nb::handle axis);
+index_t read_count(const char* name, nb::handle count);
+dtype read_dtype(nb::handle type);
+bool read_flag(const char* name, nb::handle flag);
+order read_order(const char* name, nb::handle descending);
+nan_position read_nans(nb::handle nans);
+bit_range read_bits(nb::handle bits);
+op read_op(nb::handle operation);
+
+}  // namespace stridewise::python

@@ -1,0 +1,76 @@
+#include "queue.hpp"
+
+#include <nanobind/stl/vector.h>
+#include <stridewise/array.hpp>
+#include <stridewise/cuda.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <utility>
+
+namespace stridewise::python {
+namespace {
+
+/// Takes scratch from a framework. Its allocator reuses a freed block only in the order of the
+/// stream that it was taken on, which is all that `scratch_allocator` asks.
+class framework_allocator final : public scratch_allocator {
+ public:
+  /// `bytes_view(n)` returns a view of n new bytes.
+  explicit framework_allocator(nb::callable bytes_view) : bytes_view_(std::move(bytes_view)) {}
+
+  void* allocate(std::size_t bytes) override {
+    const nb::gil_scoped_acquire acquire;
+    nb::object view = bytes_view_(bytes);
+    void* const memory = nb::cast<const held_view&>(view).elements.data();
+    lent_[memory] = std::move(view);
+    return memory;
+  }
+
+  void deallocate(void* memory, std::size_t /*bytes*/) noexcept override {
+    const nb::gil_scoped_acquire acquire;
+    lent_.erase(memory);
+  }
+
+ private:
+  nb::callable bytes_view_;
+  std::map<void*, nb::object> lent_;
+};
+
+runner own_queue(device place) {
+  const nb::gil_scoped_release release;
+  return {queue{place}};
+}
+
+runner stream_queue(device gpu, [[maybe_unused]] std::uintptr_t stream, nb::callable bytes_view) {
+  const auto allocator = std::make_shared<framework_allocator>(std::move(bytes_view));
+#ifdef STRIDEWISE_HAS_CUDA
+  const nb::gil_scoped_release release;
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): frameworks give streams as integers.
+  return {cuda::wrap(gpu, reinterpret_cast<CUstream_st*>(stream), allocator), false};
+#else
+  throw argument_error(gpu.id() + " has no streams");
+#endif
+}
+
+}  // namespace
+
+held_view runner::empty(const integer_list& shape, element_format format) {
+  const any_view model{nullptr, format, shape};
+  const nb::gil_scoped_release release;
+  const auto memory = std::make_shared<array<std::byte>>(queue, model.size() * format.size());
+  return {any_view{*memory}.as(format).reshaped(shape), memory};
+}
+
+void bind_queues(nb::module_& module) {
+  nb::class_<runner>(module, "Queue")
+      .def("empty", [](runner& self, const integer_list& shape,
+                       nb::handle format) { return self.empty(shape, format_from(format)); })
+      .def_prop_ro("stream", [](const runner& self) {
+        return reinterpret_cast<std::uintptr_t>(cuda::native(self.queue));
+      });
+  module.def("own_queue", own_queue);
+  module.def("stream_queue", stream_queue);
+}
+
+}  // namespace stridewise::python

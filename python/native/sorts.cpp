@@ -1,0 +1,133 @@
+// The functions of _sorts.py, with the same arguments.
+
+#include "call.hpp"
+#include "options.hpp"
+
+#include <stridewise/argsort_by.hpp>
+#include <stridewise/sort.hpp>
+#include <stridewise/top_k.hpp>
+
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace stridewise::python {
+namespace {
+
+using nb::handle;
+
+sort_options options_along(int axis, handle descending, handle nans, handle bits,
+                           const std::optional<any_const_view>& segments) {
+  return {axis, read_order("descending", descending), read_nans(nans), read_bits(bits), segments};
+}
+
+std::pair<any_view, any_view> values_and_indices(call& work, handle out, const integer_list& shape,
+                                                 handle type) {
+  if (!out.is_none() && (!is_list(out) || nb::len(out) != 2)) {
+    throw type_error("out must be a pair of arrays, for the values and the indices");
+  }
+  const auto part = [&](int index) { return out.is_none() ? nb::none() : nb::object{out[index]}; };
+  return {work.result(part(0), shape), work.result(part(1), shape, read_dtype(type))};
+}
+
+nb::object sort(handle x, handle axis, handle descending, handle nans, handle bits, handle segments,
+                handle out, handle device) {
+  call work{"x", x, use::read, device};
+  const sort_options options =
+      options_along(work.axis_or_flatten(axis), descending, nans, bits, work.segments(segments));
+  const any_view sorted = work.result(out, shape_of(work.first()));
+  return work.run([&](queue& q) { sort_copy(q, work.first(), sorted, options); });
+}
+
+nb::object argsort(handle x, handle axis, handle descending, handle nans, handle bits,
+                   handle segments, handle out, handle device, handle type) {
+  call work{"x", x, use::order, device};
+  const sort_options options =
+      options_along(work.axis_or_flatten(axis), descending, nans, bits, work.segments(segments));
+  const any_view indices = work.result(out, shape_of(work.first()), read_dtype(type));
+  return work.run([&](queue& q) { stridewise::argsort(q, work.first(), indices, options); });
+}
+
+nb::object sort_with_indices(handle x, handle axis, handle descending, handle nans, handle bits,
+                             handle segments, handle out, handle device, handle type) {
+  call work{"x", x, use::read, device};
+  const sort_options options =
+      options_along(work.axis_or_flatten(axis), descending, nans, bits, work.segments(segments));
+  const auto to = values_and_indices(work, out, shape_of(work.first()), type);
+  return work.run([&](queue& q) {
+    stridewise::sort_with_indices(q, work.first(), to.first, to.second, options);
+  });
+}
+
+nb::object sort_by_key(handle keys, handle values, handle axis, handle descending, handle nans,
+                       handle bits, handle segments, handle device) {
+  call work{"keys", keys, use::update, device};
+  const sort_options options =
+      options_along(read_axis(axis), descending, nans, bits, work.segments(segments));
+  const any_view moved = work.operand("values", values, use::update);
+  return work.run([&](queue& q) { stridewise::sort_by_key(q, work.first(), moved, options); });
+}
+
+/// An option is one value for all keys, or a list with one for each.
+nb::object for_key(const char* name, handle option, std::size_t key, std::size_t keys) {
+  if (!is_list(option)) return nb::borrow(option);
+  if (nb::len(option) != keys) {
+    throw argument_error(std::string{name} + " has " + std::to_string(nb::len(option)) +
+                         " entries, but there are " + std::to_string(keys) + " keys");
+  }
+  return option[key];
+}
+
+nb::object argsort_by(handle keys, handle axis, handle descending, handle nans, handle segments,
+                      handle out, handle device, handle type) {
+  if (!is_list(keys)) throw type_error("keys must be a list or tuple of arrays");
+  const std::size_t count = nb::len(keys);
+  if (count == 0) throw argument_error("keys is empty, but needs at least one array");
+
+  call work{"keys[0]", keys[0], use::order, device};
+  std::vector<sort_key> listed;
+  for (std::size_t i = 0; i < count; ++i) {
+    const std::string name = "keys[" + std::to_string(i) + "]";
+    listed.emplace_back(i == 0 ? work.first() : work.operand(name.c_str(), keys[i], use::order),
+                        read_order("descending", for_key("descending", descending, i, count)),
+                        read_nans(for_key("nans", nans, i, count)));
+  }
+  const argsort_by_options options{read_axis(axis), work.segments(segments)};
+  const any_view indices = work.result(out, shape_of(work.first()), read_dtype(type));
+  return work.run([&](queue& q) { stridewise::argsort_by(q, listed, indices, options); });
+}
+
+nb::object top_k(handle x, handle k, handle axis, handle largest, handle nans, handle out,
+                 handle device, handle type) {
+  call work{"x", x, use::read, device};
+  const top_k_options options{read_axis(axis), read_order("largest", largest), read_nans(nans)};
+  const index_t count = read_count("k", k);
+  integer_list shape = shape_of(work.first());
+  if (const auto along = find_axis(shape, options.axis)) {
+    if (count < 0 || count > shape[*along]) {
+      throw argument_error("k is " + text(k) + " but must be from 0 to " +
+                           std::to_string(shape[*along]));
+    }
+    shape[*along] = count;
+  }
+  const auto to = values_and_indices(work, out, shape, type);
+  if (shape_of(to.first) != shape) {
+    throw argument_error("out has shape " + text(to_python(shape_of(to.first))) +
+                         ", but with k = " + text(k) + " it must have " + text(to_python(shape)));
+  }
+  return work.run(
+      [&](queue& q) { stridewise::top_k(q, work.first(), to.first, to.second, options); });
+}
+
+}  // namespace
+
+void bind_sorts(nb::module_& module) {
+  bind_function(module, "sort", sort);
+  bind_function(module, "argsort", argsort);
+  bind_function(module, "sort_with_indices", sort_with_indices);
+  bind_function(module, "sort_by_key", sort_by_key);
+  bind_function(module, "argsort_by", argsort_by);
+  bind_function(module, "top_k", top_k);
+}
+
+}  // namespace stridewise::python

@@ -1,0 +1,76 @@
+#include "view.hpp"
+
+#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/vector.h>
+
+#include <ranges>
+#include <string>
+
+namespace stridewise::python {
+namespace {
+
+/// Every type but `opaque`.
+auto named_types() {
+  return std::views::iota(1, static_cast<int>(dtype::time64) + 1) |
+         std::views::transform([](int number) { return static_cast<dtype>(number); });
+}
+
+/// The strides count steps of `unit` bytes.
+held_view view_at(nb::handle array, std::uintptr_t address, nb::handle format,
+                  const integer_list& shape, integer_list strides, index_t unit) {
+  for (index_t& stride : strides) stride *= unit;
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): frameworks give addresses as integers.
+  return {{reinterpret_cast<void*>(address), format_from(format), shape, strides}, hold(array)};
+}
+
+}  // namespace
+
+std::shared_ptr<const void> hold(nb::handle object) {
+  return std::make_shared<nb::object>(nb::borrow(object));
+}
+
+std::optional<dtype> type_named(std::string_view name) {
+  for (const dtype type : named_types()) {
+    if (name_of(type) == name) return type;
+  }
+  return {};
+}
+
+element_format format_from(nb::handle format) {
+  if (nb::isinstance<nb::int_>(format)) return {dtype::opaque, nb::cast<index_t>(format)};
+  const auto name = nb::cast<std::string_view>(format);
+  if (const auto type = type_named(name)) return *type;
+  throw type_error("there is no element type " + std::string{name});
+}
+
+nb::object to_python(element_format format) {
+  return format.dtype() == dtype::opaque ? nb::cast(format.size())
+                                         : nb::cast(name_of(format.dtype()));
+}
+
+integer_list shape_of(const any_view& elements) {
+  integer_list shape(elements.rank());
+  for (int axis = 0; axis < elements.rank(); ++axis) shape[axis] = elements.extent(axis);
+  return shape;
+}
+
+nb::object to_python(const integer_list& shape) { return nb::tuple{nb::cast(shape)}; }
+
+std::optional<int> find_axis(const integer_list& shape, int axis) {
+  const auto rank = static_cast<int>(shape.size());
+  if (axis < -rank || axis >= rank) return {};
+  return axis < 0 ? axis + rank : axis;
+}
+
+void bind_views(nb::module_& module) {
+  nb::class_<held_view>(module, "View").def_prop_ro("format", [](const held_view& self) {
+    return to_python(self.elements.format());
+  });
+  module.def("view_at", view_at);
+
+  nb::list names;
+  for (const dtype type : named_types()) names.append(name_of(type));
+  module.attr("type_names") = nb::tuple{names};
+}
+
+}  // namespace stridewise::python

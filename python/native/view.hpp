@@ -1,0 +1,44 @@
+#pragma once
+
+#include "bindings.hpp"
+
+#include <stridewise/any_view.hpp>
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+namespace stridewise::python {
+
+using integer_list = std::vector<index_t>;
+
+/// What a call does with an array: it needs only the order of its elements, reads them, writes
+/// them, or does both.
+enum class use : std::uint8_t { order, read, write, update };
+
+constexpr bool writes(use how) { return how == use::write || how == use::update; }
+
+/// A view that keeps its memory alive.
+struct held_view {
+  any_view elements;
+  /// Destroyed only while the GIL is held.
+  std::shared_ptr<const void> owner;
+};
+
+std::shared_ptr<const void> hold(nb::handle object);
+
+std::optional<dtype> type_named(std::string_view name);
+
+/// In Python a format is the name of a `dtype`, or the size of an opaque element.
+element_format format_from(nb::handle format);
+nb::object to_python(element_format format);
+
+integer_list shape_of(const any_view& elements);
+nb::object to_python(const integer_list& shape);
+
+/// Its number from 0. None if it is out of range, which is left for the library to refuse.
+std::optional<int> find_axis(const integer_list& shape, int axis);
+
+}  // namespace stridewise::python

@@ -1,0 +1,43 @@
+"""Stable sorts, top-k, copies, gathers, reductions and scans for NumPy, PyTorch, CuPy and JAX.
+
+An array is used where it lies, whatever its strides, and a result is the same kind of array on the
+same device. Every sort gives the same order on every device.
+
+>>> import stridewise as sw
+>>> sw.argsort([30, 10, 20, 10])
+array([1, 3, 2, 0])
+"""
+
+from . import _frameworks, _native, _queues
+from ._elements import copy, reduce, scan, take_along_axis
+from ._native import version as __version__
+from ._sorts import argsort, argsort_by, sort, sort_by_key, sort_with_indices, top_k
+from ._system import Device, devices, include_dir, left_out, wait
+
+__all__ = [
+    "Device",
+    "__version__",
+    "argsort",
+    "argsort_by",
+    "copy",
+    "devices",
+    "include_dir",
+    "left_out",
+    "reduce",
+    "scan",
+    "sort",
+    "sort_by_key",
+    "sort_with_indices",
+    "take_along_axis",
+    "top_k",
+    "wait",
+]
+
+_native.set_hooks(
+    NUMPY=_frameworks.NUMPY,
+    framework_of=_frameworks.framework_of,
+    converted=_frameworks.converted,
+    own_queue=_queues.own_queue,
+    release_scratch=_queues.release_scratch,
+    type_name=_frameworks.type_name,
+)

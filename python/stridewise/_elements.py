@@ -1,0 +1,88 @@
+"""Copy, gather, reduce and scan."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from . import _native
+
+if TYPE_CHECKING:
+    from ._typing import Array, ArrayLike, Op
+
+
+def copy(x: Array | Sequence[Any], *, out: Array | None = None, device: str | None = None) -> Array:
+    """Returns a row-major copy of `x`, or writes it to `out`, which has its shape and type.
+
+    The two may overlap: `x` is read first.
+
+    >>> import numpy as np
+    >>> copy(np.arange(6).reshape(2, 3).T).ravel(order="K")
+    array([0, 3, 1, 4, 2, 5])
+    """
+    return _native.copy(x, out, device)
+
+
+def take_along_axis(
+    x: Array | Sequence[Any],
+    indices: ArrayLike,
+    axis: int | None = -1,
+    *,
+    out: Array | None = None,
+    device: str | None = None,
+) -> Array:
+    """Returns the elements of each lane that `indices` names, as `numpy.take_along_axis` does.
+
+    An index out of range is an IndexError. For PyTorch and CuPy on a GPU the call does not wait
+    for the device, so it is `wait` that raises it.
+
+    >>> take_along_axis([[10, 20, 30], [40, 50, 60]], [[2, 0], [-1, 1]])
+    array([[30, 10],
+           [60, 50]])
+    """
+    return _native.take_along_axis(x, indices, axis, out, device)
+
+
+def reduce(
+    x: Array | Sequence[Any],
+    op: Op,
+    axis: int | None = None,
+    *,
+    dtype: Any = None,
+    out: Array | None = None,
+    device: str | None = None,
+) -> Array:
+    """Returns the "sum", "product", "min" or "max" of each lane, or with no axis of all of `x`.
+
+    By default, sums and products of 16-bit floats are float32, and those of narrow integers and
+    bool have 64 bits. `dtype` may be that type or the type of `x`; `out` has its own. A result has
+    the same bits on every run on one device.
+
+    >>> reduce([[1, 2], [3, 4]], "sum", axis=0)
+    array([4, 6])
+    >>> reduce([[1, 2], [3, 4]], "max")
+    array(4)
+    """
+    return _native.reduce(x, op, axis, dtype, out, device)
+
+
+def scan(
+    x: Array | Sequence[Any],
+    op: Op,
+    axis: int | None = -1,
+    *,
+    exclusive: bool = False,
+    dtype: Any = None,
+    out: Array | None = None,
+    device: str | None = None,
+) -> Array:
+    """Returns the running "sum", "product", "min" or "max" along each lane.
+
+    `exclusive` leaves each element out of its own result. Types are as for `reduce`.
+
+    >>> scan([3, 1, 4, 1], "sum")
+    array([3, 4, 8, 9])
+    >>> scan([3, 1, 4, 1], "sum", exclusive=True)
+    array([0, 3, 4, 8])
+    """
+    return _native.scan(x, op, axis, exclusive, dtype, out, device)

@@ -1,0 +1,74 @@
+"""Finds the framework of an array. None is imported: to have made an array, it already was."""
+
+import functools
+import sys
+from typing import Any
+
+import numpy as np
+
+from .base import Framework
+from .cupy import CuPy
+from .dlpack import DLPack
+from .jax import Jax
+from .numpy import NumPy
+from .torch import PyTorch
+
+NUMPY = NumPy()
+
+_known: dict[type, Framework | None] = {np.ndarray: NUMPY}
+
+
+def framework_of(name: str, x: object) -> Framework | None:
+    """None if `x` is not an array."""
+    try:
+        return _known[type(x)]
+    except KeyError:
+        found = _known[type(x)] = _identify(name, x)
+        return found
+
+
+def converted(name: str, x: Any) -> Any:
+    """A NumPy array with the content of a list, or of anything else that is not an array."""
+    array = np.asanyarray(x)
+    _refuse_masked(name, array)
+    if array.ndim > 1 and isinstance(x, list | tuple):
+        for row in x:
+            _refuse_masked(f"a row of {name}", row)
+    return array
+
+
+def type_name(dtype: Any) -> str:
+    """NumPy's name for a type of any framework's, or for a text that it knows."""
+    if _is_a(dtype, "torch", "dtype"):
+        return str(dtype).removeprefix("torch.")
+    return str(np.dtype(dtype).name)
+
+
+def _is_a(x: object, module: str, kind: str) -> bool:
+    return isinstance(x, getattr(sys.modules.get(module), kind, ()))
+
+
+def _refuse_masked(name: str, x: object) -> None:
+    if _is_a(x, "numpy.ma", "MaskedArray"):
+        raise TypeError(
+            f"{name} is a masked array, whose mask would be lost; "
+            "pass its .filled(value) or .compressed()"
+        )
+
+
+@functools.cache
+def _the(framework: type[Framework]) -> Framework:
+    return framework()
+
+
+def _identify(name: str, x: object) -> Framework | None:
+    if isinstance(x, np.ndarray):
+        _refuse_masked(name, x)
+        return NUMPY
+    if _is_a(x, "torch", "Tensor"):
+        return _the(PyTorch)
+    if _is_a(x, "cupy", "ndarray"):
+        return _the(CuPy)
+    if _is_a(x, "jax", "Array") or _is_a(x, "jax.core", "Tracer"):
+        return _the(Jax)
+    return _the(DLPack) if hasattr(x, "__dlpack__") else None

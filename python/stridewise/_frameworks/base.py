@@ -1,0 +1,56 @@
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from typing import TYPE_CHECKING, Any
+
+from .._native import Queue, View
+from .._queues import device_id, own_queue
+
+if TYPE_CHECKING:
+    from .._typing import Shape, Use
+
+WRITES = ("write", "update")
+
+
+class Framework(ABC):
+    """What native/call.cpp asks about one kind of array. `name` is an argument's, for errors."""
+
+    title: str
+    # The default type for a sum or product of narrow unsigned integers.
+    sum_of_unsigned = "uint64"
+
+    @abstractmethod
+    def gpu(self, name: str, x: Any) -> int | None:
+        """The number of the CUDA device that holds `x`, or None for the host."""
+
+    @abstractmethod
+    def view(self, name: str, x: Any, use: Use) -> View:
+        """The memory of `x`. Refuses an array that would lose its meaning, or cannot be so used."""
+
+    def plain(self, x: Any) -> Any:
+        """`x`, or a copy if its bytes are not its values in this machine's byte order."""
+        return x
+
+    def written(self, x: Any, plain: Any) -> None:
+        """Follows a write to the memory of `plain(x)`."""
+        if plain is not x:
+            x[...] = plain
+
+
+class Maker(Framework):
+    """Also makes arrays and runs calls, as the extension does itself for NumPy."""
+
+    @abstractmethod
+    def empty(self, shape: Shape, dtype: Any, gpu: int | None) -> Any:
+        """Room for a result: an array, or a `View` that a method `result` turns into one."""
+
+    def type_named(self, name: str) -> Any:
+        """The `dtype` for one of the library's types."""
+        return name
+
+    def type_of(self, x: Any, format: str | int) -> Any:
+        """The `dtype` of `x`, whose view has that format."""
+        return x.dtype
+
+    def queue(self, gpu: int) -> Queue:
+        return own_queue(device_id(gpu))

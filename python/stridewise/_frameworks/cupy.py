@@ -1,0 +1,38 @@
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from .._native import Queue, View, view_at
+from .._queues import stream_queue
+from .base import Maker
+from .numpy import format_of
+
+if TYPE_CHECKING:
+    from .._typing import Shape, Use
+
+
+class CuPy(Maker):
+    """Reads pointer, strides and stream directly: CuPy has exported wrong strides by DLPack."""
+
+    title = "CuPy"
+
+    def __init__(self) -> None:
+        import cupy
+
+        self._cupy = cupy
+
+    def gpu(self, name: str, x: Any) -> int:
+        return int(x.device.id)
+
+    def view(self, name: str, x: Any, use: Use) -> View:
+        return view_at(x, x.data.ptr, format_of(name, x.dtype), x.shape, x.strides, 1)
+
+    def empty(self, shape: Shape, dtype: Any, gpu: int | None) -> Any:
+        with self._cupy.cuda.Device(gpu):
+            return self._cupy.empty(shape, dtype)
+
+    def queue(self, gpu: int) -> Queue:
+        return stream_queue(gpu, self._cupy.cuda.get_current_stream(gpu).ptr, self._bytes_view)
+
+    def _bytes_view(self, gpu: int, size: int) -> View:
+        return self.view("scratch", self.empty((size,), "uint8", gpu), "write")

@@ -1,0 +1,70 @@
+from __future__ import annotations
+
+import sys
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from .._native import View, as_dlpack, view_of_capsule
+from .._queues import device_id, own_queue
+from .base import WRITES, Maker
+
+if TYPE_CHECKING:
+    from .._typing import Shape, Use
+
+# DLPack's device types: plain and pinned host memory, and plain and managed CUDA memory.
+_ON_HOST = (1, 3)
+_ON_CUDA = (2, 13)
+
+
+class DLPack(Maker):
+    """Any other producer. It offers no stream or allocator, so calls use our own, and wait."""
+
+    title = "DLPack"
+
+    def gpu(self, name: str, x: Any) -> int | None:
+        try:
+            kind, number = x.__dlpack_device__()
+        except BufferError as problem:
+            raise ValueError(f"{name} is not on one device: {problem}") from problem
+        if kind not in _ON_HOST + _ON_CUDA:
+            raise ValueError(
+                f"{name} is on a device of DLPack's type {int(kind)}, "
+                "but must be on the CPU or a CUDA device"
+            )
+        return int(number) if kind in _ON_CUDA else None
+
+    def view(self, name: str, x: Any, use: Use) -> View:
+        if isinstance(x, View):
+            return x
+        gpu = self.gpu(name, x)
+        # The producer makes this stream wait for whatever is still writing the array.
+        stream = {} if gpu is None else {"stream": self.queue(gpu).stream}
+        try:
+            try:
+                capsule = x.__dlpack__(**stream, max_version=(1, 0), copy=False)
+            except TypeError:  # It is older than those two arguments.
+                capsule = x.__dlpack__(**stream)
+        except BufferError as problem:
+            raise ValueError(f"{name} cannot be shared through DLPack: {problem}") from problem
+        view, writable = view_of_capsule(capsule)
+        if use in WRITES and not writable:
+            raise ValueError(f"{name} is read-only")
+        return view
+
+    def type_of(self, x: Any, format: str | int) -> Any:
+        return format
+
+    def empty(self, shape: Shape, dtype: Any, gpu: int | None) -> Any:
+        return own_queue(device_id(gpu)).empty(shape, dtype)
+
+    def result(self, filled: Any, like: Any, gpu: int | None) -> Any:
+        """Turns what `empty` gave into an array of the same kind as `like`."""
+        exported = as_dlpack(filled, gpu)
+        if hasattr(like, "__array_namespace__"):
+            home = like.__array_namespace__()
+        else:
+            home = sys.modules.get(type(like).__module__.partition(".")[0])
+        if from_dlpack := getattr(home, "from_dlpack", None):
+            return from_dlpack(exported)
+        return np.from_dlpack(exported) if gpu is None and filled.format != "bfloat16" else exported

@@ -1,0 +1,48 @@
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from .._native import View, type_names, view_of_numpy
+from .base import WRITES, Framework
+
+if TYPE_CHECKING:
+    from .._typing import Use
+
+_formats: dict[np.dtype[Any], str] = {}
+
+
+def format_of(name: str, dtype: np.dtype[Any]) -> str | int:
+    """The library's name for a type in either byte order, or its size if it can only be moved."""
+    if known := _formats.get(dtype):
+        return known
+    if dtype.kind in "SUT":
+        raise TypeError(f"{name} holds strings ({dtype}), but must hold numbers")
+    if dtype.hasobject:
+        raise TypeError(f"{name} holds Python objects (dtype {dtype}), but must hold numbers")
+    if dtype.char in "gG" and dtype.name not in type_names:
+        raise TypeError(f"{name} holds long doubles ({dtype}); convert it to 64-bit parts")
+    if dtype.kind in "mM" or dtype.name in type_names:
+        known = _formats[dtype] = "time64" if dtype.kind in "mM" else dtype.name
+        return known
+    return dtype.itemsize
+
+
+class NumPy(Framework):
+    title = "NumPy"
+
+    def gpu(self, name: str, x: Any) -> None:
+        return None
+
+    def view(self, name: str, x: Any, use: Use) -> View:
+        if use in WRITES and not x.flags.writeable:
+            raise ValueError(f"{name} is read-only")
+        return view_of_numpy(x, format_of(name, x.dtype))
+
+    def plain(self, x: Any) -> Any:
+        dtype = x.dtype
+        # Records are only ever moved, so the byte order of their fields does not matter.
+        if dtype.isnative or dtype.names is not None:
+            return x
+        return x.astype(dtype.newbyteorder("="))

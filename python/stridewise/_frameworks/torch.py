@@ -1,0 +1,82 @@
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from .._native import Queue, View, type_names, view_at
+from .._queues import stream_queue
+from .base import Maker
+
+if TYPE_CHECKING:
+    from .._typing import Shape, Use
+
+
+class PyTorch(Maker):
+    """Reads a tensor's pointer, strides and stream directly, which is far quicker than DLPack."""
+
+    title = "PyTorch"
+    # As its own sums, since few of its functions take uint64.
+    sum_of_unsigned = "int64"
+
+    def __init__(self) -> None:
+        import torch
+
+        self._torch = torch
+        self._formats = {getattr(torch, name): name for name in type_names if hasattr(torch, name)}
+        # The public way makes a Stream object, which costs as much as starting a kernel.
+        self._stream = getattr(
+            torch._C,
+            "_cuda_getCurrentRawStream",
+            lambda gpu: torch.cuda.current_stream(gpu).cuda_stream,
+        )
+        # Code that is written for NumPy catches the first, and code for PyTorch the second.
+        self._out_of_memory = type(
+            "OutOfMemoryError", (MemoryError, torch.cuda.OutOfMemoryError), {}
+        )
+
+    def gpu(self, name: str, x: Any) -> int | None:
+        if x.is_cuda:
+            return int(x.get_device())
+        if x.is_cpu:
+            return None
+        raise ValueError(f"{name} is on {x.device}, but must be on the CPU or a CUDA device")
+
+    def view(self, name: str, x: Any, use: Use) -> View:
+        if x.requires_grad and use != "order" and self._torch.is_grad_enabled():
+            raise TypeError(
+                f"{name} requires grad, which would be lost; gather by an argsort, as in "
+                f"torch.gather({name}, -1, stridewise.argsort({name})), or pass {name}.detach()"
+            )
+        if x.layout is not self._torch.strided or x.is_nested or x.is_quantized:
+            kind = "nested" if x.is_nested else "quantized" if x.is_quantized else x.layout
+            raise TypeError(f"{name} is a {kind} tensor, but must be a dense one")
+        address, size = x.data_ptr(), x.element_size()
+        if not address and x.numel():
+            raise TypeError(f"{name} is a {type(x).__name__} that has no memory of its own")
+        return view_at(x, address, self._formats.get(x.dtype, size), x.shape, x.stride(), size)
+
+    def type_named(self, name: str) -> Any:
+        return getattr(self._torch, name)
+
+    def empty(self, shape: Shape, dtype: Any, gpu: int | None) -> Any:
+        try:
+            return self._torch.empty(shape, dtype=dtype, device="cpu" if gpu is None else gpu)
+        except RuntimeError as problem:
+            # The CPU's allocator has no error type of its own.
+            if isinstance(problem, self._torch.cuda.OutOfMemoryError) or gpu is None:
+                raise self._out_of_memory(str(problem)) from None
+            raise
+
+    def queue(self, gpu: int) -> Queue:
+        return stream_queue(gpu, self._stream(gpu), self._bytes_view)
+
+    def plain(self, x: Any) -> Any:
+        return x.resolve_conj().resolve_neg() if x.is_conj() or x.is_neg() else x
+
+    def written(self, x: Any, plain: Any) -> None:
+        super().written(x, plain)
+        # So that autograd notices a change to a tensor that it saved.
+        if not x.is_inference():
+            self._torch.autograd.graph.increment_version(x)
+
+    def _bytes_view(self, gpu: int, size: int) -> View:
+        return self.view("scratch", self.empty((size,), self._torch.uint8, gpu), "write")

@@ -1,0 +1,50 @@
+"""Keeps queues between calls. Each thread has its own, since a queue serves one at a time."""
+
+import threading
+from collections.abc import Callable, Hashable
+
+from . import _native
+
+_MOST_QUEUES = 128
+
+
+class _Kept(threading.local):
+    def __init__(self) -> None:
+        self.queues: dict[Hashable, _native.Queue] = {}
+
+
+_kept = _Kept()
+
+
+def _keep(key: Hashable, queue: _native.Queue) -> _native.Queue:
+    queues = _kept.queues
+    if len(queues) == _MOST_QUEUES:
+        del queues[next(iter(queues))]
+    queues[key] = queue
+    return queue
+
+
+def device_id(gpu: int | None) -> str:
+    return "cpu" if gpu is None else f"cuda:{gpu}"
+
+
+def own_queue(device: str) -> _native.Queue:
+    """A queue that pools its own scratch, and whose calls are done when they return."""
+    return _kept.queues.get(device) or _keep(device, _native.own_queue(_native.Device(device)))
+
+
+def release_scratch(device: str) -> None:
+    _kept.queues.pop(device, None)
+
+
+def stream_queue(
+    gpu: int, stream: int, bytes_view: Callable[[int, int], _native.View]
+) -> _native.Queue:
+    """A queue on a framework's stream, whose scratch comes from `bytes_view(gpu, size)`."""
+    key = (gpu, stream, bytes_view)
+    return _kept.queues.get(key) or _keep(
+        key,
+        _native.stream_queue(
+            _native.Device(device_id(gpu)), stream, lambda size: bytes_view(gpu, size)
+        ),
+    )

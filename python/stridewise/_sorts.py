@@ -1,0 +1,152 @@
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from . import _native
+
+if TYPE_CHECKING:
+    from ._typing import Array, ArrayLike, Bits, Nans, SupportsDLPack
+
+
+def sort(
+    x: Array | Sequence[Any],
+    axis: int | None = -1,
+    *,
+    descending: bool = False,
+    nans: Nans = "last",
+    bits: Bits | None = None,
+    segments: ArrayLike | None = None,
+    out: Array | None = None,
+    device: str | None = None,
+) -> Array:
+    """Returns `x` sorted along an axis.
+
+    Args:
+        x: A NumPy, PyTorch, CuPy or JAX array, any other DLPack producer, or a list.
+        axis: Each lane along it is sorted on its own. None flattens `x`.
+        descending: Puts the greatest first.
+        nans: The end at which NaN and NaT gather, in either direction: "last" or "first".
+        bits: For unsigned keys, compares only the bits from `begin` to before `end`.
+        segments: For one axis, n + 1 offsets between which n stretches are sorted on their own.
+        out: Receives the result, and is returned. It may be `x` or overlap it.
+        device: Sends arrays on the host to this device and back, such as "opencl:0".
+
+    >>> sort([[3, 1, 2], [9, 7, 8]], descending=True)
+    array([[3, 2, 1],
+           [9, 8, 7]])
+    >>> sort([8, 5, 4, 3, 2], segments=[0, 2, 5])
+    array([5, 8, 2, 3, 4])
+    """
+    return _native.sort(x, axis, descending, nans, bits, segments, out, device)
+
+
+def argsort(
+    x: Array | Sequence[Any],
+    axis: int | None = -1,
+    *,
+    descending: bool = False,
+    nans: Nans = "last",
+    bits: Bits | None = None,
+    segments: ArrayLike | None = None,
+    out: Array | None = None,
+    device: str | None = None,
+    dtype: Any = "int64",
+) -> Array:
+    """Returns the positions that would sort `x`. Ties keep their order, in either direction.
+
+    The arguments are those of `sort`. `dtype` is a 32- or 64-bit integer type; `out` has its own.
+
+    >>> argsort([4, 7, 4, 7], descending=True)
+    array([1, 3, 0, 2])
+    """
+    return _native.argsort(x, axis, descending, nans, bits, segments, out, device, dtype)
+
+
+def sort_with_indices(
+    x: Array | Sequence[Any],
+    axis: int | None = -1,
+    *,
+    descending: bool = False,
+    nans: Nans = "last",
+    bits: Bits | None = None,
+    segments: ArrayLike | None = None,
+    out: tuple[Array, Array] | None = None,
+    device: str | None = None,
+    dtype: Any = "int64",
+) -> tuple[Array, Array]:
+    """Returns what `sort` and `argsort` do, from one sort. `out` is a pair.
+
+    >>> sort_with_indices([2.5, float("nan"), 1.0])
+    (array([1. , 2.5, nan]), array([2, 0, 1]))
+    """
+    return _native.sort_with_indices(x, axis, descending, nans, bits, segments, out, device, dtype)
+
+
+def sort_by_key(
+    keys: SupportsDLPack,
+    values: SupportsDLPack,
+    axis: int = -1,
+    *,
+    descending: bool = False,
+    nans: Nans = "last",
+    bits: Bits | None = None,
+    segments: ArrayLike | None = None,
+    device: str | None = None,
+) -> None:
+    """Sorts `keys` in place, and moves `values` with them.
+
+    `values` has the shape of `keys`, perhaps with more axes after it. It may hold records, and the
+    keys may be one of its fields or columns. The other arguments are those of `sort`.
+
+    >>> import numpy as np
+    >>> table = np.array([[1, 30], [2, 10], [3, 20]])
+    >>> sort_by_key(table[:, 1], table)
+    >>> table.tolist()
+    [[2, 10], [3, 20], [1, 30]]
+    """
+    _native.sort_by_key(keys, values, axis, descending, nans, bits, segments, device)
+
+
+def argsort_by(
+    keys: Sequence[Array | Sequence[Any]],
+    axis: int = -1,
+    *,
+    descending: bool | Sequence[bool] = False,
+    nans: Nans | Sequence[Nans] = "last",
+    segments: ArrayLike | None = None,
+    out: Array | None = None,
+    device: str | None = None,
+    dtype: Any = "int64",
+) -> Array:
+    """Returns the positions that would sort by the first key, its ties by the second, and so on.
+
+    That is the opposite order of keys to `numpy.lexsort`. The keys have one shape and any types.
+    `descending` and `nans` are one value for all keys, or a list with one for each.
+
+    >>> argsort_by([[2, 1, 2, 1], [0.5, 0.1, 0.9, 0.7]], descending=[False, True])
+    array([3, 1, 2, 0])
+    """
+    return _native.argsort_by(keys, axis, descending, nans, segments, out, device, dtype)
+
+
+def top_k(
+    x: Array | Sequence[Any],
+    k: int,
+    axis: int = -1,
+    *,
+    largest: bool = True,
+    nans: Nans = "last",
+    out: tuple[Array, Array] | None = None,
+    device: str | None = None,
+    dtype: Any = "int64",
+) -> tuple[Array, Array]:
+    """Returns the `k` largest or smallest elements of each lane, in order, and their positions.
+
+    They are exactly the first `k` of the stable sort, so ties go to the earlier position. By
+    default NaN is picked last, where PyTorch picks it first.
+
+    >>> top_k([6, 9, 6, 9, 6], 3)
+    (array([9, 9, 6]), array([1, 3, 0]))
+    """
+    return _native.top_k(x, k, axis, largest, nans, out, device, dtype)

@@ -1,0 +1,83 @@
+"""Devices, and what this installation holds."""
+
+from __future__ import annotations
+
+import os
+from typing import TYPE_CHECKING, Any
+
+from . import _native
+
+if TYPE_CHECKING:
+    from ._typing import SupportsDLPack
+
+_NEEDS = {
+    "cuda": "the CUDA back end needs the CUDA toolkit, with nvcc on the path",
+    "opencl": "the OpenCL back end needs OpenCL's headers (opencl-c-headers on Debian)",
+    "command": "the stridewise command needs CLI11 (libcli11-dev on Debian)",
+}
+
+
+class Device(str):
+    """A device's id, such as "cuda:0", which also describes it.
+
+    >>> Device("cpu").limits["memory_bytes"] > 0
+    True
+    """
+
+    __slots__ = ()
+
+    def __new__(cls, id: str) -> Device:
+        return super().__new__(cls, _native.Device(str(id)).id)
+
+    @property
+    def id(self) -> str:
+        return str(self)
+
+    @property
+    def name(self) -> str:
+        """What its maker calls it."""
+        return _native.Device(self.id).name
+
+    @property
+    def limits(self) -> dict[str, Any]:
+        """What its driver reports, under the names of the C++ `device_limits`."""
+        return _native.Device(self.id).limits
+
+
+def devices() -> list[Device]:
+    """Returns CUDA's GPUs, OpenCL's GPUs, the CPU, and OpenCL's other devices. It starts drivers.
+
+    >>> "cpu" in devices()
+    True
+    """
+    return [Device(found.id) for found in _native.Device.all()]
+
+
+def wait(x: SupportsDLPack) -> None:
+    """Waits for the current stream of the device that holds `x`.
+
+    Raises IndexError, once, if a call on that stream met an index or a segment offset out of range.
+    Only calls on the GPU arrays of PyTorch and CuPy return before they are done.
+
+    >>> import numpy as np
+    >>> wait(np.arange(3))
+    """
+    _native.wait(x)
+
+
+def include_dir() -> str:
+    """Returns the folder with `stridewise/stridewise.hpp` and `stridewise.clh`, for your kernels.
+
+    >>> os.path.isfile(os.path.join(include_dir(), "stridewise.clh"))
+    True
+    """
+    return os.path.join(os.path.dirname(_native.__file__), "include")
+
+
+def left_out() -> dict[str, str]:
+    """Returns the parts that this installation was built without, and what each needs.
+
+    >>> set(left_out()) <= {"cuda", "opencl", "command"}
+    True
+    """
+    return {part: _NEEDS[part] for part in _native.left_out.split()}

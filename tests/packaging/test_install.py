@@ -1,0 +1,63 @@
+"""Builds an sdist, and from it a wheel with no optional back end, and uses that from elsewhere."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+ROOT = Path(__file__).parents[2]
+
+
+def run(*line, **options):
+    done = subprocess.run(line, capture_output=True, text=True, check=False, **options)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout + done.stderr
+
+
+@pytest.fixture(scope="module")
+def installed(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("installed")
+    # Without optimisation it compiles in half the time.
+    options = "-DSTRIDEWISE_CUDA=OFF -DSTRIDEWISE_OPENCL=OFF -DCMAKE_CXX_FLAGS_RELEASE=-DNDEBUG"
+    build = [sys.executable, "-m", "build", "--no-isolation", "--outdir", folder, ROOT]
+    (folder / "log").write_text(run(*build, env=os.environ | {"CMAKE_ARGS": options}))
+    (wheel,) = folder.glob("*.whl")
+    run(
+        sys.executable,
+        "-m",
+        "pip",
+        "install",
+        "--no-index",
+        "--no-deps",
+        "-t",
+        folder / "site",
+        wheel,
+    )
+    return folder
+
+
+def test_the_package_sorts_and_says_what_it_left_out(installed):
+    program = """if True:
+        import importlib.metadata, pathlib, pytest, stridewise as sw
+        home = pathlib.Path(sw.__file__).parent
+        assert home == pathlib.Path("site/stridewise").resolve()
+        assert sw.sort([3, 1, 2]).tolist() == [1, 2, 3]
+        assert sw.__version__ == importlib.metadata.version("stridewise")
+        assert (home / "py.typed").exists() and (home / "_native.pyi").exists()
+        assert pathlib.Path(sw.include_dir(), "stridewise/view.hpp").exists()
+        assert set(sw.left_out()) == {"cuda", "opencl"}
+        with pytest.raises(ValueError, match="this build has no CUDA"):
+            sw.sort([2, 1], device="cuda:0")
+    """
+    environment = os.environ | {"PYTHONPATH": str(installed / "site")}
+    run(sys.executable, "-c", program, cwd=installed, env=environment)
+    assert "built without: cuda opencl" in (installed / "log").read_text()
+
+
+def test_the_command_is_installed(installed):
+    np.save(installed / "keys.npy", [3, 1, 2])
+    run(installed / "site/bin/stridewise", "sort", "keys.npy", "-o", "keys.npy", cwd=installed)
+    assert np.load(installed / "keys.npy").tolist() == [1, 2, 3]

@@ -1,0 +1,85 @@
+import numpy as np
+import pytest
+from numpy.exceptions import AxisError
+
+import stridewise as sw
+
+X = np.array([[3, 1, 2], [6, 5, 4]])
+X.flags.writeable = False
+MASKED = np.ma.array([2, 1], mask=[True, False])
+DAYS = np.zeros(2, "M8[D]")
+RECORDS = np.zeros(2, "i4,i4")
+
+REFUSALS = [
+    (lambda: sw.sort(MASKED), TypeError, "x is a masked array"),
+    (lambda: sw.sort([MASKED, MASKED]), TypeError, "a row of x is a masked array"),
+    (lambda: sw.sort([2, 1], out=MASKED), TypeError, "out is a masked array"),
+    (lambda: sw.sort([1, None]), TypeError, "x holds Python objects"),
+    (lambda: sw.copy(np.zeros(2, "i4,O")), TypeError, "x holds Python objects"),
+    (lambda: sw.sort(["b", "a"]), TypeError, "x holds strings"),
+    (lambda: sw.sort(np.array([b"b", b"a"])), TypeError, "x holds strings"),
+    (lambda: sw.sort(np.zeros(2, np.longdouble)), TypeError, "long double"),
+    (lambda: sw.sort(RECORDS), TypeError, "must be a bool or a number"),
+    (lambda: sw.sort(X, out=np.zeros((2, 3))), TypeError, "has type float64 but keys has int64"),
+    (lambda: sw.sort(DAYS, out=np.zeros(2, "M8[s]")), TypeError, "datetime64.s. but x has"),
+    (lambda: sw.copy(RECORDS, out=np.zeros(2, "f4,f4")), TypeError, "out has type"),
+    (lambda: sw.sort(X, out=np.zeros((3, 2), int)), ValueError, r"has shape \(3, 2\)"),
+    (lambda: sw.sort_by_key([2, 1], np.zeros(2)), TypeError, "keys is written, so it must be an"),
+    (lambda: sw.sort(X, 2), AxisError, "axis 2 is out of range for rank 2"),
+    (lambda: sw.sort(7), AxisError, "out of range for rank 0"),
+    (lambda: sw.sort(X, 2**70), AxisError, "axis is"),
+    (lambda: sw.top_k(X, 1, -3), AxisError, "axis -3"),
+    (lambda: sw.reduce(X, "sum", 2), AxisError, "axis 2"),
+    (lambda: sw.take_along_axis(X, X, 2), AxisError, "axis 2"),
+    (lambda: sw.sort(X, 1.0), TypeError, "axis is 1.0 but must be an integer"),
+    (lambda: sw.reduce(X, "sum", (0, 1)), TypeError, "must be an integer"),
+    (lambda: sw.sort(X, descending="no"), TypeError, "must be True or False"),
+    (lambda: sw.sort(X, nans="middle"), ValueError, "must be 'last' or 'first'"),
+    (lambda: sw.sort(X, bits=4), TypeError, "must be a pair"),
+    (lambda: sw.sort(X, bits=(0, 4)), TypeError, "bits needs unsigned keys"),
+    (lambda: sw.sort(np.uint8([1]), bits=(0, 9)), ValueError, "within the 8 bits"),
+    (lambda: sw.sort(X[0], segments=[0.0, 1.0]), TypeError, "segments has type float64"),
+    (lambda: sw.sort(X, device="gpu"), ValueError, "'gpu' is not a device id"),
+    (lambda: sw.sort(X, device="cuda:99"), ValueError, "there is no cuda:99"),
+    (lambda: sw.argsort(X, dtype="int16"), TypeError, "must be a 32- or 64-bit integer"),
+    (lambda: sw.argsort(X, dtype=str), TypeError, "dtype is"),
+    (lambda: sw.sort_with_indices(X, out=X), TypeError, "out must be a pair"),
+    (lambda: sw.argsort_by([]), ValueError, "needs at least one"),
+    (lambda: sw.argsort_by(X), TypeError, "must be a list or tuple"),
+    (lambda: sw.argsort_by([X, X], descending=[True]), ValueError, "but there are 2 keys"),
+    (lambda: sw.argsort_by([X, X.T]), ValueError, r"keys\[1\] has shape"),
+    (lambda: sw.top_k(X, 4), ValueError, "k is 4 but must be from 0 to 3"),
+    (lambda: sw.top_k(X, -1), ValueError, "k is -1"),
+    (lambda: sw.top_k(X, 1, out=(X + 0, X + 0)), ValueError, "with k = 1"),
+    (lambda: sw.take_along_axis(X, [0]), ValueError, "they need the same rank"),
+    (lambda: sw.take_along_axis(X, X * 0.5), TypeError, "indices has type float64"),
+    (lambda: sw.reduce(X, "mean"), ValueError, "op is 'mean'"),
+    (lambda: sw.reduce(X, "sum", dtype="float32"), TypeError, "for int64 it must be int64"),
+    (lambda: sw.reduce(X[:0], "min"), ValueError, "at least one element"),
+    (lambda: sw.reduce(DAYS, "sum"), TypeError, "only min and max"),
+    (lambda: sw.sort(np.broadcast_to(1, 2**50)), MemoryError, "allocate"),
+]
+
+
+@pytest.mark.parametrize(("call", "error", "text"), REFUSALS, ids=[row[2] for row in REFUSALS])
+def test_bad_input_is_refused_by_name(call, error, text):
+    with pytest.raises(error, match=text):
+        call()
+
+
+def test_options_may_be_numpy_scalars():
+    order = sw.argsort(X, np.int8(1), descending=np.True_, dtype=np.int32)
+    assert (order.tolist(), order.dtype) == ([[0, 2, 1], [0, 1, 2]], np.int32)
+
+
+def test_scratch_that_cannot_be_had_is_a_memory_error_and_the_keys_are_unchanged(python):
+    python("""
+        import resource, numpy as np, pytest, stridewise as sw
+        keys = np.random.default_rng(0).integers(0, 2**60, 2**23)
+        values, before = np.zeros_like(keys), keys.copy()
+        used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+        resource.setrlimit(resource.RLIMIT_AS, (used + 2**25, resource.RLIM_INFINITY))
+        with pytest.raises(MemoryError, match="sort_by_key: cannot allocate"):
+            sw.sort_by_key(keys, values)
+        assert np.array_equal(keys, before)
+    """)

@@ -1,0 +1,79 @@
+"""The examples in docstrings, in the manual and in examples/python, and the type stubs."""
+
+import ast
+import doctest
+import gzip
+import inspect
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from kinds import KINDS, need
+
+import stridewise as sw
+
+ROOT = Path(__file__).parents[2]
+
+
+def passes(text, names):
+    test = doctest.DocTestParser().get_doctest(text, names, "text", None, 0)
+    outcome = doctest.DocTestRunner().run(test)
+    return outcome.attempted > 0 and outcome.failed == 0
+
+
+@pytest.mark.parametrize("name", [name for name in sw.__all__ if name != "__version__"])
+def test_each_docstring_has_an_example_that_works(name):
+    documented = getattr(sw, name)
+    assert passes(documented.__doc__, dict(vars(inspect.getmodule(documented))))
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/python.md", "python/stridewise/__init__.py"])
+def test_the_manual_is_right(page):
+    assert passes((ROOT / page).read_text().replace("```", "\n").replace('"""', "\n"), {})
+
+
+def test_the_stub_names_all_that_the_extension_has():
+    stub = ast.parse((Path(sw.__file__).parent / "_native.pyi").read_text())
+    named = {getattr(node, "name", None) for node in stub.body}
+    named |= {node.target.id for node in stub.body if isinstance(node, ast.AnnAssign)}
+    public = {name for name in named if name and name[0] != "_"}
+    assert public == {name for name in dir(sw._native) if name[0] != "_"}
+
+
+def example(name, *arguments):
+    """Each checks its own result."""
+    line = [sys.executable, "-B", ROOT / "examples/python" / name, *arguments]
+    done = subprocess.run(line, capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def test_top_p(torch):
+    assert "sampled" in example("top_p.py")
+
+
+def test_median(tmp_path):
+    assert "median of 31" in example("median_stack.py")
+    np.save(tmp_path / "in.npy", np.uint8([[[255]], [[0]], [[254]], [[255]]]))
+    example("median_stack.py", tmp_path / "in.npy", "-o", tmp_path / "out.npy")
+    assert np.load(tmp_path / "out.npy").tolist() == [[254.5]]
+
+
+def test_kmers(tmp_path):
+    assert "distinct" in example("kmers.py")
+    (tmp_path / "in.fa.gz").write_bytes(gzip.compress(b">one\nACG\nacgNAC\n>two\nGACG\n"))
+    lines = example("kmers.py", tmp_path / "in.fa.gz", "-k", "3").splitlines()
+    assert lines == ["6 3-mers, 3 distinct", "ACG 3", "GAC 2", "CGA 1"]
+
+
+def test_a_cupy_kernel_uses_the_headers():
+    KINDS["cupy"]()
+    assert "updated" in example("cupy_field.py")
+
+
+def test_a_pyopencl_kernel_uses_the_headers():
+    need("opencl:0")
+    pytest.importorskip("pyopencl")
+    assert "updated" in example("pyopencl_field.py")

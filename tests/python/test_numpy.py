@@ -1,0 +1,95 @@
+import tracemalloc
+
+import numpy as np
+import pytest
+from kinds import need
+from numpy.lib.stride_tricks import as_strided
+from numpy.testing import assert_array_equal
+
+import stridewise as sw
+
+
+@pytest.fixture(params=["cpu", "cuda:0", "opencl:0"])
+def device(request):
+    need(request.param)
+    return request.param
+
+
+def test_strided_inputs_are_not_copied():
+    x = np.zeros((500, 1000), [("gap", "u1"), ("value", "f4")])["value"][::-1, ::2]
+    x.flags.writeable = False
+    out = np.empty(x.shape, x.dtype)
+    tracemalloc.start()
+    sw.sort(x, out=out)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < x.nbytes / 50
+
+
+def test_zero_and_negative_strides(device):
+    assert_array_equal(sw.argsort(np.broadcast_to(7, 3), device=device), [0, 1, 2])
+    assert_array_equal(sw.argsort(np.array([9, 4, 7, 1])[::-1], device=device), [0, 2, 1, 3])
+    assert_array_equal(sw.sort(np.array([[1, 3], [2, 0]]).T, None, device=device), [0, 1, 2, 3])
+    slots = np.full(6, 9)
+    sw.sort([3, 1, 2], out=slots[::2], device=device)
+    assert_array_equal(slots, [1, 9, 2, 9, 3, 9])
+
+
+@pytest.mark.parametrize("order", "<>")
+def test_records_sort_by_their_own_field(device, order):
+    dtype = [("name", "U2"), ("z", order + "f8")]
+    records = np.array([("c", 3), ("a", 1), ("b", 2)], dtype)
+    sw.sort_by_key(records["z"], records, device=device)
+    assert records.tolist() == [("a", 1), ("b", 2), ("c", 3)]
+    assert_array_equal(
+        sw.take_along_axis(records, [2, 0], device=device), records[[2, 0]], strict=True
+    )
+
+
+@pytest.mark.parametrize("dtype", ["M8[D]", ">m8[ms]"])
+def test_nat_sorts_as_nan_does(device, dtype):
+    x = np.array([5, np.iinfo(np.int64).min, -2]).astype(dtype)
+    assert_array_equal(sw.sort(x, device=device), x[[2, 0, 1]], strict=True)
+    assert_array_equal(sw.argsort(x, descending=True, device=device), [0, 2, 1])
+    assert_array_equal(sw.argsort(x, nans="first", device=device), [1, 2, 0])
+    assert_array_equal(sw.scan(x, "min", device=device), x[[0, 1, 1]], strict=True)
+
+
+def test_bfloat16():
+    x = np.array([2, np.nan, -1.5], pytest.importorskip("ml_dtypes").bfloat16)
+    assert sw.sort(x).tobytes() == x[[2, 0, 1]].tobytes()
+    assert_array_equal(sw.reduce(x[::2], "sum"), np.float32(0.5), strict=True)
+
+
+@pytest.mark.parametrize("dtype", ["<i4", ">i4"])
+def test_read_only_arrays_are_inputs_only(device, dtype):
+    x = np.array([2, 1], dtype)
+    x.flags.writeable = False
+    assert_array_equal(sw.sort(x, device=device), [1, 2])
+    with pytest.raises(ValueError, match="out is read-only"):
+        sw.sort(x, out=x, device=device)
+    keys = np.array([2, 1])
+    with pytest.raises(ValueError, match="values is read-only"):
+        sw.sort_by_key(keys, x, device=device)
+    assert_array_equal([keys, x], [[2, 1], [2, 1]])
+
+
+@pytest.mark.parametrize("dtype", ["<i4", ">i4"])
+def test_an_output_that_overlaps_itself_is_refused_before_anything_is_written(device, dtype):
+    keys = np.array([2, 1])
+    with pytest.raises(ValueError, match="overlap"):
+        sw.sort_by_key(keys, as_strided(np.zeros(1, dtype), (2,), (0,)), device=device)
+    assert_array_equal(keys, [2, 1])
+
+
+def test_a_file_is_sorted_where_it_lies(tmp_path):
+    np.save(tmp_path / "keys.npy", [3, 1, 2])
+    mapped = np.load(tmp_path / "keys.npy", mmap_mode="r+")
+    sw.sort(mapped, out=mapped)
+    assert_array_equal(np.load(tmp_path / "keys.npy"), [1, 2, 3])
+
+
+def test_other_sequences_are_converted():
+    assert_array_equal(sw.sort(range(3, 0, -1)), [1, 2, 3])
+    assert_array_equal(sw.sort((2.5, 1)), [1, 2.5])
+    assert sw.sort([]).shape == (0,)

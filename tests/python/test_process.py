@@ -1,0 +1,98 @@
+"""Threads, forks, imports and memory."""
+
+import sys
+import threading
+import weakref
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+from numpy.testing import assert_array_equal
+
+import stridewise as sw
+
+
+def test_the_gil_is_released_during_work():
+    x = np.random.default_rng(0).random(2**22)
+    sw.sort(x[:9])
+    events = []
+
+    def work():
+        sw.sort(x[:9], out=x[:9])
+        events.append("started")
+        sw.sort(x, out=x)
+        events.append("done")
+
+    # With no forced switches, this thread runs only while the other has let go of the GIL.
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(1000)
+    try:
+        worker = threading.Thread(target=work)
+        worker.start()
+        seen = []
+        while worker.is_alive():
+            seen.append(tuple(events))
+            worker.join(0.001)
+    finally:
+        sys.setswitchinterval(interval)
+    assert ("started",) in seen
+
+
+def test_threads_sort_at_once(kind):
+    def work(seed):
+        for size in (100, 100_000):
+            x = np.random.default_rng(seed).standard_normal(size, np.float32)
+            assert_array_equal(kind.back(sw.sort(kind.make(x), **kind.options)), np.sort(x))
+
+    with ThreadPoolExecutor(8) as pool:
+        list(pool.map(work, range(16)))
+
+
+def test_a_child_forked_after_a_sort_on_several_threads_sorts(python):
+    program = """
+        import multiprocessing, numpy as np, stridewise as sw
+        def sorts(seed):
+            x = np.random.default_rng(seed).random(2**20)
+            return np.array_equal(sw.sort(x), np.sort(x))
+        assert sorts(0)
+        with multiprocessing.get_context("fork").Pool(2) as pool:
+            assert pool.map_async(sorts, range(4)).get(60) == [True] * 4
+        assert sorts(1)
+    """
+    python(program, OMP_NUM_THREADS="4", PYTHONWARNINGS="ignore::DeprecationWarning")
+
+
+def test_importing_and_sorting_load_no_framework_and_no_driver(python):
+    python("""
+        import sys, numpy as np, stridewise as sw
+        sw.sort(np.arange(3), device="cpu")
+        assert not {"torch", "cupy", "jax", "ml_dtypes"} & set(sys.modules)
+        loaded = open("/proc/self/maps").read()
+        assert "libcuda.so" not in loaded and "libOpenCL" not in loaded
+    """)
+
+
+def test_arrays_are_freed_without_the_garbage_collector():
+    x = np.arange(9, dtype=">i4")
+    results = [x, sw.sort(x), *sw.top_k(x, 2), sw.sort(x, out=x)]
+    references = [weakref.ref(array) for array in results]
+    del x, results
+    assert [reference() for reference in references] == [None] * 5
+
+
+def test_a_large_call_gives_its_scratch_back(python):
+    python("""
+        import resource, numpy as np, stridewise as sw
+        def resident():
+            return int(open("/proc/self/statm").read().split()[1]) * resource.getpagesize()
+        keys = np.random.default_rng(0).random(2**23)
+        values, before = keys + 1, resident()
+        sw.sort_by_key(keys, values)
+        assert resident() - before < keys.nbytes / 2
+    """)
+
+
+def test_devices_describe_themselves_and_can_be_named():
+    for device in sw.devices():
+        assert device.name
+        assert len(device.limits["max_group_extent"]) == device.limits["max_dimensions"]
+        assert_array_equal(sw.sort([2, 1], device=device), [1, 2])

@@ -1,0 +1,146 @@
+import pytest
+from kinds import KINDS
+
+import stridewise as sw
+
+
+@pytest.fixture
+def cuda(torch):
+    KINDS["torch-cuda"]()
+    with torch.device("cuda"):
+        yield torch.cuda
+
+
+def test_strides_offsets_and_bfloat16(torch, torch_device):
+    x = torch.randn(9, 40, 30, device=torch_device).bfloat16()[2:, ::3, 1:].permute(2, 0, 1)
+    for axis in range(3):
+        expected = torch.sort(x, dim=axis, stable=True)
+        values, indices = sw.sort_with_indices(x, axis)
+        assert torch.equal(values, expected.values)
+        assert torch.equal(indices, expected.indices)
+    assert sw.argsort(x[0, 0, 0].expand(3), dtype=torch.int32).tolist() == [0, 1, 2]
+    assert sw.reduce(x, "sum").dtype == torch.float32
+
+
+def test_lazy_views_give_the_right_values(torch, torch_device):
+    x = torch.tensor([1 + 1j, 1 + 3j, 1 + 2j], device=torch_device)
+    conjugate, negative = x.conj(), x.conj().imag
+    assert conjugate.is_conj()
+    assert negative.is_neg()
+    assert sw.sort(conjugate).tolist() == [1 - 3j, 1 - 2j, 1 - 1j]
+    assert sw.sort(negative).tolist() == [-3, -2, -1]
+    sw.sort(negative, out=negative)
+    assert x.tolist() == [1 + 3j, 1 + 2j, 1 + 1j]
+    sw.copy(x, out=conjugate)
+    assert x.tolist() == [1 - 3j, 1 - 2j, 1 - 1j]
+
+
+def test_a_gradient_is_never_dropped(torch, torch_device):
+    x = torch.tensor([3.0, 1.0, 2.0], device=torch_device, requires_grad=True)
+    for call in (sw.sort, sw.copy, lambda x: sw.top_k(x, 1), lambda x: sw.reduce(x, "sum")):
+        with pytest.raises(TypeError, match=r"x requires grad.*torch.gather.*argsort"):
+            call(x)
+    torch.gather(x, -1, sw.argsort(x))[0].backward()
+    assert x.grad.tolist() == [0, 1, 0]
+    with torch.no_grad():
+        assert sw.sort(x).tolist() == [1, 2, 3]
+
+
+def test_autograd_notices_a_sort_in_place(torch):
+    saved = torch.tensor([2.0, 1.0])
+    loss = (torch.ones(2, requires_grad=True) * saved).sum()
+    sw.sort(saved, out=saved)
+    with pytest.raises(RuntimeError, match="modified by an inplace operation"):
+        loss.backward()
+    with torch.inference_mode():
+        x = torch.tensor([2, 1])
+        assert sw.sort(x, out=x).tolist() == [1, 2]
+
+
+def test_tensors_without_plain_memory_are_refused(torch):
+    with pytest.raises(TypeError, match="sparse"):
+        sw.sort(torch.eye(2).to_sparse())
+    with pytest.raises(ValueError, match="x is on meta"):
+        sw.sort(torch.empty(2, device="meta"))
+
+
+def test_no_memory_is_a_memory_error_and_pytorchs_own(torch, torch_device):
+    with pytest.raises(MemoryError) as raised:
+        sw.sort(torch.zeros(1, device=torch_device).expand(2**50))
+    assert isinstance(raised.value, torch.OutOfMemoryError)
+
+
+def test_a_call_follows_the_current_stream_and_does_not_wait(torch, cuda):
+    for size in (3, 2**20):
+        with cuda.stream(cuda.Stream()):
+            x, late = torch.zeros(size), torch.arange(size, 0, -1.0)
+            sw.argsort(x)
+            cuda._sleep(10**9)
+            x.copy_(late)
+            order = sw.argsort(x)
+            assert not cuda.current_stream().query()
+            sw.wait(order)
+            assert cuda.current_stream().query()
+            assert torch.equal(order, torch.arange(size - 1, -1, -1))
+
+
+def test_scratch_comes_from_pytorch_and_goes_back(torch, cuda):
+    x = torch.randn(2**22)
+    cuda.reset_peak_memory_stats()
+    before = cuda.memory_allocated()
+    sw.sort(x, out=x)
+    assert cuda.max_memory_allocated() >= before + x.nbytes
+    assert cuda.memory_allocated() == before
+
+
+def test_scratch_that_pytorch_refuses_leaves_the_keys_alone(torch, cuda):
+    x = torch.randn(2**26)
+    before = x.clone()
+    cuda.empty_cache()
+    cuda.set_per_process_memory_fraction(1e-4)
+    try:
+        with pytest.raises(MemoryError):
+            sw.sort(x, out=x)
+    finally:
+        cuda.set_per_process_memory_fraction(1.0)
+    assert torch.equal(x, before)
+    assert torch.equal(sw.sort(x), x.sort().values)
+
+
+@pytest.mark.parametrize("shape", [(600, 2), (3, 50_000), (2**21,)])
+def test_a_graph_is_replayed_on_new_data(torch, cuda, shape):
+    x = torch.zeros(shape)
+    graph = cuda.CUDAGraph()
+    with cuda.graph(graph):
+        values, indices = sw.sort_with_indices(x)
+        top = sw.top_k(x, 2)[0]
+        counts = sw.scan(sw.take_along_axis(x, indices) > 0, "sum")
+    for _ in range(2):
+        expected = x.normal_().sort(stable=True)
+        graph.replay()
+        assert torch.equal(values, expected.values)
+        assert torch.equal(indices, expected.indices)
+        assert torch.equal(top, x.topk(2).values)
+        assert torch.equal(counts, (expected.values > 0).cumsum(-1))
+
+
+def test_the_first_call_of_a_process_can_be_captured(cuda, python):
+    python("""
+        import torch, stridewise as sw
+        x, graph = torch.randn(2**20, device="cuda"), torch.cuda.CUDAGraph()
+        with torch.cuda.graph(graph):
+            result = sw.sort(x)
+        graph.replay()
+        assert torch.equal(result, x.sort().values)
+    """)
+
+
+def test_arrays_stay_on_their_device(torch, cuda):
+    x = torch.tensor([2, 1])
+    assert sw.sort(x, device=x.device).tolist() == [1, 2]
+    with pytest.raises(ValueError, match="device is cpu, but x is on cuda:0"):
+        sw.sort(x, device="cpu")
+    with pytest.raises(ValueError, match="out is on cpu, but the first array is on cuda:0"):
+        sw.sort(x, out=x.cpu())
+    with pytest.raises(TypeError, match="indices is a CuPy array, but the first is a PyTorch"):
+        sw.take_along_axis(x, KINDS["cupy"]().make([0]))
