@@ -238,7 +238,7 @@ void compare_with_cuda(const settings& chosen) {
   for (const index_t length : {32, 256, 1024, 4096, 32768, 131072})
     both.sum_and_scan({-1, length}, 1);
   for (const index_t length : {32, 1024, 8192}) both.sum_and_scan({length, -1}, 0);
-  both.sum_and_scan({-1, 3}, 1);
+  for (const index_t length : {2, 3, 7, 8}) both.sum_and_scan({-1, length}, 1);
   both.sum_and_scan({-1, 64}, 0);
   both.sum_and_scan({-1, 512, 512}, 1);
 }

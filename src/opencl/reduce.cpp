@@ -19,6 +19,20 @@ tiling tiles_for(const arithmetic_job& job, index_t piece, group_shape shape) {
   return tiles_along_lanes(job, power_at_most(team), shape, tiling::from);
 }
 
+void reduce_short_lanes(stream& on, const reduce_job& job) {
+  const built_kernel& kernel =
+      on.kernel(arithmetic_recipe(on, "reduce_short.cl", "reduce_short", job.math, direct_items));
+  lanes starts = job.shape;
+  starts.length = 1;
+  tiling tiles{starts, job.to, job.from, {}};
+  fill_tile(tiles, kernel, tiling::from, tiling::to);
+  const tile_plan plan{tiles, kernel};
+  on.launch(kernel, plan.groups(), job.to.origin, plan.walk_of(tiling::to, tiling::from),
+            job.from.origin, plan.walk_of(tiling::from), job.from.stride, plan.finish_grid(on),
+            on.notes_buffer(), static_cast<cl_int>(job.shape.length), masks_of(job.math.order),
+            job.math.least_code);
+}
+
 }  // namespace
 
 index_t piece_length(const stream& on, const arithmetic_job& job) {
@@ -29,7 +43,11 @@ index_t piece_length(const stream& on, const arithmetic_job& job) {
 }
 
 void reduce(stream& on, const reduce_job& job, index_t piece) {
-  const built_kernel& kernel = on.kernel(recipe_for(on, job.math));
+  const kernel_recipe recipe = recipe_for(on, job.math);
+  if (piece == job.shape.length && piece <= longest_short_lane && !recipe.is_serial) {
+    return reduce_short_lanes(on, job);
+  }
+  const built_kernel& kernel = on.kernel(recipe);
   const tiling tiles = tiles_for(job, piece, kernel);
   const tile_plan plan{tiles, kernel, piece, {job.to.stride, piece * job.from.stride, 0}};
   on.launch(kernel, plan.groups(), job.to.origin, plan.walk_to_own_lane(tiling::to),

@@ -28,6 +28,8 @@ inline constexpr index_t shortest_fold = 16;
 inline constexpr index_t longest_fold = 64;
 /// Or half as many, so that a short lane has this many work-items, which share cache lines.
 inline constexpr index_t small_team = 4;
+/// It folds several lanes at once if they are no longer than this.
+inline constexpr index_t longest_short_lane = 7;
 
 /// A scan takes one pass if that keeps each processor this busy, and its errors this small.
 inline constexpr index_t fewest_groups_for_a_processor = 3;

@@ -86,10 +86,12 @@ TEST_P(scratch, may_come_from_the_block_that_holds_the_views) {
 
 TEST_P(scratch, more_than_the_device_has_is_out_of_memory) {
   auto keys = upload<int>({2, 1});
-  const index_t huge = index_t{1} << 46;
-  EXPECT_THROW((sw::array<int>{q(), huge}), sw::out_of_memory);
-  EXPECT_THROW(sw::sort(q(), view_at(start_of(keys), sw::dtype::int32, {huge})), sw::out_of_memory);
-  EXPECT_THROW((sw::radix_sorter<int>{q(), huge}), sw::out_of_memory);
+  for (const index_t huge : {index_t{1} << 46, index_t{1} << 50}) {
+    EXPECT_THROW((sw::array<int>{q(), huge}), sw::out_of_memory);
+    EXPECT_THROW(sw::sort(q(), view_at(start_of(keys), sw::dtype::int32, {huge})),
+                 sw::out_of_memory);
+    EXPECT_THROW((sw::radix_sorter<int>{q(), huge}), sw::out_of_memory);
+  }
   sw::sort(q(), keys);
   EXPECT_THAT(download(keys), ElementsAre(1, 2));
 }

@@ -52,8 +52,10 @@ radix_sort::radix_sort(const stream& on, const sort_job& job, digit_range digits
 
   const index_t length = job.shape.length;
   const index_t step = spacing > 0 ? spacing : chunk_length(on);
-  cut_ = {length, step, static_cast<uint>(divide_up(length, step)), spacing > 0};
-  const index_t rows = job.shape.count * cut_.chunks;
+  const index_t chunks = divide_up(length, step);
+  // No device holds the counts of 2^31 chunks, so a sort with that many is never run.
+  cut_ = {length, step, static_cast<uint>(chunks), spacing > 0};
+  const index_t rows = job.shape.count * chunks;
   counts_ = scratch + parts.add(rows, digit_values * position_size_);
   scan_scratch_ = scratch + parts.add(scratch_bytes(on, summing(rows)));
 }
