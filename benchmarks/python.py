@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -44,15 +45,24 @@ class Bench:
     def __init__(self, library: Path, device: str, repeats: int) -> None:
         self.peer = NumPy() if device == "cpu" else PyTorch()
         self.library, self.device, self.repeats = library, device, repeats
+        self.placed: AbstractContextManager[object] = nullcontext()
+        if isinstance(self.peer, PyTorch):
+            # A default device sends every use of every tensor through Python code.
+            self.peer.torch.set_default_device(None)
+            self.placed = self.peer.torch.device(device)
+
+    def floats(self, shape: tuple[int, ...], dtype: str = "float32") -> Array:
+        with self.placed:
+            return self.peer.numbers(shape, dtype)
 
     def from_cpp(self, call: str, x: Array, axis: int, repeats: int) -> float:
         """Milliseconds, with outputs and scratch already there. Compares the results."""
         values, indices = (
             sw.top_k(x, 50, axis) if call == "top_k" else sw.sort_with_indices(x, axis)
         )
-        others = [
-            self.peer.full(y.shape, str(y.dtype).split(".")[-1], 0) for y in (indices, values)
-        ]
+        others = [sw.copy(y) for y in (indices, values)]
+        for y in others:
+            y[...] = 0
         timer = Library(self.library, self.peer, self.device, repeats)
         taken = timer.time(call, (x, *others), axis)
         if not (others[1] == values).all() or (
@@ -79,7 +89,7 @@ class Bench:
     def small_on_the_cpu(self) -> None:
         print("| 1,000 floats | Python, µs | C++, µs | difference | NumPy, µs |")
         print("|---|--:|--:|--:|--:|")
-        x = self.peer.numbers([SMALL], "float32")
+        x = self.floats((SMALL,))
         for call, (ours, theirs) in self.calls(x, 0).items():
             # In short turns, since the machine's speed drifts by more than the difference.
             turns = [
@@ -94,7 +104,7 @@ class Bench:
     def small_on_a_gpu(self, finish: Callable[[], object]) -> None:
         print("| 1,000 floats | calls before a wait | ours, µs | PyTorch, µs | ours / PyTorch |")
         print("|---|--:|--:|--:|--:|")
-        for call, pair in self.calls(self.peer.numbers([SMALL], "float32"), 0).items():
+        for call, pair in self.calls(self.floats((SMALL,)), 0).items():
             for batch in (1, 100):
                 ours, theirs = (wall_time(work, finish, batch) for work in pair)
                 print(f"| `{call}` | {batch} | {ours:.1f} | {theirs:.1f} | {ours / theirs:.2f} |")
@@ -109,7 +119,7 @@ class Bench:
             ((size // 1024, 1024), 1, "float32"),
             ((side, side), 0, "float32"),
         ):
-            x = self.peer.numbers(shape, dtype)
+            x = self.floats(shape, dtype)
             for call, pair in self.calls(x, axis).items():
                 ours, theirs = (self.peer.median_time(work, self.repeats) for work in pair)
                 cpp = self.from_cpp(call, x, axis, self.repeats)

@@ -36,6 +36,7 @@ call::call(const char* name, nb::handle x, use how, nb::handle device)
 
 any_view call::begin(const char* name, use how, nb::handle device) {
   const std::optional<any_view> plain = view_of_plain_numpy(model_, how);
+  is_plain_ = plain.has_value();
   framework_ = plain ? nb::borrow(hooks.numpy_framework) : hooks.framework_of(name, model_);
   if (framework_.is_none()) {
     model_ = as_input(name, model_, how);
@@ -90,8 +91,8 @@ int call::axis_or_flatten(nb::handle axis) {
     first_ = first_.reshaped({first_.size()});
   } catch (const argument_error&) {
     const integer_list shape = shape_of(first_);
-    const any_view dense = remote_ ? keep(runner_->empty(shape, first_.format()))
-                                   : memory_of(framework_, "x", empty(shape, {}), use::write);
+    const any_view dense =
+        remote_ ? keep(runner_->empty(shape, first_.format())) : empty(shape, {}).second;
     copy(first_, dense);
     first_ = dense.reshaped({dense.size()});
   }
@@ -105,15 +106,11 @@ any_view call::result(nb::handle out, const integer_list& shape, std::optional<d
     outputs_.push_back({nb::borrow(out), false});
     return given;
   }
-  const nb::object room = empty(shape, type);
+  const auto [room, dense] = empty(shape, type);
   outputs_.push_back({room, true});
-  if (!remote_) {
-    if (const auto plain = view_of_plain_numpy(room, use::write)) return keep({*plain, {}});
-    // Only NumPy's new arrays can need a stand-in, for their byte order.
-    if (!framework_.is(hooks.numpy_framework))
-      return memory_of(framework_, "out", room, use::write);
-  }
-  return view(framework_, "out", room, use::write, remote_);
+  // It may have the first array's byte order.
+  if (is_numpy() && !type && !is_plain_) return view(framework_, "out", room, use::write, remote_);
+  return remote_ ? sent(dense, use::write) : dense;
 }
 
 /// A view that the queue can use: of `x`, or of a stand-in that `finish` writes back.
@@ -149,12 +146,24 @@ any_view call::keep(held_view view) {
   return view.elements;
 }
 
-nb::object call::empty(const integer_list& shape, std::optional<dtype> type) const {
-  if (framework_.is(hooks.numpy_framework)) return empty_numpy(shape, type, model_);
-  const nb::object own = type ? framework_.attr("type_named")(to_python(*type))
-                              : framework_.attr("type_of")(model_, to_python(first_.format()));
-  return framework_.attr("empty")(to_python(shape), own, gpu_);
+/// A new array and its memory, which lasts until the call ends.
+std::pair<nb::object, any_view> call::empty(const integer_list& shape, std::optional<dtype> type) {
+  const element_format format = type ? element_format{*type} : first_.format();
+  nb::object room;
+  void* start = nullptr;
+  if (is_numpy()) {
+    room = empty_numpy(shape, type, model_);
+    start = start_of_numpy(room);
+  } else {
+    const nb::object own = type ? framework_.attr("type_named")(to_python(format))
+                                : framework_.attr("type_of")(model_, to_python(format));
+    room = framework_.attr("empty")(to_python(shape), own, gpu_);
+    start = pointer_from<void>(framework_.attr("address")(room));
+  }
+  return {room, keep({{start, format, shape}, hold(room)})};
 }
+
+bool call::is_numpy() const { return framework_.is(hooks.numpy_framework); }
 
 /// The library does not know the unit of a time, or the fields of a record.
 void call::check_same_meaning(nb::handle out, const any_view& view) const {
@@ -174,8 +183,7 @@ nb::object call::finish() {
   for (const auto& step : last_steps_) step();
   if (runner_->waits && bytes_ > large_call_bytes) hooks.release_scratch(device_);
   for (auto& [array, is_new] : outputs_) {
-    if (is_new && nb::isinstance<held_view>(array))
-      array = framework_.attr("result")(array, model_, gpu_);
+    if (is_new && !is_numpy()) array = framework_.attr("result")(array, model_, gpu_);
   }
   if (outputs_.empty()) return nb::none();
   if (outputs_.size() == 1) return outputs_[0].array;

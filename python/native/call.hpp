@@ -6,6 +6,7 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace stridewise::python {
@@ -50,12 +51,15 @@ class call {
   any_view memory_of(nb::handle framework, const char* name, nb::handle x, use how);
   any_view sent(const any_view& here, use how);
   any_view keep(held_view view);
-  nb::object empty(const integer_list& shape, std::optional<dtype> type) const;
+  std::pair<nb::object, any_view> empty(const integer_list& shape, std::optional<dtype> type);
+  bool is_numpy() const;
   void check_same_meaning(nb::handle out, const any_view& view) const;
   void copy(const any_view& from, const any_view& to);
   nb::object finish();
 
   nb::object model_;
+  /// Whether `view_of_plain_numpy` takes that.
+  bool is_plain_ = false;
   nb::object framework_;
   /// The number of the first array's CUDA device, or None for the host.
   nb::object gpu_ = nb::none();

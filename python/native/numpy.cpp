@@ -83,6 +83,8 @@ nb::object empty_numpy(const integer_list& shape, std::optional<dtype> type, nb:
   return empty(to_python(shape), found->in_numpy);
 }
 
+void* start_of_numpy(nb::handle array) { return interface_in(array.attr(interface_name)).first; }
+
 void bind_numpy(nb::module_& module) {
   const nb::module_ numpy = nb::module_::import_("numpy");
   ndarray = nb::object{numpy.attr("ndarray")}.release();

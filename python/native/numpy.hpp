@@ -15,5 +15,6 @@ std::optional<any_view> view_of_plain_numpy(nb::handle x, use how);
 
 /// A new array of `type`, or with none of the type of `like`.
 nb::object empty_numpy(const integer_list& shape, std::optional<dtype> type, nb::handle like);
+void* start_of_numpy(nb::handle array);
 
 }  // namespace stridewise::python

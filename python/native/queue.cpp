@@ -16,14 +16,14 @@ namespace {
 /// stream that it was taken on, which is all that `scratch_allocator` asks.
 class framework_allocator final : public scratch_allocator {
  public:
-  /// `bytes_view(n)` returns a view of n new bytes.
-  explicit framework_allocator(nb::callable bytes_view) : bytes_view_(std::move(bytes_view)) {}
+  /// `scratch(n)` returns the owner and the address of n new bytes.
+  explicit framework_allocator(nb::callable scratch) : scratch_(std::move(scratch)) {}
 
   void* allocate(std::size_t bytes) override {
     const nb::gil_scoped_acquire acquire;
-    nb::object view = bytes_view_(bytes);
-    void* const memory = nb::cast<const held_view&>(view).elements.data();
-    lent_[memory] = std::move(view);
+    const nb::object block = scratch_(bytes);
+    void* const memory = pointer_from<void>(block[1]);
+    lent_[memory] = block[0];
     return memory;
   }
 
@@ -33,7 +33,7 @@ class framework_allocator final : public scratch_allocator {
   }
 
  private:
-  nb::callable bytes_view_;
+  nb::callable scratch_;
   std::map<void*, nb::object> lent_;
 };
 
@@ -42,12 +42,12 @@ runner own_queue(device place) {
   return {queue{place}};
 }
 
-runner stream_queue(device gpu, [[maybe_unused]] std::uintptr_t stream, nb::callable bytes_view) {
-  const auto allocator = std::make_shared<framework_allocator>(std::move(bytes_view));
+runner stream_queue(device gpu, [[maybe_unused]] nb::handle stream, nb::callable scratch) {
+  const auto allocator = std::make_shared<framework_allocator>(std::move(scratch));
 #ifdef STRIDEWISE_HAS_CUDA
+  auto* const native = pointer_from<CUstream_st>(stream);
   const nb::gil_scoped_release release;
-  // NOLINTNEXTLINE(performance-no-int-to-ptr): frameworks give streams as integers.
-  return {cuda::wrap(gpu, reinterpret_cast<CUstream_st*>(stream), allocator), false};
+  return {cuda::wrap(gpu, native, allocator), false};
 #else
   throw argument_error(gpu.id() + " has no streams");
 #endif

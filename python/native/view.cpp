@@ -16,11 +16,10 @@ auto named_types() {
 }
 
 /// The strides count steps of `unit` bytes.
-held_view view_at(nb::handle array, std::uintptr_t address, nb::handle format,
+held_view view_at(nb::handle array, nb::handle address, nb::handle format,
                   const integer_list& shape, integer_list strides, index_t unit) {
   for (index_t& stride : strides) stride *= unit;
-  // NOLINTNEXTLINE(performance-no-int-to-ptr): frameworks give addresses as integers.
-  return {{reinterpret_cast<void*>(address), format_from(format), shape, strides}, hold(array)};
+  return {{pointer_from<void>(address), format_from(format), shape, strides}, hold(array)};
 }
 
 }  // namespace
@@ -63,9 +62,12 @@ std::optional<int> find_axis(const integer_list& shape, int axis) {
 }
 
 void bind_views(nb::module_& module) {
-  nb::class_<held_view>(module, "View").def_prop_ro("format", [](const held_view& self) {
-    return to_python(self.elements.format());
-  });
+  nb::class_<held_view>(module, "View")
+      .def_prop_ro("format",
+                   [](const held_view& self) { return to_python(self.elements.format()); })
+      .def_prop_ro("address", [](const held_view& self) {
+        return reinterpret_cast<std::uintptr_t>(self.elements.data());
+      });
   module.def("view_at", view_at);
 
   nb::list names;

@@ -29,6 +29,12 @@ struct held_view {
 
 std::shared_ptr<const void> hold(nb::handle object);
 
+/// Frameworks give addresses as integers.
+template <class T>
+T* pointer_from(nb::handle address) {
+  return reinterpret_cast<T*>(nb::cast<std::uintptr_t>(address));  // NOLINT(*-no-int-to-ptr)
+}
+
 std::optional<dtype> type_named(std::string_view name);
 
 /// In Python a format is the name of a `dtype`, or the size of an opaque element.

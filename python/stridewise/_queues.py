@@ -38,13 +38,13 @@ def release_scratch(device: str) -> None:
 
 
 def stream_queue(
-    gpu: int, stream: int, bytes_view: Callable[[int, int], _native.View]
+    gpu: int, stream: int, scratch: Callable[[int, int], tuple[object, int]]
 ) -> _native.Queue:
-    """A queue on a framework's stream, whose scratch comes from `bytes_view(gpu, size)`."""
-    key = (gpu, stream, bytes_view)
+    """A queue on a framework's stream, whose scratch comes from `scratch(gpu, size)`."""
+    key = (gpu, stream, scratch)
     return _kept.queues.get(key) or _keep(
         key,
         _native.stream_queue(
-            _native.Device(device_id(gpu)), stream, lambda size: bytes_view(gpu, size)
+            _native.Device(device_id(gpu)), stream, lambda size: scratch(gpu, size)
         ),
     )

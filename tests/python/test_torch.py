@@ -57,9 +57,19 @@ def test_autograd_notices_a_sort_in_place(torch):
         assert sw.sort(x, out=x).tolist() == [1, 2]
 
 
+@pytest.mark.filterwarnings("ignore")
 def test_tensors_without_plain_memory_are_refused(torch):
-    with pytest.raises(TypeError, match="sparse"):
-        sw.sort(torch.eye(2).to_sparse())
+    dense = torch.eye(2)
+    for name, x in (
+        ("sparse_coo", dense.to_sparse()),
+        ("sparse_csr", dense.to_sparse_csr()),
+        ("nested", torch.nested.nested_tensor(list(dense))),
+        ("nested", torch.nested.nested_tensor(list(dense), layout=torch.jagged)),
+        ("quantized", torch.quantize_per_tensor(dense, 0.1, 0, torch.qint8)),
+        ("MaskedTensor", torch.masked.masked_tensor(dense, dense > 0)),
+    ):
+        with pytest.raises(TypeError, match=name):
+            sw.copy(x)
     with pytest.raises(ValueError, match="x is on meta"):
         sw.sort(torch.empty(2, device="meta"))
 

@@ -42,7 +42,20 @@ class Maker(Framework):
 
     @abstractmethod
     def empty(self, shape: Shape, dtype: Any, gpu: int | None) -> Any:
-        """Room for a result: an array, or a `View` that a method `result` turns into one."""
+        """Dense, row-major room for a result."""
+
+    @abstractmethod
+    def address(self, room: Any) -> int:
+        """Where that starts."""
+
+    def result(self, room: Any, like: Any, gpu: int | None) -> Any:
+        """That, once it is filled, as an array of the same kind as `like`."""
+        return room
+
+    def scratch(self, gpu: int, size: int) -> tuple[object, int]:
+        """The owner and the address of so many bytes."""
+        room = self.empty((size,), self.type_named("uint8"), gpu)
+        return room, self.address(room)
 
     def type_named(self, name: str) -> Any:
         """The `dtype` for one of the library's types."""

@@ -32,7 +32,7 @@ class CuPy(Maker):
             return self._cupy.empty(shape, dtype)
 
     def queue(self, gpu: int) -> Queue:
-        return stream_queue(gpu, self._cupy.cuda.get_current_stream(gpu).ptr, self._bytes_view)
+        return stream_queue(gpu, self._cupy.cuda.get_current_stream(gpu).ptr, self.scratch)
 
-    def _bytes_view(self, gpu: int, size: int) -> View:
-        return self.view("scratch", self.empty((size,), "uint8", gpu), "write")
+    def address(self, room: Any) -> int:
+        return int(room.data.ptr)

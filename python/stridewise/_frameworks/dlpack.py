@@ -35,8 +35,6 @@ class DLPack(Maker):
         return int(number) if kind in _ON_CUDA else None
 
     def view(self, name: str, x: Any, use: Use) -> View:
-        if isinstance(x, View):
-            return x
         gpu = self.gpu(name, x)
         # The producer makes this stream wait for whatever is still writing the array.
         stream = {} if gpu is None else {"stream": self.queue(gpu).stream}
@@ -58,13 +56,15 @@ class DLPack(Maker):
     def empty(self, shape: Shape, dtype: Any, gpu: int | None) -> Any:
         return own_queue(device_id(gpu)).empty(shape, dtype)
 
-    def result(self, filled: Any, like: Any, gpu: int | None) -> Any:
-        """Turns what `empty` gave into an array of the same kind as `like`."""
-        exported = as_dlpack(filled, gpu)
+    def address(self, room: Any) -> int:
+        return int(room.address)
+
+    def result(self, room: Any, like: Any, gpu: int | None) -> Any:
+        exported = as_dlpack(room, gpu)
         if hasattr(like, "__array_namespace__"):
             home = like.__array_namespace__()
         else:
             home = sys.modules.get(type(like).__module__.partition(".")[0])
         if from_dlpack := getattr(home, "from_dlpack", None):
             return from_dlpack(exported)
-        return np.from_dlpack(exported) if gpu is None and filled.format != "bfloat16" else exported
+        return np.from_dlpack(exported) if gpu is None and room.format != "bfloat16" else exported

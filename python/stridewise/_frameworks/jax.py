@@ -29,13 +29,11 @@ class Jax(DLPack):
         return super().gpu(name, x)
 
     def view(self, name: str, x: Any, use: Use) -> View:
-        if isinstance(x, View):
-            return x
         if use in WRITES:
             raise ValueError(f"{name} is a JAX array, which is read-only")
         return super().view(name, x.block_until_ready(), use)
 
-    def result(self, filled: Any, like: Any, gpu: int | None) -> Any:
+    def result(self, room: Any, like: Any, gpu: int | None) -> Any:
         # Otherwise JAX would cut 64-bit results to 32 bits, and say nothing.
         with self._enable_x64(True):
-            return self._jax.dlpack.from_dlpack(as_dlpack(filled, gpu), device=like.device)
+            return self._jax.dlpack.from_dlpack(as_dlpack(room, gpu), device=like.device)

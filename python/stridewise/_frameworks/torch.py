@@ -46,13 +46,21 @@ class PyTorch(Maker):
                 f"{name} requires grad, which would be lost; gather by an argsort, as in "
                 f"torch.gather({name}, -1, stridewise.argsort({name})), or pass {name}.detach()"
             )
-        if x.layout is not self._torch.strided or x.is_nested or x.is_quantized:
+        dtype = x.dtype
+        try:
+            address, shape, strides = x.data_ptr(), x.shape, x.stride()
+        except RuntimeError:
+            address = None
+        format = self._formats.get(dtype)
+        if address is None or (not address and x.numel()) or (not format and x.is_quantized):
             kind = "nested" if x.is_nested else "quantized" if x.is_quantized else x.layout
-            raise TypeError(f"{name} is a {kind} tensor, but must be a dense one")
-        address, size = x.data_ptr(), x.element_size()
-        if not address and x.numel():
-            raise TypeError(f"{name} is a {type(x).__name__} that has no memory of its own")
-        return view_at(x, address, self._formats.get(x.dtype, size), x.shape, x.stride(), size)
+            raise TypeError(
+                f"{name} is a {type(x).__name__} ({kind}) without plain memory of its own"
+            )
+        return view_at(x, address, format or dtype.itemsize, shape, strides, dtype.itemsize)
+
+    def address(self, room: Any) -> int:
+        return int(room.data_ptr())
 
     def type_named(self, name: str) -> Any:
         return getattr(self._torch, name)
@@ -67,16 +75,13 @@ class PyTorch(Maker):
             raise
 
     def queue(self, gpu: int) -> Queue:
-        return stream_queue(gpu, self._stream(gpu), self._bytes_view)
+        return stream_queue(gpu, self._stream(gpu), self.scratch)
 
     def plain(self, x: Any) -> Any:
-        return x.resolve_conj().resolve_neg() if x.is_conj() or x.is_neg() else x
+        return x.resolve_conj().resolve_neg() if x.is_neg() or x.is_conj() else x
 
     def written(self, x: Any, plain: Any) -> None:
         super().written(x, plain)
         # So that autograd notices a change to a tensor that it saved.
         if not x.is_inference():
             self._torch.autograd.graph.increment_version(x)
-
-    def _bytes_view(self, gpu: int, size: int) -> View:
-        return self.view("scratch", self.empty((size,), self._torch.uint8, gpu), "write")
