@@ -20,12 +20,12 @@ namespace {
 /// next call's work runs after its own.
 class buffer_pool final : public scratch_allocator {
  public:
-  explicit buffer_pool(const context& owner) : owner_(&owner) {}
+  buffer_pool(const context& owner, cl_command_queue queue) : owner_(&owner), queue_(queue) {}
 
   void* allocate(std::size_t bytes) override {
     if (bytes > capacity_) {
       trim();
-      buffer_ = owner_->create_buffer(static_cast<index_t>(bytes));
+      buffer_ = create(static_cast<index_t>(bytes));
       capacity_ = buffer_ ? bytes : 0;
     }
     return buffer_.get();
@@ -33,14 +33,23 @@ class buffer_pool final : public scratch_allocator {
 
   void deallocate(void* /*memory*/, std::size_t /*bytes*/) noexcept override {}
 
+  /// A buffer for any use. If there is no room, the pool gives up its own.
+  owned<cl_mem> create(index_t bytes) {
+    if (owned<cl_mem> buffer = owner_->create_buffer(bytes)) return buffer;
+    trim();
+    check(cl().clFinish(queue_), "running queued work");
+    return owner_->create_buffer(bytes);
+  }
+
+ private:
   /// The driver frees the buffer once queued work is done with it.
   void trim() {
     buffer_ = nullptr;
     capacity_ = 0;
   }
 
- private:
   const context* owner_;
+  cl_command_queue queue_;
   owned<cl_mem> buffer_;
   std::size_t capacity_ = 0;
 };
@@ -53,7 +62,7 @@ class opencl_backend final : public backend {
       : backend(device, std::move(allocator)),
         owner_(std::move(owner)),
         stream_(*owner_, std::move(queue)),
-        pool_(*owner_),
+        pool_(*owner_, stream_.queue()),
         is_callers_(is_callers) {}
 
   /// A sorter may have used the queue since it was closed.
@@ -76,12 +85,7 @@ class opencl_backend final : public backend {
     return owner_->owns(buffer_of(place)) ? reach::direct : reach::none;
   }
 
-  std::shared_ptr<void> allocate(index_t bytes) override {
-    if (owned<cl_mem> buffer = owner_->create_buffer(bytes)) return buffer;
-    pool_.trim();
-    wait();
-    return owner_->create_buffer(bytes);
-  }
+  std::shared_ptr<void> allocate(index_t bytes) override { return pool_.create(bytes); }
 
   scratch_allocator& pool() override { return pool_; }
 

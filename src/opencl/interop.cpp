@@ -43,8 +43,11 @@ any_layout place(cl_mem buffer, index_t byte_offset, any_layout shape, index_t e
   require(buffer != nullptr, call, ": buffer is null");
   require(property<cl_mem_object_type>(buffer, CL_MEM_TYPE) == CL_MEM_OBJECT_BUFFER, call,
           ": buffer is an image or a pipe, but must be a buffer");
-  require(!written || (property<cl_mem_flags>(buffer, CL_MEM_FLAGS) & CL_MEM_READ_ONLY) == 0, call,
+  const auto flags = property<cl_mem_flags>(buffer, CL_MEM_FLAGS);
+  require(!written || (flags & CL_MEM_READ_ONLY) == 0, call,
           ": buffer is CL_MEM_READ_ONLY, so the view's elements must be const");
+  require(written || (flags & CL_MEM_WRITE_ONLY) == 0, call,
+          ": buffer is CL_MEM_WRITE_ONLY, so a view of const elements could not be used");
   check_bounds({shape, {dtype::opaque, element_size}}, byte_offset,
                static_cast<index_t>(property<std::size_t>(buffer, CL_MEM_SIZE)));
 

@@ -9,6 +9,8 @@
 #include <stridewise/opencl/program.hpp>
 
 #include <algorithm>
+#include <array>
+#include <cctype>
 #include <chrono>
 #include <utility>
 
@@ -26,17 +28,22 @@ std::string with_lines_joined(std::string text) {
   return text;
 }
 
+/// Whether a word that stands between these two texts may be a directive or an option.
+bool may_name_a_file(std::string_view before, std::string_view after) {
+  before = before.substr(0, before.find_last_not_of(" \t\v\f") + 1);
+  if (before.ends_with('-') || before.ends_with("__has_")) return true;
+  if (!after.empty() && std::isalnum(static_cast<unsigned char>(after.front())) != 0) return false;
+  return std::ranges::any_of(std::array{"#", "%:", "?\?=", "*/"},
+                             [&](const char* end) { return before.ends_with(end); });
+}
+
 /// Whether the build may depend on a file, whose contents no cache knows. It errs towards yes.
 bool reads_files(const std::string& source, const std::string& options) {
-  // The ends of `#`, `%:`, `??=`, a comment, `__has_` and an option's dash.
-  constexpr std::string_view introducers = "#:=/_-";
-  const std::string text = with_lines_joined(message(options, "\n", source));
+  const std::string joined = with_lines_joined(message(options, "\n", source));
+  const std::string_view text = joined;
   for (const std::string_view word : {"include", "import", "imacros", "embed"}) {
     for (std::size_t at = 0; (at = text.find(word, at + 1)) != std::string::npos;) {
-      const std::size_t before = text.find_last_not_of(" \t\v\f", at - 1);
-      if (before != std::string::npos && introducers.find(text[before]) != std::string::npos) {
-        return true;
-      }
+      if (may_name_a_file(text.substr(0, at), text.substr(at + word.size()))) return true;
     }
   }
   return false;

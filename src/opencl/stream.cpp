@@ -36,7 +36,7 @@ stream::stream(context& owner, owned<cl_command_queue> queue)
 
 kernel_recipe stream::serial_if_faster(kernel_recipe recipe) const {
   recipe.is_large = true;
-  recipe.is_serial = !device().has_fast_local_memory;
+  recipe.is_serial = !device().has_fast_local_memory && !device().is_gpu;
   return recipe;
 }
 

@@ -1,5 +1,6 @@
 // Reaches each of the library's kernels with so little work that a simulator can run it.
 
+#include "core/backend.hpp"
 #include "opencl/small_trials.hpp"
 #include "support/trial_maker.hpp"
 
@@ -111,6 +112,16 @@ TEST_P(opencl_kernels, pack_keys_and_select) {
   const recipe best{
       .call = sort_kind::top_k, .type = dtype::int16, .layout = arrangement::dense, .k = 3};
   EXPECT_TRUE(maker_.make({4 * tile() + 11}, best).matches_oracle(q()));
+}
+
+TEST_P(opencl_kernels, reduce_256_elements_in_one_piece_across_lanes_too) {
+  sw::detail::reduce_job job;
+  job.shape = {256, 1024, 1, {1024}};
+  job.math = sw::detail::make_arithmetic(op::max, dtype::float32, dtype::float32, 4);
+  job.from = {{}, 4096, {4}};
+  job.to = {{}, 0, {4}};
+  EXPECT_EQ(backend_of(q())->pieces(job), 1);
+  EXPECT_TRUE(arithmetic_trial(op::max, dtype::int32, 256, 40).matches_oracle(q()));
 }
 
 }  // namespace

@@ -80,6 +80,16 @@ TEST_P(opencl_program, a_program_that_includes_a_file_is_never_stale) {
   EXPECT_TRUE(fs::is_empty(cache));
 }
 
+TEST_P(opencl_program, words_that_only_look_like_directives_leave_it_cached) {
+  const std::string source =
+      std::string{
+          "// includes the halo\n#define ANSWER 1\n"
+          "__constant int pos_embedding = 0;\n"} +
+      answer;
+  EXPECT_EQ(answer_of({q(), source}), 1);
+  EXPECT_FALSE(fs::is_empty(cache));
+}
+
 TEST_P(opencl_program, checks_are_the_same_whatever_is_cached) {
   const auto expect_checks = [&] {
     sw::queue fresh = in_another_context(q());

@@ -160,6 +160,11 @@ TEST_P(opencl_view_of, a_read_only_buffer_is_an_input_and_never_an_output) {
   EXPECT_THAT([&] { view_of<int>(read_only_part.get(), 0, {2}); }, read_only);
 }
 
+TEST_P(opencl_view_of, a_write_only_buffer_is_no_input) {
+  const auto buffer = own->buffer(CL_MEM_WRITE_ONLY, 8);
+  EXPECT_THAT([&] { view_of<const int>(buffer.get(), 0, {2}); }, refuses("CL_MEM_WRITE_ONLY"));
+}
+
 TEST_P(opencl_view_of, a_sub_buffer_has_its_own_bounds_and_its_parents_name) {
   const int step = sub_buffer_step();
   const auto whole = own->buffer(CL_MEM_READ_WRITE, 3 * step);

@@ -51,6 +51,9 @@ radix_sort::radix_sort(const stream& on, const sort_job& job, digit_range digits
   }
 
   const index_t length = job.shape.length;
+  // A device that is too small must refuse before anything is written.
+  for (const kernel_recipe& recipe : {count_recipe(on), scatter_recipe(on)})
+    on.largest_shape(recipe);
   const index_t step = spacing > 0 ? spacing : chunk_length(on);
   const index_t chunks = divide_up(length, step);
   // No device holds the counts of 2^31 chunks, so a sort with that many is never run.
