@@ -17,6 +17,7 @@
 #include <stridewise/nd_range.hpp>
 #include <stridewise/op.hpp>
 #include <stridewise/opencl.hpp>
+#include <stridewise/overlap.hpp>
 #include <stridewise/pointer/byte_ptr.hpp>
 #include <stridewise/pointer/load_ptr.hpp>
 #include <stridewise/pointer/pitched_ptr.hpp>

@@ -6,6 +6,7 @@
 
 #include <nanobind/stl/string.h>
 #include <stridewise/copy.hpp>
+#include <stridewise/overlap.hpp>
 
 #include <algorithm>
 #include <utility>
@@ -24,9 +25,19 @@ const char* name_of(use how) {
 std::string place(nb::handle gpu) { return gpu.is_none() ? "cpu" : "cuda:" + text(gpu); }
 
 nb::object as_input(const char* name, nb::handle x, use how) {
-  if (!writes(how)) return hooks.converted(name, x);
-  throw type_error(std::string{name} + " is written, so it must be an array, not a " +
-                   text(x.type().attr("__name__")));
+  if (!writes(how)) return ask(hooks.converted, name, x);
+  throw type_error(std::string{name} +
+                   " is written, so it must be an array with DLPack, but it is a " +
+                   text(x.type()));
+}
+
+/// Whether each key lies in its own value, as a field or a column does.
+bool move_together(any_view keys, any_view values) {
+  for (; keys.rank() > 0; keys = keys.at(0, 0), values = values.at(0, 0)) {
+    if (values.rank() == 0) return false;
+    if (keys.extent(0) > 1 && keys.byte_stride(0) != values.byte_stride(0)) return false;
+  }
+  return overlaps(keys, values);
 }
 
 }  // namespace
@@ -37,14 +48,15 @@ call::call(const char* name, nb::handle x, use how, nb::handle device)
 any_view call::begin(const char* name, use how, nb::handle device) {
   const std::optional<any_view> plain = view_of_plain_numpy(model_, how);
   is_plain_ = plain.has_value();
-  framework_ = plain ? nb::borrow(hooks.numpy_framework) : hooks.framework_of(name, model_);
+  framework_ = plain ? nb::borrow(hooks.numpy_framework) : ask(hooks.framework_of, name, model_);
   if (framework_.is_none()) {
     model_ = as_input(name, model_, how);
     framework_ = nb::borrow(hooks.numpy_framework);
   }
-  if (!plain) gpu_ = framework_.attr("gpu")(name, model_);
+  if (!plain) gpu_ = ask(framework_.attr("gpu"), name, model_);
   choose_queue(name, device);
-  return plain && !remote_ ? keep({*plain, {}}) : view(framework_, name, model_, how, remote_);
+  return plain && !remote_ ? direct(name, *plain, model_, how)
+                           : view(framework_, name, model_, how, remote_);
 }
 
 void call::choose_queue(const char* name, nb::handle device) {
@@ -55,19 +67,19 @@ void call::choose_queue(const char* name, nb::handle device) {
     throw argument_error("device is " + device_ + ", but " + name + " is on " + home +
                          "; only an array on the host can be sent elsewhere");
   }
-  queue_ = gpu_.is_none() ? hooks.own_queue(device_) : framework_.attr("queue")(gpu_);
+  queue_ = gpu_.is_none() ? ask(hooks.own_queue, device_) : ask(framework_.attr("queue"), gpu_);
   runner_ = nb::cast<runner*>(queue_);
 }
 
 any_view call::operand(const char* name, nb::handle x, use how) {
   if (device_ == "cpu") {
-    if (const auto plain = view_of_plain_numpy(x, how)) return keep({*plain, hold(x)});
+    if (const auto plain = view_of_plain_numpy(x, how)) return direct(name, *plain, x, how);
   }
-  const nb::object framework = hooks.framework_of(name, x);
+  const nb::object framework = ask(hooks.framework_of, name, x);
   if (framework.is_none()) {
     return view(hooks.numpy_framework, name, as_input(name, x, how), how, device_ != "cpu");
   }
-  const nb::object gpu = framework.attr("gpu")(name, x);
+  const nb::object gpu = ask(framework.attr("gpu"), name, x);
   if (!gpu.equal(gpu_)) {
     throw argument_error(std::string{name} + " is on " + place(gpu) +
                          ", but the first array is on " + place(gpu_));
@@ -102,7 +114,7 @@ int call::axis_or_flatten(nb::handle axis) {
 any_view call::result(nb::handle out, const integer_list& shape, std::optional<dtype> type) {
   if (!out.is_none()) {
     const any_view given = operand("out", out, use::write);
-    if (!type) check_same_meaning(out, given);
+    check_same_meaning(out, given);
     outputs_.push_back({nb::borrow(out), false});
     return given;
   }
@@ -113,23 +125,47 @@ any_view call::result(nb::handle out, const integer_list& shape, std::optional<d
   return remote_ ? sent(dense, use::write) : dense;
 }
 
+any_view call::shielded(const any_view& output) {
+  return runner_->waits && !remote_ ? sent(output, use::write) : output;
+}
+
+any_view call::direct(const char* name, const any_view& memory, nb::handle x, use how) {
+  if (writes(how)) note_output(name, memory, how, false);
+  return keep({memory, hold(x)});
+}
+
 /// A view that the queue can use: of `x`, or of a stand-in that `finish` writes back.
 any_view call::view(nb::handle framework, const char* name, nb::handle x, use how, bool send) {
-  any_view found = memory_of(framework, name, x, how);
-  const nb::object plain = framework.attr("plain")(x);
-  // This moves nothing, but refuses elements that overlap while all is still unwritten.
-  if (writes(how) && (send || !plain.is(x))) copy(found, found);
-  if (!plain.is(x)) found = memory_of(framework, name, plain, how);
+  const any_view own = memory_of(framework, name, x, how);
+  const nb::object plain = ask(framework.attr("plain"), x, name_of(how));
+  any_view found = plain.is(x) ? own : memory_of(framework, name, plain, how);
   if (send) found = sent(found, how);
-  if (writes(how)) {
-    last_steps_.emplace_back([written = nb::object{framework.attr("written")},
-                              array = nb::borrow(x), plain] { written(array, plain); });
+  if (!writes(how)) return found;
+
+  note_output(name, own, how, send || !plain.is(x));
+  if (!plain.is(x)) {
+    last_steps_.emplace_back(
+        [array = nb::borrow(x), plain] { ask(array.attr("__setitem__"), nb::ellipsis{}, plain); });
   }
   return found;
 }
 
+/// The library cannot see that outputs overlap once one of them has a stand-in.
+void call::note_output(const char* name, const any_view& own, use how, bool has_stand_in) {
+  if (has_stand_in && elements_overlap(own)) {
+    throw argument_error(std::string{name} + " is written, but its elements overlap");
+  }
+  if (earlier_output_ && (has_stand_in || earlier_output_->has_stand_in)) {
+    const any_view& earlier = earlier_output_->memory;
+    if (overlaps(earlier, own) && !(how == use::update && move_together(earlier, own))) {
+      throw argument_error(std::string{name} + " overlaps the other array that is written");
+    }
+  }
+  earlier_output_ = {own, has_stand_in};
+}
+
 any_view call::memory_of(nb::handle framework, const char* name, nb::handle x, use how) {
-  const nb::object found = framework.attr("view")(name, x, name_of(how));
+  const nb::object found = ask(framework.attr("view"), name, x, name_of(how));
   return keep(nb::cast<const held_view&>(found));
 }
 
@@ -155,10 +191,10 @@ std::pair<nb::object, any_view> call::empty(const integer_list& shape, std::opti
     room = empty_numpy(shape, type, model_);
     start = start_of_numpy(room);
   } else {
-    const nb::object own = type ? framework_.attr("type_named")(to_python(format))
-                                : framework_.attr("type_of")(model_, to_python(format));
-    room = framework_.attr("empty")(to_python(shape), own, gpu_);
-    start = pointer_from<void>(framework_.attr("address")(room));
+    const nb::object own = type ? ask(framework_.attr("type_named"), to_python(format))
+                                : ask(framework_.attr("type_of"), model_, to_python(format));
+    room = ask(framework_.attr("empty"), to_python(shape), own, gpu_);
+    start = pointer_from<void>(ask(framework_.attr("address"), room));
   }
   return {room, keep({{start, format, shape}, hold(room)})};
 }
@@ -181,9 +217,9 @@ void call::copy(const any_view& from, const any_view& to) {
 
 nb::object call::finish() {
   for (const auto& step : last_steps_) step();
-  if (runner_->waits && bytes_ > large_call_bytes) hooks.release_scratch(device_);
+  if (runner_->waits && bytes_ > large_call_bytes) ask(hooks.release_scratch, device_);
   for (auto& [array, is_new] : outputs_) {
-    if (is_new && !is_numpy()) array = framework_.attr("result")(array, model_, gpu_);
+    if (is_new && !is_numpy()) array = ask(framework_.attr("result"), array, model_, gpu_);
   }
   if (outputs_.empty()) return nb::none();
   if (outputs_.size() == 1) return outputs_[0].array;

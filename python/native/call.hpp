@@ -32,6 +32,9 @@ class call {
   /// The view of `out`, or if that is None of a new array. By default it has the first one's type.
   any_view result(nb::handle out, const integer_list& shape, std::optional<dtype> type = {});
 
+  /// A stand-in that reaches `output` only if the work succeeds, if the call waits to see that.
+  any_view shielded(const any_view& output);
+
   /// Calls `work(queue)` without the GIL. Returns None, the result, or a pair of them.
   template <class Work>
   nb::object run(const Work& work) {
@@ -45,9 +48,16 @@ class call {
     bool is_new;
   };
 
+  struct written_memory {
+    any_view memory;
+    bool has_stand_in;
+  };
+
   any_view begin(const char* name, use how, nb::handle device);
   void choose_queue(const char* name, nb::handle device);
   any_view view(nb::handle framework, const char* name, nb::handle x, use how, bool send);
+  any_view direct(const char* name, const any_view& memory, nb::handle x, use how);
+  void note_output(const char* name, const any_view& own, use how, bool has_stand_in);
   any_view memory_of(nb::handle framework, const char* name, nb::handle x, use how);
   any_view sent(const any_view& here, use how);
   any_view keep(held_view view);
@@ -74,6 +84,8 @@ class call {
   std::vector<std::shared_ptr<const void>> owners_;
   std::vector<std::function<void()>> last_steps_;
   std::vector<output> outputs_;
+  std::optional<written_memory> earlier_output_;
+  /// Last, because `begin` uses all the others to make it.
   any_view first_;
 };
 

@@ -1,4 +1,4 @@
-#include "bindings.hpp"
+#include "gil.hpp"
 
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
@@ -29,10 +29,9 @@ nb::dict limits_of(device asked) {
 }  // namespace
 
 void bind_devices(nb::module_& module) {
-  using without_gil = nb::call_guard<nb::gil_scoped_release>;
   nb::class_<device>(module, "Device")
       .def(nb::init<std::string_view>())
-      .def_static("all", &device::all, without_gil{})
+      .def_static("all", &device::all, nb::call_guard<without_gil>{})
       .def_prop_ro("id", &device::id)
       .def_prop_ro("name", &device::name)
       .def_prop_ro("limits", limits_of);

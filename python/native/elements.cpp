@@ -4,6 +4,7 @@
 #include "options.hpp"
 
 #include <stridewise/copy.hpp>
+#include <stridewise/overlap.hpp>
 #include <stridewise/reduce.hpp>
 #include <stridewise/scan.hpp>
 #include <stridewise/take_along_axis.hpp>
@@ -54,7 +55,9 @@ nb::object take_along_axis(handle x, handle indices, handle axis, handle out, ha
   call work{"x", x, use::read, device};
   const take_options options{work.axis_or_flatten(axis)};
   const any_view positions = work.operand("indices", indices, use::order);
-  const any_view to = work.result(out, taken_shape(work.first(), positions, options.axis));
+  any_view to = work.result(out, taken_shape(work.first(), positions, options.axis));
+  // An index out of range spoils the output, which must not cost the caller an input.
+  if (overlaps(to, work.first()) || overlaps(to, positions)) to = work.shielded(to);
   return work.run(
       [&](queue& q) { stridewise::take_along_axis(q, work.first(), positions, to, options); });
 }

@@ -20,15 +20,15 @@ class framework_allocator final : public scratch_allocator {
   explicit framework_allocator(nb::callable scratch) : scratch_(std::move(scratch)) {}
 
   void* allocate(std::size_t bytes) override {
-    const nb::gil_scoped_acquire acquire;
-    const nb::object block = scratch_(bytes);
+    const with_gil held;
+    const nb::object block = ask(scratch_, bytes);
     void* const memory = pointer_from<void>(block[1]);
     lent_[memory] = block[0];
     return memory;
   }
 
   void deallocate(void* memory, std::size_t /*bytes*/) noexcept override {
-    const nb::gil_scoped_acquire acquire;
+    const with_gil held;
     lent_.erase(memory);
   }
 
@@ -38,7 +38,7 @@ class framework_allocator final : public scratch_allocator {
 };
 
 runner own_queue(device place) {
-  const nb::gil_scoped_release release;
+  const without_gil released;
   return {queue{place}};
 }
 
@@ -46,7 +46,7 @@ runner stream_queue(device gpu, [[maybe_unused]] nb::handle stream, nb::callable
   const auto allocator = std::make_shared<framework_allocator>(std::move(scratch));
 #ifdef STRIDEWISE_HAS_CUDA
   auto* const native = pointer_from<CUstream_st>(stream);
-  const nb::gil_scoped_release release;
+  const without_gil released;
   return {cuda::wrap(gpu, native, allocator), false};
 #else
   throw argument_error(gpu.id() + " has no streams");
@@ -57,7 +57,7 @@ runner stream_queue(device gpu, [[maybe_unused]] nb::handle stream, nb::callable
 
 held_view runner::empty(const integer_list& shape, element_format format) {
   const any_view model{nullptr, format, shape};
-  const nb::gil_scoped_release release;
+  const without_gil released;
   const auto memory = std::make_shared<array<std::byte>>(queue, model.size() * format.size());
   return {any_view{*memory}.as(format).reshaped(shape), memory};
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "gil.hpp"
 #include "view.hpp"
 
 #include <stridewise/queue.hpp>
@@ -15,7 +16,7 @@ struct runner {
   /// Calls `work(queue)` without the GIL.
   template <class Work>
   void run(const Work& work) {
-    const nb::gil_scoped_release release;
+    const without_gil released;
     work(queue);
     if (waits) queue.wait();
   }

@@ -103,7 +103,8 @@ nb::object top_k(handle x, handle k, handle axis, handle largest, handle nans, h
   const top_k_options options{read_axis(axis), read_order("largest", largest), read_nans(nans)};
   const index_t count = read_count("k", k);
   integer_list shape = shape_of(work.first());
-  if (const auto along = find_axis(shape, options.axis)) {
+  const auto along = find_axis(shape, options.axis);
+  if (along) {
     if (count < 0 || count > shape[*along]) {
       throw argument_error("k is " + text(k) + " but must be from 0 to " +
                            std::to_string(shape[*along]));
@@ -111,7 +112,7 @@ nb::object top_k(handle x, handle k, handle axis, handle largest, handle nans, h
     shape[*along] = count;
   }
   const auto to = values_and_indices(work, out, shape, type);
-  if (shape_of(to.first) != shape) {
+  if (along && shape_of(to.first) != shape) {
     throw argument_error("out has shape " + text(to_python(shape_of(to.first))) +
                          ", but with k = " + text(k) + " it must have " + text(to_python(shape)));
   }

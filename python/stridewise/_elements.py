@@ -1,14 +1,10 @@
 """Copy, gather, reduce and scan."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from . import _native
-
-if TYPE_CHECKING:
-    from ._typing import Array, ArrayLike, Op
+from ._typing import Array, ArrayLike, Op, Retyped, SupportsDLPack
 
 
 def copy(x: Array | Sequence[Any], *, out: Array | None = None, device: str | None = None) -> Array:
@@ -44,14 +40,14 @@ def take_along_axis(
 
 
 def reduce(
-    x: Array | Sequence[Any],
+    x: ArrayLike,
     op: Op,
     axis: int | None = None,
     *,
     dtype: Any = None,
-    out: Array | None = None,
+    out: SupportsDLPack | None = None,
     device: str | None = None,
-) -> Array:
+) -> Retyped:
     """Returns the "sum", "product", "min" or "max" of each lane, or with no axis of all of `x`.
 
     By default, sums and products of 16-bit floats are float32, and those of narrow integers and
@@ -67,15 +63,15 @@ def reduce(
 
 
 def scan(
-    x: Array | Sequence[Any],
+    x: ArrayLike,
     op: Op,
     axis: int | None = -1,
     *,
     exclusive: bool = False,
     dtype: Any = None,
-    out: Array | None = None,
+    out: SupportsDLPack | None = None,
     device: str | None = None,
-) -> Array:
+) -> Retyped:
     """Returns the running "sum", "product", "min" or "max" along each lane.
 
     `exclusive` leaves each element out of its own result. Types are as for `reduce`.

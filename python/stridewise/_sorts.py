@@ -1,12 +1,8 @@
-from __future__ import annotations
-
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from . import _native
-
-if TYPE_CHECKING:
-    from ._typing import Array, ArrayLike, Bits, Nans, SupportsDLPack
+from ._typing import Array, ArrayLike, Bits, Nans, Retyped, SupportsDLPack
 
 
 def sort(
@@ -42,17 +38,17 @@ def sort(
 
 
 def argsort(
-    x: Array | Sequence[Any],
+    x: ArrayLike,
     axis: int | None = -1,
     *,
     descending: bool = False,
     nans: Nans = "last",
     bits: Bits | None = None,
     segments: ArrayLike | None = None,
-    out: Array | None = None,
+    out: SupportsDLPack | None = None,
     device: str | None = None,
     dtype: Any = "int64",
-) -> Array:
+) -> Retyped:
     """Returns the positions that would sort `x`. Ties keep their order, in either direction.
 
     The arguments are those of `sort`. `dtype` is a 32- or 64-bit integer type; `out` has its own.
@@ -71,10 +67,10 @@ def sort_with_indices(
     nans: Nans = "last",
     bits: Bits | None = None,
     segments: ArrayLike | None = None,
-    out: tuple[Array, Array] | None = None,
+    out: tuple[Array, SupportsDLPack] | None = None,
     device: str | None = None,
     dtype: Any = "int64",
-) -> tuple[Array, Array]:
+) -> tuple[Array, Retyped]:
     """Returns what `sort` and `argsort` do, from one sort. `out` is a pair.
 
     >>> sort_with_indices([2.5, float("nan"), 1.0])
@@ -109,16 +105,16 @@ def sort_by_key(
 
 
 def argsort_by(
-    keys: Sequence[Array | Sequence[Any]],
+    keys: Sequence[ArrayLike],
     axis: int = -1,
     *,
     descending: bool | Sequence[bool] = False,
     nans: Nans | Sequence[Nans] = "last",
     segments: ArrayLike | None = None,
-    out: Array | None = None,
+    out: SupportsDLPack | None = None,
     device: str | None = None,
     dtype: Any = "int64",
-) -> Array:
+) -> Retyped:
     """Returns the positions that would sort by the first key, its ties by the second, and so on.
 
     That is the opposite order of keys to `numpy.lexsort`. The keys have one shape and any types.
@@ -137,10 +133,10 @@ def top_k(
     *,
     largest: bool = True,
     nans: Nans = "last",
-    out: tuple[Array, Array] | None = None,
+    out: tuple[Array, SupportsDLPack] | None = None,
     device: str | None = None,
     dtype: Any = "int64",
-) -> tuple[Array, Array]:
+) -> tuple[Array, Retyped]:
     """Returns the `k` largest or smallest elements of each lane, in order, and their positions.
 
     They are exactly the first `k` of the stable sort, so ties go to the earlier position. By

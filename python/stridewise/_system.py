@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 import os
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from . import _native
-
-if TYPE_CHECKING:
-    from ._typing import SupportsDLPack
+from ._typing import SupportsDLPack
 
 _NEEDS = {
     "cuda": "the CUDA back end needs the CUDA toolkit, with nvcc on the path",

@@ -1,5 +1,9 @@
 #include "core/overlap.hpp"
 
+#include "core/checks.hpp"
+
+#include <stridewise/overlap.hpp>
+
 #include <algorithm>
 #include <array>
 #include <cstdlib>
@@ -117,3 +121,16 @@ bool lies_inside(const any_const_view& part, const any_const_view& whole) {
 }
 
 }  // namespace stridewise::detail
+
+namespace stridewise {
+
+bool overlaps(const any_const_view& a, const any_const_view& b) {
+  if (a.empty() || b.empty()) return false;
+  return !detail::fits_address_space(a) || !detail::fits_address_space(b) || detail::overlap(a, b);
+}
+
+bool elements_overlap(const any_const_view& view) {
+  return !view.empty() && (!detail::fits_address_space(view) || detail::overlaps_itself(view));
+}
+
+}  // namespace stridewise

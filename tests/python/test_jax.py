@@ -20,6 +20,15 @@ def test_an_array_that_is_still_being_computed_is_waited_for():
     assert sw.reduce(x @ x, "min") == 1500
 
 
+def test_keys_and_deleted_arrays_are_refused():
+    with pytest.raises(TypeError, match="must hold numbers"):
+        sw.sort(jax.random.split(jax.random.key(0)))
+    x = jax.numpy.ones(2)
+    x.delete()
+    with pytest.raises(ValueError, match="deleted"):
+        sw.sort(x)
+
+
 @pytest.mark.parametrize("transform", [jax.jit, jax.vmap])
 def test_tracing_is_refused(transform):
     with pytest.raises(TypeError, match="does not work under jit"):

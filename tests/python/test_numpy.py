@@ -82,6 +82,33 @@ def test_an_output_that_overlaps_itself_is_refused_before_anything_is_written(de
     assert_array_equal(keys, [2, 1])
 
 
+@pytest.mark.parametrize("dtype", ["<i8", ">i8"])
+def test_outputs_that_overlap_each_other_are_refused(device, dtype):
+    x = np.array([9, 8, 7, 6], dtype)
+    with pytest.raises(ValueError, match="overlap"):
+        sw.sort_by_key(x[:-1], x[1:], device=device)
+    with pytest.raises(ValueError, match="overlap"):
+        sw.sort_with_indices(x, out=(x, x), device=device)
+    assert_array_equal(x, [9, 8, 7, 6])
+    table = x.reshape(2, 2)
+    sw.sort_by_key(table[:, 1], table, device=device)
+    assert_array_equal(x, [7, 6, 9, 8])
+
+
+def test_a_selection_of_fields_leaves_the_others_alone(device):
+    records = np.array([(3, 1, 7), (1, 2, 8), (2, 3, 9)], "i4,i4,i4")
+    sw.sort_by_key(records["f0"], records[["f0", "f2"]], device=device)
+    assert records.tolist() == [(1, 1, 8), (2, 2, 9), (3, 3, 7)]
+
+
+def test_a_bad_index_does_not_cost_an_input(device):
+    x = np.arange(3)
+    with pytest.raises(IndexError):
+        sw.take_along_axis(x, [2, 99, 0], out=x, device=device)
+    assert_array_equal(x, [0, 1, 2])
+    assert_array_equal(sw.take_along_axis(x, [2, 1, 0], out=x, device=device), [2, 1, 0])
+
+
 def test_a_file_is_sorted_where_it_lies(tmp_path):
     np.save(tmp_path / "keys.npy", [3, 1, 2])
     mapped = np.load(tmp_path / "keys.npy", mmap_mode="r+")
@@ -92,4 +119,4 @@ def test_a_file_is_sorted_where_it_lies(tmp_path):
 def test_other_sequences_are_converted():
     assert_array_equal(sw.sort(range(3, 0, -1)), [1, 2, 3])
     assert_array_equal(sw.sort((2.5, 1)), [1, 2.5])
-    assert sw.sort([]).shape == (0,)
+    assert sw.sort([]).shape == sw.take_along_axis([1], []).shape == (0,)

@@ -6,6 +6,7 @@ import weakref
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
+import pytest
 from numpy.testing import assert_array_equal
 
 import stridewise as sw
@@ -59,6 +60,19 @@ def test_a_child_forked_after_a_sort_on_several_threads_sorts(python):
         assert sorts(1)
     """
     python(program, OMP_NUM_THREADS="4", PYTHONWARNINGS="ignore::DeprecationWarning")
+
+
+@pytest.mark.parametrize("x", ["np.arange(9999)", "[2, 1]"])
+def test_daemon_threads_may_be_in_a_call_at_exit(python, x):
+    python(f"""
+        import threading, time, numpy as np, stridewise as sw
+        def work():
+            while True:
+                sw.sort({x})
+        for _ in range(3):
+            threading.Thread(target=work, daemon=True).start()
+        time.sleep(0.1)
+    """)
 
 
 def test_importing_and_sorting_load_no_framework_and_no_driver(python):

@@ -46,6 +46,24 @@ def test_a_gradient_is_never_dropped(torch, torch_device):
         assert sw.sort(x).tolist() == [1, 2, 3]
 
 
+@pytest.mark.filterwarnings("ignore")
+def test_a_tangent_or_a_trace_is_never_dropped(torch):
+    from torch.autograd import forward_ad
+    from torch.fx.experimental.proxy_tensor import make_fx
+
+    def doubled(x):
+        return 2 * sw.sort(x)
+
+    x = torch.tensor([2.0, 1.0])
+    with forward_ad.dual_level(), pytest.raises(TypeError, match="requires grad"):
+        sw.sort(forward_ad.make_dual(x, x))
+    with pytest.raises(TypeError, match="traced"):
+        torch.jit.trace(doubled, x)
+    with pytest.raises(TypeError, match="traced"):
+        make_fx(doubled)(x)
+    assert torch.compile(doubled, backend="eager")(x).tolist() == [2, 4]
+
+
 def test_autograd_notices_a_sort_in_place(torch):
     saved = torch.tensor([2.0, 1.0])
     loss = (torch.ones(2, requires_grad=True) * saved).sum()
@@ -132,6 +150,17 @@ def test_a_graph_is_replayed_on_new_data(torch, cuda, shape):
         assert torch.equal(indices, expected.indices)
         assert torch.equal(top, x.topk(2).values)
         assert torch.equal(counts, (expected.values > 0).cumsum(-1))
+
+
+def test_a_bad_index_in_a_graph_is_raised_on_the_stream_that_captured_it(torch, cuda):
+    x, indices = torch.zeros(3), torch.tensor([7])
+    graph, stream = cuda.CUDAGraph(), cuda.Stream()
+    with cuda.graph(graph, stream=stream):
+        sw.take_along_axis(x, indices)
+    with cuda.stream(stream):
+        graph.replay()
+        with pytest.raises(IndexError, match="indices holds 7"):
+            sw.wait(x)
 
 
 def test_the_first_call_of_a_process_can_be_captured(cuda, python):

@@ -1,4 +1,4 @@
-#include "core/overlap.hpp"
+#include <stridewise/overlap.hpp>
 
 #include "support/image.hpp"
 
@@ -36,8 +36,8 @@ TEST(overlap, agrees_with_listing_every_byte) {
     const std::set<std::byte*> own = bytes_of(a);
     const bool shared =
         std::ranges::any_of(bytes_of(b), [&](std::byte* p) { return own.contains(p); });
-    ASSERT_EQ(sw::detail::overlap(a, b), shared) << seed;
-    ASSERT_EQ(sw::detail::overlaps_itself(a), std::ssize(own) < a.size() * a.element_size())
+    ASSERT_EQ(sw::overlaps(a, b), shared) << seed;
+    ASSERT_EQ(sw::elements_overlap(a), std::ssize(own) < a.size() * a.element_size())
         << seed;
   }
 }
@@ -45,14 +45,14 @@ TEST(overlap, agrees_with_listing_every_byte) {
 TEST(overlap, tells_huge_interleaved_views_apart) {
   float first = 0;
   const sw::view table{&first, {1000000, 1000000}};
-  EXPECT_FALSE(sw::detail::overlap(table.column(0), table.column(1)));
-  EXPECT_FALSE(sw::detail::overlap(table.slice(1, 0, 500000), table.slice(1, 500000, 1000000)));
-  EXPECT_FALSE(sw::detail::overlap(table.slice(1, 0, 1000000, 2), table.slice(1, 1, 1000000, 2)));
-  EXPECT_TRUE(sw::detail::overlap(table.row(7), table.column(9)));
-  EXPECT_FALSE(sw::detail::overlaps_itself(table.transposed()));
+  EXPECT_FALSE(sw::overlaps(table.column(0), table.column(1)));
+  EXPECT_FALSE(sw::overlaps(table.slice(1, 0, 500000), table.slice(1, 500000, 1000000)));
+  EXPECT_FALSE(sw::overlaps(table.slice(1, 0, 1000000, 2), table.slice(1, 1, 1000000, 2)));
+  EXPECT_TRUE(sw::overlaps(table.row(7), table.column(9)));
+  EXPECT_FALSE(sw::elements_overlap(table.transposed()));
 
   const sw::view tall{&first, {6000000, 4}};
-  EXPECT_FALSE(sw::detail::overlap(tall.column(0).slice(0, 0, 6000000, 2),
+  EXPECT_FALSE(sw::overlaps(tall.column(0).slice(0, 0, 6000000, 2),
                                    tall.slice(0, 0, 3000000).slice(1, 1, 4)));
 }
 

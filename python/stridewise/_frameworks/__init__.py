@@ -31,9 +31,9 @@ def converted(name: str, x: Any) -> Any:
     """A NumPy array with the content of a list, or of anything else that is not an array."""
     array = np.asanyarray(x)
     _refuse_masked(name, array)
-    if array.ndim > 1 and isinstance(x, list | tuple):
-        for row in x:
-            _refuse_masked(f"a row of {name}", row)
+    _refuse_masked_rows(name, x, array.ndim)
+    if array.size == 0 and name in ("indices", "segments"):
+        return array.astype(np.int64)
     return array
 
 
@@ -54,6 +54,13 @@ def _refuse_masked(name: str, x: object) -> None:
             f"{name} is a masked array, whose mask would be lost; "
             "pass its .filled(value) or .compressed()"
         )
+
+
+def _refuse_masked_rows(name: str, x: object, rank: int) -> None:
+    if rank > 1 and isinstance(x, list | tuple):
+        for row in x:
+            _refuse_masked(f"a row of {name}", row)
+            _refuse_masked_rows(name, row, rank - 1)
 
 
 @functools.cache

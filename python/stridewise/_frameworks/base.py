@@ -1,15 +1,9 @@
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from .._native import Queue, View
 from .._queues import device_id, own_queue
-
-if TYPE_CHECKING:
-    from .._typing import Shape, Use
-
-WRITES = ("write", "update")
+from .._typing import Shape, Use
 
 
 class Framework(ABC):
@@ -27,14 +21,9 @@ class Framework(ABC):
     def view(self, name: str, x: Any, use: Use) -> View:
         """The memory of `x`. Refuses an array that would lose its meaning, or cannot be so used."""
 
-    def plain(self, x: Any) -> Any:
-        """`x`, or a copy if its bytes are not its values in this machine's byte order."""
+    def plain(self, x: Any, use: Use) -> Any:
+        """`x`, or a copy to stand in for it if the library cannot use its bytes as they are."""
         return x
-
-    def written(self, x: Any, plain: Any) -> None:
-        """Follows a write to the memory of `plain(x)`."""
-        if plain is not x:
-            x[...] = plain
 
 
 class Maker(Framework):

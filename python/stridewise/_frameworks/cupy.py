@@ -1,14 +1,10 @@
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from .._native import Queue, View, view_at
 from .._queues import stream_queue
+from .._typing import Shape, Use
 from .base import Maker
 from .numpy import format_of
-
-if TYPE_CHECKING:
-    from .._typing import Shape, Use
 
 
 class CuPy(Maker):

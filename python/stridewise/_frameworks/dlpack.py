@@ -1,16 +1,12 @@
-from __future__ import annotations
-
 import sys
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from .._native import View, as_dlpack, view_of_capsule
 from .._queues import device_id, own_queue
-from .base import WRITES, Maker
-
-if TYPE_CHECKING:
-    from .._typing import Shape, Use
+from .._typing import WRITES, Shape, Use
+from .base import Maker
 
 # DLPack's device types: plain and pinned host memory, and plain and managed CUDA memory.
 _ON_HOST = (1, 3)

@@ -1,13 +1,8 @@
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from .._native import View, as_dlpack
-from .base import WRITES
+from .._typing import WRITES, Use
 from .dlpack import DLPack
-
-if TYPE_CHECKING:
-    from .._typing import Use
 
 
 class Jax(DLPack):
@@ -26,6 +21,10 @@ class Jax(DLPack):
                 f"{name} is traced by JAX and has no memory yet; "
                 "Stridewise does not work under jit, grad or vmap"
             )
+        if not hasattr(x, "__dlpack__"):
+            raise TypeError(f"{name} has type {x.dtype}, but must hold numbers")
+        if x.is_deleted():
+            raise ValueError(f"{name} has been deleted or donated")
         return super().gpu(name, x)
 
     def view(self, name: str, x: Any, use: Use) -> View:

@@ -1,14 +1,10 @@
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from .._native import View, type_names, view_of_numpy
-from .base import WRITES, Framework
-
-if TYPE_CHECKING:
-    from .._typing import Use
+from .._typing import WRITES, Use
+from .base import Framework
 
 _formats: dict[np.dtype[Any], str] = {}
 
@@ -40,9 +36,18 @@ class NumPy(Framework):
             raise ValueError(f"{name} is read-only")
         return view_of_numpy(x, format_of(name, x.dtype))
 
-    def plain(self, x: Any) -> Any:
+    def plain(self, x: Any, use: Use) -> Any:
         dtype = x.dtype
-        # Records are only ever moved, so the byte order of their fields does not matter.
-        if dtype.isnative or dtype.names is not None:
-            return x
-        return x.astype(dtype.newbyteorder("="))
+        if dtype.names is None:
+            return x if dtype.isnative else x.astype(dtype.newbyteorder("="))
+        # Records are moved whole, but the gaps in a selection of fields hold the other fields.
+        is_selection = x.base is not None and getattr(x.base, "dtype", None) != dtype
+        return x.copy() if use in WRITES and is_selection and _has_gaps(dtype) else x
+
+
+def _has_gaps(dtype: np.dtype[Any]) -> bool:
+    parts = [dtype[name] for name in dtype.names or ()]
+    return bool(parts) and (
+        sum(part.itemsize for part in parts) < dtype.itemsize
+        or any(_has_gaps(part.base) for part in parts)
+    )

@@ -1,13 +1,10 @@
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+import sys
+from typing import Any
 
 from .._native import Queue, View, type_names, view_at
 from .._queues import stream_queue
+from .._typing import WRITES, Shape, Use
 from .base import Maker
-
-if TYPE_CHECKING:
-    from .._typing import Shape, Use
 
 
 class PyTorch(Maker):
@@ -28,6 +25,7 @@ class PyTorch(Maker):
             "_cuda_getCurrentRawStream",
             lambda gpu: torch.cuda.current_stream(gpu).cuda_stream,
         )
+        self._modes = getattr(torch._C, "_len_torch_dispatch_stack", lambda: 1)
         # Code that is written for NumPy catches the first, and code for PyTorch the second.
         self._out_of_memory = type(
             "OutOfMemoryError", (MemoryError, torch.cuda.OutOfMemoryError), {}
@@ -41,11 +39,16 @@ class PyTorch(Maker):
         raise ValueError(f"{name} is on {x.device}, but must be on the CPU or a CUDA device")
 
     def view(self, name: str, x: Any, use: Use) -> View:
-        if x.requires_grad and use != "order" and self._torch.is_grad_enabled():
+        if self._is_traced():
+            raise TypeError(f"{name} is traced by PyTorch, which would not record this call")
+        if use != "order" and self._has_gradient(x):
             raise TypeError(
-                f"{name} requires grad, which would be lost; gather by an argsort, as in "
-                f"torch.gather({name}, -1, stridewise.argsort({name})), or pass {name}.detach()"
+                f"{name} requires grad, which would be lost; pass {name}.detach(), or sort by a "
+                "gather, as in torch.gather(x, -1, stridewise.argsort(x))"
             )
+        # So that autograd notices a change to a tensor that it saved.
+        if use in WRITES and not x.is_inference():
+            self._torch.autograd.graph.increment_version(x)
         dtype = x.dtype
         try:
             address, shape, strides = x.data_ptr(), x.shape, x.stride()
@@ -77,11 +80,16 @@ class PyTorch(Maker):
     def queue(self, gpu: int) -> Queue:
         return stream_queue(gpu, self._stream(gpu), self.scratch)
 
-    def plain(self, x: Any) -> Any:
+    def plain(self, x: Any, use: Use) -> Any:
         return x.resolve_conj().resolve_neg() if x.is_neg() or x.is_conj() else x
 
-    def written(self, x: Any, plain: Any) -> None:
-        super().written(x, plain)
-        # So that autograd notices a change to a tensor that it saved.
-        if not x.is_inference():
-            self._torch.autograd.graph.increment_version(x)
+    def _has_gradient(self, x: Any) -> bool:
+        if x.requires_grad and self._torch.is_grad_enabled():
+            return True
+        return self._torch.autograd.forward_ad.unpack_dual(x).tangent is not None
+
+    def _is_traced(self) -> bool:
+        if self._torch.jit.is_tracing():
+            return True
+        tracer = sys.modules.get("torch.fx.experimental.proxy_tensor") if self._modes() else None
+        return tracer is not None and tracer.get_proxy_mode() is not None

@@ -1,0 +1,31 @@
+"""The types of arguments."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeAlias, TypeVar
+
+
+class SupportsDLPack(Protocol):
+    def __dlpack_device__(self) -> Any: ...
+
+
+# A result with the framework and the element type of an input. A list gives a NumPy array.
+if TYPE_CHECKING:
+    import typing_extensions
+    from numpy.typing import NDArray
+
+    Array = typing_extensions.TypeVar("Array", bound=SupportsDLPack, default=NDArray[Any])
+else:
+    Array = TypeVar("Array", bound=SupportsDLPack)
+
+# A result with that framework and another element type, which Python's types cannot express.
+Retyped: TypeAlias = Any
+
+ArrayLike: TypeAlias = SupportsDLPack | Sequence[Any]
+Bits: TypeAlias = tuple[int, int]
+Nans: TypeAlias = Literal["first", "last"]
+Op: TypeAlias = Literal["sum", "product", "min", "max"]
+Shape: TypeAlias = tuple[int, ...]
+
+# As `use` in native/view.hpp.
+Use: TypeAlias = Literal["order", "read", "write", "update"]
+WRITES = ("write", "update")
