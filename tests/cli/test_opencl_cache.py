@@ -181,6 +181,7 @@ def test_the_environment_places_it_or_turns_it_off(
     command, tmp_path, monkeypatch, variables, folders
 ):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("STRIDEWISE_CACHE_DIR", raising=False)
     del command.environment["STRIDEWISE_CACHE_DIR"]
     variables = {"HOME": "{}/home", "XDG_CACHE_HOME": "", **variables}
     check_sort(command.using(**{name: text.format(tmp_path) for name, text in variables.items()}))

@@ -37,8 +37,7 @@ TEST(overlap, agrees_with_listing_every_byte) {
     const bool shared =
         std::ranges::any_of(bytes_of(b), [&](std::byte* p) { return own.contains(p); });
     ASSERT_EQ(sw::overlaps(a, b), shared) << seed;
-    ASSERT_EQ(sw::elements_overlap(a), std::ssize(own) < a.size() * a.element_size())
-        << seed;
+    ASSERT_EQ(sw::elements_overlap(a), std::ssize(own) < a.size() * a.element_size()) << seed;
   }
 }
 
@@ -53,7 +52,7 @@ TEST(overlap, tells_huge_interleaved_views_apart) {
 
   const sw::view tall{&first, {6000000, 4}};
   EXPECT_FALSE(sw::overlaps(tall.column(0).slice(0, 0, 6000000, 2),
-                                   tall.slice(0, 0, 3000000).slice(1, 1, 4)));
+                            tall.slice(0, 0, 3000000).slice(1, 1, 4)));
 }
 
 }  // namespace
