@@ -12,6 +12,11 @@ namespace {
 
 bool is_extreme(op operation) { return operation == op::min || operation == op::max; }
 
+/// Whether the order in which elements are combined cannot change the result.
+bool is_exact(const arithmetic& math) {
+  return is_extreme(math.operation) || is_integer(math.accumulator);
+}
+
 /// Integers wrap and extremes compare codes, so both are unsigned.
 std::string value_type(const arithmetic& math) {
   const index_t size = size_of(math.accumulator);
@@ -65,10 +70,15 @@ kernel_recipe arithmetic_recipe(const stream& on, std::string_view file, const c
                               on.device().name, " lacks"));
   }
   const index_t size = size_of(math.accumulator);
-  return on.serial_if_faster({file, name,
-                              message(" -D", operation_of(math), " -DVALUE=", value,
-                                      input_defines(math), output_defines(math)),
-                              items, padded_bytes(items, size) + team_bytes(size)});
+  return on.serial_if_faster(
+      {file, name,
+       message(" -D", operation_of(math), " -DVALUE=", value, " -DIS_EXACT=", int{is_exact(math)},
+               input_defines(math), output_defines(math)),
+       items, padded_bytes(items, size) + team_bytes(size)});
+}
+
+index_t serial_piece(const arithmetic& math) {
+  return is_exact(math) ? exact_serial_piece : rounded_serial_piece;
 }
 
 tiling tiles_along_lanes(const arithmetic_job& job, index_t longest_span, group_shape shape,

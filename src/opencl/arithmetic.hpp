@@ -17,4 +17,7 @@ kernel_recipe arithmetic_recipe(const stream& on, std::string_view file, const c
 tiling tiles_along_lanes(const arithmetic_job& job, index_t longest_span, group_shape shape,
                          int other_operand, const operand& third = {});
 
+/// What a group of one work-item reduces or scans.
+index_t serial_piece(const arithmetic& math);
+
 }  // namespace stridewise::detail::opencl

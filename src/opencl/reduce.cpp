@@ -42,8 +42,8 @@ index_t piece_length(const stream& on, const arithmetic_job& job) {
   const kernel_recipe recipe = recipe_for(on, job.math);
   const index_t length = job.shape.length;
   const index_t team = tiles_for(job, length, on.largest_shape(recipe)).axes()[0].span;
-  return std::min(
-      length, recipe.is_serial ? serial_piece : std::max(team * longest_fold, longest_uncut_lane));
+  return std::min(length, recipe.is_serial ? serial_piece(job.math)
+                                           : std::max(team * longest_fold, longest_uncut_lane));
 }
 
 void reduce(stream& on, const reduce_job& job, index_t piece) {

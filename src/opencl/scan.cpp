@@ -33,7 +33,7 @@ index_t piece_for(const stream& on, const scan_job& job) {
       tiles.tiles() / lane.tiles() >= fewest_groups_for_a_processor * on.device().processors;
   if (lane.tiles() <= (busy ? most_tiles_in_one_pass : tiles_worth_a_launch)) return lane.extent;
   return std::min(lane.extent,
-                  recipe.is_serial ? serial_piece : std::max(lane.span, shortest_piece));
+                  recipe.is_serial ? serial_piece(job.math) : std::max(lane.span, shortest_piece));
 }
 
 void scan_pieces(stream& on, const scan_job& job, index_t piece, const operand& starts) {

@@ -38,8 +38,10 @@ inline constexpr index_t most_tiles_in_one_pass = 64;
 inline constexpr index_t tiles_worth_a_launch = 4;
 inline constexpr index_t shortest_piece = 64;
 
-/// What a group of one work-item reduces or scans, and what it takes of a radix sort's pass.
-inline constexpr index_t serial_piece = 1024;
+/// What a group of one work-item reduces or scans: less where rounding errors add up.
+inline constexpr index_t rounded_serial_piece = 1024;
+inline constexpr index_t exact_serial_piece = 16384;
+/// What it takes of a radix sort's pass.
 inline constexpr index_t serial_chunk = 65536;
 /// A chunk's records take at least this many times the bytes of its counts.
 inline constexpr index_t chunk_over_counts = 8;

@@ -22,6 +22,14 @@ INLINE value_t fold_batch(const order_masks* order, sw_const_global_cursor from,
 
 INLINE value_t fold(const order_masks* order, value_t value, sw_const_global_cursor from, long step,
                     int count) {
+#if GROUP == 1 && IS_EXACT
+  // A CPU's compiler makes vectors of this loop.
+  if (step == sizeof(FROM)) {
+    for (long i = 0; i < count; ++i)
+      value = combine(value, enter(order, READ(FROM, from, i * sizeof(FROM))));
+    return value;
+  }
+#endif
   for (; count >= batch; count -= batch, from = sw_const_global_advance(from, batch * step)) {
     value = combine(value, fold_batch(order, from, step));
   }

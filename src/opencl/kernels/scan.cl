@@ -26,12 +26,14 @@ INLINE value_t scan_tile(__local value_t* slots, __local team_storage* teams, ui
 INLINE void scan_serially(const order_masks* order, sw_const_global_cursor from, long from_stride,
                           sw_global_cursor to, long to_stride, int length, value_t carry,
                           value_t identity, bool exclusive) {
-  const int stretch = 32;
+  const int stretch = IS_EXACT ? length : 32;
   value_t earlier = identity;
   for (int begin = 0; begin < length; begin += stretch) {
     const value_t before = combine(carry, earlier);
     value_t own = identity;
-    for (int i = begin; i < min(begin + stretch, length); ++i) {
+    const int end = min(begin + stretch, length);
+#pragma unroll 8
+    for (int i = begin; i < end; ++i) {
       const value_t previous = own;
       own = combine(own, enter(order, READ(FROM, from, i * from_stride)));
       WRITE(TO, to, i * to_stride) = leave(order, combine(before, exclusive ? previous : own));
@@ -59,8 +61,14 @@ GROUP_KERNEL scan(OUTPUT(to), walk to_moves, long to_stride, INPUT(from), walk f
   }
 
 #if TILE == 1
-  scan_serially(&order, INPUT_AT(from, origin.offsets[1]), from_stride,
-                OUTPUT_AT(to, origin.offsets[0]), to_stride, length, carry, identity, exclusive);
+  const sw_const_global_cursor from = INPUT_AT(from, origin.offsets[1]);
+  const sw_global_cursor to = OUTPUT_AT(to, origin.offsets[0]);
+  // The commonest case gets a loop of its own, with constants.
+  if (from_stride == sizeof(FROM) && to_stride == sizeof(TO) && !exclusive) {
+    scan_serially(&order, from, sizeof(FROM), to, sizeof(TO), length, carry, identity, false);
+  } else {
+    scan_serially(&order, from, from_stride, to, to_stride, length, carry, identity, exclusive);
+  }
 #else
   const spot source = first_spot(&from_moves);
   const spot target = first_spot(&to_moves);
