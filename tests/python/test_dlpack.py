@@ -69,6 +69,7 @@ def test_other_devices_and_types_are_refused():
 
 
 def test_the_read_only_flag_is_obeyed():
+    pytest.importorskip("numpy", "2.1")
     x = KINDS["dlpack-cpu"]().make([2, 1])
     x.array.flags.writeable = False
     assert_array_equal(sw.sort(x).array, [1, 2])
