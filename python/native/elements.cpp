@@ -57,7 +57,9 @@ nb::object take_along_axis(handle x, handle indices, handle axis, handle out, ha
   const any_view positions = work.operand("indices", indices, use::order);
   any_view to = work.result(out, taken_shape(work.first(), positions, options.axis));
   // An index out of range spoils the output, which must not cost the caller an input.
-  if (overlaps(to, work.first()) || overlaps(to, positions)) to = work.shielded(to);
+  if (!out.is_none() && (overlaps(to, work.first()) || overlaps(to, positions))) {
+    to = work.shielded(to);
+  }
   return work.run(
       [&](queue& q) { stridewise::take_along_axis(q, work.first(), positions, to, options); });
 }
