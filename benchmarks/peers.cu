@@ -3,6 +3,9 @@
 #include <stridewise/cuda.hpp>
 
 #include <thrust/execution_policy.h>
+#include <thrust/iterator/counting_iterator.h>
+#include <thrust/iterator/permutation_iterator.h>
+#include <thrust/iterator/transform_iterator.h>
 #include <thrust/sort.h>
 #include <cub/device/device_radix_sort.cuh>
 #include <cub/version.cuh>
@@ -28,6 +31,11 @@ class arena {
   sw::view<std::byte> rest_;
 };
 
+struct times {
+  __host__ __device__ std::uint32_t operator()(std::uint32_t i) const { return i * factor; }
+  std::uint32_t factor;
+};
+
 }  // namespace
 
 std::string peer_version() {
@@ -39,7 +47,7 @@ sw::index_t peer_scratch_bytes(const records& data) {
   return 2 * data.keys.size() * (data.keys.element_size() + 4) + (1 << 24);
 }
 
-records cub_sort(sw::queue& q, const records& data, const records& spare,
+records cub_sort(sw::queue& q, const records& data, const records& spare, int bits,
                  sw::view<std::byte> scratch) {
   int selector = 0;
   with_key_type(data.keys.dtype(), [&]<class Key>(Key) {
@@ -48,7 +56,6 @@ records cub_sort(sw::queue& q, const records& data, const records& spare,
     cub::DoubleBuffer<std::uint32_t> values{data.values, spare.values};
     const auto size = static_cast<int>(data.keys.size());
     std::size_t bytes = scratch.size();
-    const int bits = 8 * sizeof(Key);
     cudaStream_t stream = sw::cuda::native(q);
     check(data.values == nullptr
               ? cub::DeviceRadixSort::SortKeys(scratch.data(), bytes, keys, size, 0, bits, stream)
@@ -59,17 +66,14 @@ records cub_sort(sw::queue& q, const records& data, const records& spare,
   return selector == 0 ? data : spare;
 }
 
-void thrust_sort(sw::queue& q, const records& data, sw::view<std::byte> scratch) {
-  with_key_type(data.keys.dtype(), [&]<class Key>(Key) {
-    arena memory{scratch};
-    const auto policy = thrust::cuda::par_nosync(memory).on(sw::cuda::native(q));
-    Key* keys = static_cast<Key*>(data.keys.data());
-    if (data.values == nullptr) {
-      thrust::sort(policy, keys, keys + data.keys.size());
-    } else {
-      thrust::stable_sort_by_key(policy, keys, keys + data.keys.size(), data.values);
-    }
-  });
+void thrust_sort(sw::queue& q, sw::view<float> keys, sw::view<std::byte> scratch) {
+  arena memory{scratch};
+  const auto offsets = thrust::make_transform_iterator(
+      thrust::counting_iterator<std::uint32_t>{0},
+      times{static_cast<std::uint32_t>(keys.byte_stride(0) / sizeof(float))});
+  const auto first = thrust::make_permutation_iterator(keys.data(), offsets);
+  thrust::sort(thrust::cuda::par_nosync(memory).on(sw::cuda::native(q)), first,
+               first + keys.size());
 }
 
 }  // namespace benchmarks

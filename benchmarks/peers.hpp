@@ -21,10 +21,11 @@ std::string peer_version();
 /// Enough for either peer.
 sw::index_t peer_scratch_bytes(const records& data);
 
-/// Sorts between `data` and `spare`, and returns the one that holds the result.
-records cub_sort(sw::queue& q, const records& data, const records& spare,
+/// Sorts by the low `bits` between `data` and `spare`, and returns the one that holds the result.
+records cub_sort(sw::queue& q, const records& data, const records& spare, int bits,
                  sw::view<std::byte> scratch);
 
-void thrust_sort(sw::queue& q, const records& data, sw::view<std::byte> scratch);
+/// Sorts in place, through an iterator that steps by the stride of `keys`.
+void thrust_sort(sw::queue& q, sw::view<float> keys, sw::view<std::byte> scratch);
 
 }  // namespace benchmarks
