@@ -4,7 +4,7 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
 find_package(nanobind CONFIG REQUIRED)
 
 set(left_out)
-foreach(part cuda opencl command)
+foreach(part cuda opencl highway command)
   string(TOUPPER ${part} upper)
   if(NOT STRIDEWISE_HAS_${upper})
     list(APPEND left_out ${part})

@@ -7,7 +7,8 @@ add_library(stridewise
   core/overlap.cpp core/pipeline.cpp core/queue.cpp core/radix_sorter.cpp core/reduce.cpp
   core/scalar.cpp core/scan.cpp core/sort.cpp core/sort_checks.cpp core/sort_steps.cpp
   core/take_along_axis.cpp core/threads.cpp core/tiling.cpp core/top_k.cpp
-  cpu/backend.cpp cpu/patches.cpp cpu/reduce.cpp cpu/scan.cpp cpu/sort.cpp)
+  cpu/backend.cpp cpu/patches.cpp cpu/reduce.cpp cpu/scan.cpp cpu/sort.cpp
+  cpu/sort/classifier.cpp cpu/sort/range_sorter.cpp)
 add_library(stridewise::stridewise ALIAS stridewise)
 stridewise_own_target(stridewise)
 set_target_properties(stridewise PROPERTIES POSITION_INDEPENDENT_CODE ON VERSION ${PROJECT_VERSION})
@@ -21,6 +22,13 @@ target_include_directories(stridewise
 target_compile_options(stridewise PUBLIC
   $<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:-std=c++20 --extended-lambda --expt-relaxed-constexpr>)
 target_link_libraries(stridewise PRIVATE OpenMP::OpenMP_CXX)
+
+if(STRIDEWISE_HAS_HIGHWAY)
+  target_sources(stridewise PRIVATE cpu/sort/vector_words.cpp)
+  target_link_libraries(stridewise PRIVATE hwy::hwy)
+else()
+  target_sources(stridewise PRIVATE cpu/sort/scalar_words.cpp)
+endif()
 
 if(STRIDEWISE_HAS_CUDA)
   target_sources(stridewise PRIVATE

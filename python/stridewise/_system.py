@@ -11,6 +11,7 @@ from ._typing import SupportsDLPack
 _NEEDS = {
     "cuda": "the CUDA back end needs the CUDA toolkit, with nvcc on the path",
     "opencl": "the OpenCL back end needs OpenCL's headers (opencl-c-headers on Debian)",
+    "highway": "sorting with SIMD on the CPU needs Highway (libhwy-dev on Debian)",
     "command": "the stridewise command needs CLI11 (libcli11-dev on Debian)",
 }
 
@@ -75,7 +76,7 @@ def include_dir() -> str:
 def left_out() -> dict[str, str]:
     """Returns the parts that this installation was built without, and what each needs.
 
-    >>> set(left_out()) <= {"cuda", "opencl", "command"}
+    >>> set(left_out()) <= {"cuda", "opencl", "highway", "command"}
     True
     """
     return {part: _NEEDS[part] for part in _native.left_out.split()}

@@ -18,7 +18,7 @@ inline void prefetch_next_page(const void* first, std::size_t bytes) {
 #if defined(__x86_64__) && !defined(__AVX2__)
 
 template <class Function>
-[[gnu::target("avx2"), gnu::flatten]] void call_with_avx2(const Function& f) {
+[[gnu::target("avx2,bmi2"), gnu::flatten]] void call_with_avx2(const Function& f) {
   f();
 }
 
@@ -26,7 +26,7 @@ template <class Function>
 /// has them. No operation is fused or reordered, so the results are the same.
 template <class Function>
 void with_wide_vectors(const Function& f) {
-  __builtin_cpu_supports("avx2") ? call_with_avx2(f) : f();
+  __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2") ? call_with_avx2(f) : f();
 }
 
 #else

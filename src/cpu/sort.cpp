@@ -3,8 +3,8 @@
 #include "core/copy.hpp"
 #include "core/memory.hpp"
 #include "core/threads.hpp"
-#include "cpu/radix_sort.hpp"
-#include "cpu/segments.hpp"
+#include "cpu/sort/range_sorter.hpp"
+#include "cpu/sort/segments.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -13,16 +13,13 @@
 namespace stridewise::detail::cpu {
 namespace {
 
-/// More threads than this gain nothing on one lane, and the bound keeps scratch sizes independent
-/// of the thread count, which a caller may change at any time.
-constexpr index_t max_shares = 256;
-
-/// Longer lanes are sorted one at a time, by all threads.
-constexpr index_t longest_serial_lane = index_t{1} << 18;
+index_t workers_for(index_t elements) {
+  return std::clamp<index_t>(elements / elements_per_thread, 1, tuning::most_workers);
+}
 
 index_t slots_for(const lanes& shape) {
-  if (shape.length > longest_serial_lane) return 1;
-  return std::min({shape.count, shape.size() / elements_per_thread + 1, max_shares});
+  if (shape.length > tuning::longest_serial_lane) return 1;
+  return std::min(shape.count, workers_for(shape.size()));
 }
 
 bool can_work_in(const sort_job& job, const operand& output, index_t element_size) {
@@ -44,10 +41,14 @@ struct workspace {
     home_payloads = slot.add(payloads_at_home ? 0 : length, job.payload.bytes());
     slot_bytes = slot.bytes();
 
+    scratch_layout buffer;
+    buffer.add(team::buffer_bytes_for(length));
+    buffer_bytes = buffer.bytes();
+
     scratch_layout all;
     all.add(slots, slot_bytes);
-    share_count = slots == 1 ? std::min(length / elements_per_thread, max_shares) : 0;
-    shares = all.add(share_count, sizeof(share_state));
+    workers = slots == 1 ? workers_for(length) : slots;
+    buffers = all.add(workers, buffer_bytes);
     bytes = all.bytes();
   }
 
@@ -55,16 +56,16 @@ struct workspace {
   bool keys_at_home;  ///< Whether the sort works in the output.
   bool payloads_at_home;
   index_t spare_keys, spare_payloads, home_keys, home_payloads, slot_bytes;
-  index_t share_count, shares, bytes;
+  index_t workers, buffers, buffer_bytes, bytes;
 };
 
 /// The first bytes of one lane's elements, which have any size.
-using column = strided_ptr<std::byte>;
+using walk = strided_ptr<std::byte>;
 
-void copy_column(column from, column to, index_t length, index_t element_size) {
+void copy_lane(walk from, walk to, index_t length, index_t element_size) {
   if (from.get() == to.get() && from.byte_stride() == to.byte_stride()) return;
-  // Planning a copy costs more than a short one.
-  if (length < 4096 && std::has_single_bit(static_cast<std::size_t>(element_size))) {
+  if (length < tuning::shortest_planned_copy &&
+      std::has_single_bit(static_cast<std::size_t>(element_size))) {
     return with_unsigned(element_size, [&]<class Word>(Word) {
       for (index_t i = 0; i < length; ++i) std::memcpy(&to[i], &from[i], sizeof(Word));
     });
@@ -75,62 +76,58 @@ void copy_column(column from, column to, index_t length, index_t element_size) {
                 .to = {address_of(to.get()), to.byte_stride()}});
 }
 
-void write_positions(std::byte* to, index_t length, index_t size) {
-  with_unsigned(size, [&]<class Index>(Index) {
-    parallel_shares(threads_for(length), length, [&](index_t begin, index_t end) {
-      for (index_t i = begin; i < end; ++i) reinterpret_cast<Index*>(to)[i] = static_cast<Index>(i);
-    });
+/// Where the sort reads a lane: in place if it is dense, or else from a copy in `home`.
+column densely(walk lane, column home, index_t length) {
+  if (lane.byte_stride() == home.element_size) return {lane.get(), home.element_size};
+  copy_lane(lane, {home.first, home.element_size}, length, home.element_size);
+  return home;
+}
+
+/// Brings all of a lane home, as the records outside every segment must end there too.
+void start_at_home(lane_places& places, index_t length) {
+  parallel_shares(threads_for(length), length, [&](index_t begin, index_t end) {
+    copy_elements(places.input.keys, places.home.keys, begin, end);
+    copy_elements(places.input.payloads, places.home.payloads, begin, end);
   });
+  places.input = places.home;
 }
 
+/// Sorts the lanes [`begin`, `end`), one after another.
 template <class Key>
-void sort_records(const sort_job& job, records<Key> home, records<Key> spare,
-                  std::span<share_state> shares) {
-  const key_order<Key> order = job.order.as<Key>();
-  const index_t size = job.payload.bytes();
-  const auto run = [&]<index_t PayloadSize, class Code>(Code code) {
-    const radix_sort<Key, PayloadSize, Code> sort{home, spare, size, code};
-    job.segments.present() ? sort_segments(job.segments, shares, sort)
-                           : sort(0, job.shape.length, shares);
-  };
-  const auto canonical = [order](Key key) { return order.canonical(key); };
-
-  if (!job.stable) {
-    run.template operator()<0>([order](Key key) { return order.encode(key); });
-  } else if (size == 4) {
-    run.template operator()<4>(canonical);
-  } else if (size == 8) {
-    run.template operator()<8>(canonical);
-  } else {
-    run.template operator()<any_size>(canonical);
-  }
-}
-
-void sort_lane(const sort_job& job, index_t lane, const workspace& space, std::byte* slot,
-               std::span<share_state> shares) {
-  const auto lane_of = [&](const operand& part) { return job.shape.walk<std::byte>(part, lane); };
+void sort_lanes(const sort_job& job, index_t begin, index_t end, const workspace& space,
+                std::byte* slot, team workers) {
   const index_t length = job.shape.length;
   const index_t payload_size = job.payload.bytes();
-  const column keys =
-      space.keys_at_home ? lane_of(job.keys_out) : column{slot + space.home_keys, job.key_size};
-  const column payloads = space.payloads_at_home ? lane_of(job.payload_out)
-                                                 : column{slot + space.home_payloads, payload_size};
+  const auto in_slot = [&](index_t keys, index_t payloads) {
+    return records{{slot + keys, sizeof(Key)}, {slot + payloads, payload_size}};
+  };
+  lane_places places{.input = {{}, {nullptr, payload_size}},
+                     .home = in_slot(space.home_keys, space.home_payloads),
+                     .spare = in_slot(space.spare_keys, space.spare_payloads)};
+  auto& [input, home, spare] = places;
+  const range_sorter<Key> sort{job, places};
 
-  copy_column(lane_of(job.keys_in), keys, length, job.key_size);
-  if (job.payload_in.present()) {
-    copy_column(lane_of(job.payload_in), payloads, length, payload_size);
-  } else if (payload_size > 0) {
-    write_positions(payloads.get(), length, payload_size);
+  for (index_t lane = begin; lane < end; ++lane) {
+    const auto lane_of = [&](const operand& part) { return job.shape.walk<std::byte>(part, lane); };
+    const auto deliver = [&](column from, const operand& to) {
+      copy_lane({from.first, from.element_size}, lane_of(to), job.kept, from.element_size);
+    };
+    if (space.keys_at_home) home.keys.first = lane_of(job.keys_out).get();
+    if (space.payloads_at_home) home.payloads.first = lane_of(job.payload_out).get();
+    input.keys = densely(lane_of(job.keys_in), home.keys, length);
+    if (job.payload_in.present())
+      input.payloads = densely(lane_of(job.payload_in), home.payloads, length);
+
+    if (job.segments.present()) {
+      start_at_home(places, length);
+      sort_segments(job.segments, workers, sort);
+    } else {
+      sort(0, length, workers);
+    }
+
+    if (!space.keys_at_home && job.keys_out.present()) deliver(home.keys, job.keys_out);
+    if (!space.payloads_at_home && payload_size > 0) deliver(home.payloads, job.payload_out);
   }
-
-  with_unsigned(job.key_size, [&]<class Key>(Key) {
-    sort_records<Key>(
-        job, {reinterpret_cast<Key*>(keys.get()), payloads.get()},
-        {reinterpret_cast<Key*>(slot + space.spare_keys), slot + space.spare_payloads}, shares);
-  });
-
-  if (job.keys_out.present()) copy_column(keys, lane_of(job.keys_out), job.kept, job.key_size);
-  if (payload_size > 0) copy_column(payloads, lane_of(job.payload_out), job.kept, payload_size);
 }
 
 }  // namespace
@@ -144,14 +141,14 @@ fault sort(sort_job job, std::byte* scratch) {
   if (job.shape.length == 0) return found;
 
   const workspace space{job};
-  const std::span shares{reinterpret_cast<share_state*>(scratch + space.shares),
-                         static_cast<std::size_t>(space.share_count)};
+  const team all{scratch + space.buffers, space.buffer_bytes, static_cast<int>(space.workers)};
   const int threads = std::min(threads_for(job.shape.size()), static_cast<int>(space.slots));
   parallel_for(threads, threads, [&](index_t slot) {
-    const index_t end = share_begin(job.shape.count, slot + 1, threads);
-    for (index_t lane = share_begin(job.shape.count, slot, threads); lane < end; ++lane) {
-      sort_lane(job, lane, space, scratch + slot * space.slot_bytes, shares);
-    }
+    with_unsigned(job.key_size, [&]<class Key>(Key) {
+      sort_lanes<Key>(job, share_begin(job.shape.count, slot, threads),
+                      share_begin(job.shape.count, slot + 1, threads), space,
+                      scratch + slot * space.slot_bytes, space.slots == 1 ? all : all.only(slot));
+    });
   });
   return found;
 }

@@ -1,4 +1,4 @@
-"""Builds an sdist, and from it a wheel with no optional back end, and uses that from elsewhere."""
+"""Builds an sdist, and from it a wheel with no optional library, and uses that from elsewhere."""
 
 import os
 import subprocess
@@ -20,8 +20,9 @@ def run(*line, **options):
 @pytest.fixture(scope="module")
 def installed(tmp_path_factory):
     folder = tmp_path_factory.mktemp("installed")
+    options = "-DSTRIDEWISE_CUDA=OFF -DSTRIDEWISE_OPENCL=OFF -DSTRIDEWISE_HIGHWAY=OFF"
     # Without optimisation it compiles in half the time.
-    options = "-DSTRIDEWISE_CUDA=OFF -DSTRIDEWISE_OPENCL=OFF -DCMAKE_CXX_FLAGS_RELEASE=-DNDEBUG"
+    options += " -DCMAKE_CXX_FLAGS_RELEASE=-DNDEBUG"
     build = [sys.executable, "-m", "build", "--no-isolation", "--outdir", folder, ROOT]
     (folder / "log").write_text(run(*build, env=os.environ | {"CMAKE_ARGS": options}))
     (wheel,) = folder.glob("*.whl")
@@ -48,13 +49,23 @@ def test_the_package_sorts_and_says_what_it_left_out(installed):
         assert sw.__version__ == importlib.metadata.version("stridewise")
         assert (home / "py.typed").exists() and (home / "_native.pyi").exists()
         assert pathlib.Path(sw.include_dir(), "stridewise/view.hpp").exists()
-        assert set(sw.left_out()) == {"cuda", "opencl"}
+        assert set(sw.left_out()) == {"cuda", "opencl", "highway"}
         with pytest.raises(ValueError, match="this build has no CUDA"):
             sw.sort([2, 1], device="cuda:0")
     """
     environment = os.environ | {"PYTHONPATH": str(installed / "site")}
     run(sys.executable, "-c", program, cwd=installed, env=environment)
-    assert "built without: cuda opencl" in (installed / "log").read_text()
+    assert "built without: cuda opencl highway" in (installed / "log").read_text()
+
+
+@pytest.mark.parametrize("dtype", ["int16", "float32", "int64"])
+@pytest.mark.parametrize("size", [40, 3000, 100_000])
+def test_it_sorts_without_highway(installed, dtype, size):
+    keys = np.random.default_rng(size).normal(scale=5000, size=size).astype(dtype)
+    np.save(installed / "keys.npy", keys)
+    for call, expected in ("sort", np.sort(keys)), ("argsort", np.argsort(keys, kind="stable")):
+        run(installed / "site/bin/stridewise", call, "keys.npy", "-o", "out.npy", cwd=installed)
+        np.testing.assert_array_equal(np.load(installed / "out.npy"), expected)
 
 
 def test_the_command_is_installed(installed):

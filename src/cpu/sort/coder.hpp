@@ -1,0 +1,71 @@
+#pragma once
+
+#include "core/key_order.hpp"
+#include "cpu/simd.hpp"
+
+#include <cstdint>
+#include <limits>
+#include <type_traits>
+
+namespace stridewise::detail::cpu {
+
+/// What `sort_words` takes in the place of a `Key`.
+template <class Key>
+using word_for = std::conditional_t<sizeof(Key) == 8, std::uint64_t, std::uint32_t>;
+
+/// Turns keys into the integers that a job compares.
+template <class Key>
+class coder {
+ public:
+  using word = word_for<Key>;
+
+  coder(const key_order<Key>& order, bool stable)
+      : order_(order), has_ties_(stable && !tells_all_apart(order)) {}
+
+  word operator()(Key key) const { return has_ties_ ? order_.canonical(key) : order_.encode(key); }
+
+  /// Calls `loops(code)` with a function that does the same without a branch, for wide vectors.
+  template <class Loops>
+  void in_vectors(const Loops& loops) const {
+    with_wide_vectors([&] {
+      if (has_ties_)
+        return loops([order = order_](Key key) -> word { return order.canonical(key); });
+      loops([order = order_](Key key) -> word { return order.encode(key); });
+    });
+  }
+
+  /// `to` may be `from`.
+  void encode(const Key* from, word* to, index_t size) const {
+    if (changes_nothing(from, to)) return;
+    in_vectors([=](auto code) {
+      for (index_t i = 0, end = size; i < end; ++i) to[i] = code(from[i]);
+    });
+  }
+
+  /// Only for a job that is not stable. `to` may be `from`.
+  void decode(const word* from, Key* to, index_t size) const {
+    if (changes_nothing(from, to)) return;
+    with_wide_vectors([=, this] {
+      const key_order<Key> order = order_;
+      for (index_t i = 0, end = size; i < end; ++i) to[i] = order.decode(static_cast<Key>(from[i]));
+    });
+  }
+
+  Key decode(word code) const { return order_.decode(static_cast<Key>(code)); }
+
+ private:
+  static bool tells_all_apart(const key_order<Key>& order) {
+    constexpr Key all = std::numeric_limits<Key>::max();
+    return order.mask == all && order.lowest == 0 && order.highest == all &&
+           order.twin_zero == order.zero;
+  }
+
+  bool changes_nothing(const void* from, const void* to) const {
+    return from == to && !has_ties_ && (order_.negative_flip | order_.flip | order_.rotation) == 0;
+  }
+
+  key_order<Key> order_;
+  bool has_ties_;
+};
+
+}  // namespace stridewise::detail::cpu

@@ -1,0 +1,64 @@
+#pragma once
+
+#include "core/key_order.hpp"
+
+#include <stridewise/detail/memory_access.hpp>
+
+#include <bit>
+#include <cstddef>
+#include <cstring>
+
+namespace stridewise::detail::cpu {
+
+/// A dense array of keys or payloads, which need no alignment.
+struct column {
+  std::byte* first;  ///< If null, each element is its own position.
+  index_t element_size;
+
+  std::byte* at(index_t position) const { return first + position * element_size; }
+};
+
+/// `to[target(i)] = from[source(i)]` for each `i` below `count`. With `Scatters`, the targets lie
+/// in too many streams for the processor to follow, so it is told what comes next in each.
+template <bool Scatters = false, class Source, class Target>
+void move_elements(column from, Source source, column to, Target target, index_t count) {
+  const index_t size = to.element_size;
+  if (size == 0) return;
+  if (!std::has_single_bit(static_cast<std::size_t>(size))) {
+    for (index_t i = 0; i < count; ++i) std::memcpy(to.at(target(i)), from.at(source(i)), size);
+    return;
+  }
+  with_unsigned(size, [&]<class Element>(Element) {
+    // Every argument is a copy, or else each store might change it.
+    const auto move = [](auto read, Source source, std::byte* to, Target target, index_t count) {
+#pragma GCC unroll 4
+      for (index_t i = 0; i < count; ++i) {
+        std::byte* const place = to + target(i) * sizeof(Element);
+        if constexpr (Scatters) __builtin_prefetch(place + 64, 1);
+        store_bytes(place, read(source(i)));
+      }
+    };
+    const auto stored = [first = from.first](index_t position) {
+      return load_bytes<Element>(first + position * sizeof(Element));
+    };
+    const auto itself = [](index_t position) { return static_cast<Element>(position); };
+    from.first != nullptr ? move(stored, source, to.first, target, count)
+                          : move(itself, source, to.first, target, count);
+  });
+}
+
+/// Positions that count up from `first`.
+inline auto onwards_from(index_t first) {
+  return [first](index_t i) { return first + i; };
+}
+
+/// Copies the elements [`begin`, `end`) to the same places.
+inline void copy_elements(column from, column to, index_t begin, index_t end) {
+  if (from.first == to.first || to.element_size == 0) return;
+  if (from.first == nullptr) {
+    return move_elements(from, onwards_from(begin), to, onwards_from(begin), end - begin);
+  }
+  std::memcpy(to.at(begin), from.at(begin), (end - begin) * to.element_size);
+}
+
+}  // namespace stridewise::detail::cpu

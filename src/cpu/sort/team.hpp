@@ -1,0 +1,62 @@
+#pragma once
+
+#include "core/threads.hpp"
+#include "cpu/tuning.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+
+namespace stridewise::detail::cpu {
+
+/// The threads that may work on something, each with a buffer of its own. One step after another
+/// uses a buffer for samples, counters or tags.
+struct team {
+  /// Two 32-bit words for each key, up to the longest range that is sorted by tags.
+  static constexpr index_t buffer_bytes_for(index_t length) {
+    return 8 * std::min(length, tuning::longest_tagged);
+  }
+
+  std::byte* buffers;
+  index_t stride;
+  int size;
+
+  template <class T>
+  T* buffer(index_t member = 0) const {
+    return reinterpret_cast<T*>(buffers + member * stride);
+  }
+
+  team only(index_t member) const { return {buffer<std::byte>(member), stride, 1}; }
+
+  /// Those whom `elements` keep busy.
+  team enough_for(index_t elements) const {
+    return {buffers, stride, size == 1 ? 1 : std::min(size, threads_for(elements))};
+  }
+
+  /// Calls `f(member, begin, end)` for equal shares of [0, `count`).
+  template <class Function>
+  void share(index_t count, const Function& f) const {
+    if (size == 1) return f(*this, 0, count);
+    parallel_for(size, size, [&](index_t member) {
+      f(only(member), share_begin(count, member, size), share_begin(count, member + 1, size));
+    });
+  }
+
+  /// Calls `f(member, task)` for each task in [0, `count`), on whichever member is free.
+  template <class Function>
+  void take_turns(index_t count, const Function& f) const {
+    std::atomic<index_t> next = 0;
+    parallel_for(size, size, [&](index_t member) {
+      for (index_t task = next++; task < count; task = next++) f(only(member), task);
+    });
+  }
+
+  /// Whether a part of some work would keep one member busy while the others idle.
+  bool needs_all(index_t part, index_t whole) const {
+    return size > 1 && part >= 2 * elements_per_thread &&
+           part > whole / (tuning::tasks_per_thread * size);
+  }
+};
+
+}  // namespace stridewise::detail::cpu

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <stridewise/config.hpp>
+
+// The thresholds of the CPU's sorts. `./dev bench cpu` shows what a change does.
+
+namespace stridewise::detail::cpu::tuning {
+
+// Threads, each of which also needs `elements_per_thread`.
+
+/// Bounds scratch without the thread count, which a caller may change at any time.
+inline constexpr index_t most_workers = 128;
+/// Longer lanes are sorted one at a time, by all threads.
+inline constexpr index_t longest_serial_lane = 1 << 18;
+/// A segment or bucket gets all threads if it is more than one of so many parts of a thread's work.
+inline constexpr index_t tasks_per_thread = 4;
+
+// Staging.
+
+/// The cache lines of a longer crossed lane would be gone before its neighbours come.
+inline constexpr index_t longest_crossed_lane = 64;
+/// So many keys are sorted in the time that it takes to start several jobs.
+inline constexpr index_t few_keys = 512;
+/// Planning a copy costs more than a shorter one.
+inline constexpr index_t shortest_planned_copy = 4096;
+
+// The choice of method.
+
+/// A shorter range is sorted without a look at whether it is in order already.
+inline constexpr index_t shortest_checked = 512;
+/// Fewer 8-bit keys do not repay the counters.
+inline constexpr index_t fewest_counted_bytes = 1024;
+/// The most keys that one thread sorts alone with no distribution, which keeps them in its cache.
+inline constexpr index_t longest_quicksort = 1 << 18;
+/// The same for a stable sort, whose tags have less room for the key as positions grow.
+inline constexpr index_t longest_tagged = 1 << 15;
+/// A run of equal tags that is no longer is finished by insertion.
+inline constexpr index_t longest_insertion = 12;
+
+// Distribution.
+
+inline constexpr index_t keys_per_bucket = 1 << 12;
+/// More would be written to more places at once than the caches follow.
+inline constexpr index_t most_buckets = 1024;
+inline constexpr index_t samples_per_bucket = 8;
+/// The first table has 2 to this power cells: one for each sign and exponent of a double.
+inline constexpr int coarse_bits = 12;
+/// The second has at least so many for each bucket.
+inline constexpr index_t cells_per_bucket = 4;
+/// So many keys go through each loop before the next, within the first cache.
+inline constexpr index_t block = 256;
+
+// Words.
+
+/// A sorting network takes so many vectors. More are partitioned first.
+inline constexpr index_t network_vectors = 128;
+/// A pivot is the median of so many words.
+inline constexpr index_t pivot_samples = 16;
+/// Without Highway, fewer words go to `std::sort`.
+inline constexpr index_t fewest_radix_words = 48;
+
+}  // namespace stridewise::detail::cpu::tuning
