@@ -8,7 +8,7 @@ add_library(stridewise
   core/scalar.cpp core/scan.cpp core/sort.cpp core/sort_checks.cpp core/sort_steps.cpp
   core/take_along_axis.cpp core/threads.cpp core/tiling.cpp core/top_k.cpp
   cpu/backend.cpp cpu/patches.cpp cpu/reduce.cpp cpu/scan.cpp cpu/sort.cpp
-  cpu/sort/classifier.cpp cpu/sort/range_sorter.cpp)
+  cpu/sort/classifier.cpp cpu/sort/distribution.cpp)
 add_library(stridewise::stridewise ALIAS stridewise)
 stridewise_own_target(stridewise)
 set_target_properties(stridewise PROPERTIES POSITION_INDEPENDENT_CODE ON VERSION ${PROJECT_VERSION})

@@ -29,10 +29,15 @@ add_google_tests(stridewise_tests
   conformance/sort_cases_test.cpp conformance/sort_errors_test.cpp
   conformance/sort_random_test.cpp conformance/take_along_axis_test.cpp
   conformance/top_k_cases_test.cpp conformance/top_k_random_test.cpp
+  cpu/classifier_test.cpp cpu/threads_test.cpp
   unit/device_test.cpp unit/dtype_test.cpp unit/nd_range_test.cpp unit/overlap_test.cpp
   unit/pointer_test.cpp unit/view_test.cpp)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 target_link_libraries(stridewise_tests PRIVATE OpenMP::OpenMP_CXX)
+if(STRIDEWISE_HAS_HIGHWAY)
+  target_sources(stridewise_tests PRIVATE cpu/words_test.cpp)
+  target_link_libraries(stridewise_tests PRIVATE hwy::hwy)
+endif()
 if(STRIDEWISE_HAS_CUDA)
   target_sources(stridewise_tests PRIVATE
     cuda/huge_test.cu cuda/launch_test.cu cuda/pointer_test.cu cuda/queue_test.cu

@@ -13,13 +13,19 @@
 namespace stridewise::detail::cpu {
 namespace {
 
-index_t workers_for(index_t elements) {
-  return std::clamp<index_t>(elements / elements_per_thread, 1, tuning::most_workers);
+index_t buffer_bytes_for(const lanes& shape) {
+  return divide_up(team::buffer_bytes_for(std::max<index_t>(shape.length, 1)), 256) * 256;
+}
+
+index_t workers_for(const lanes& shape, index_t elements) {
+  const index_t most =
+      std::min(tuning::most_workers, tuning::most_buffer_bytes / buffer_bytes_for(shape));
+  return std::clamp<index_t>(elements / elements_per_thread, 1, most);
 }
 
 index_t slots_for(const lanes& shape) {
   if (shape.length > tuning::longest_serial_lane) return 1;
-  return std::min(shape.count, workers_for(shape.size()));
+  return std::min(shape.count, workers_for(shape, shape.size()));
 }
 
 bool can_work_in(const sort_job& job, const operand& output, index_t element_size) {
@@ -35,19 +41,18 @@ struct workspace {
         payloads_at_home(can_work_in(job, job.payload_out, job.payload.bytes())) {
     const index_t length = job.shape.length;
     scratch_layout slot;
-    spare_keys = slot.add(length, job.key_size);
-    spare_payloads = slot.add(length, job.payload.bytes());
+    const index_t spare = length > tuning::longest_tagged ? length : 0;
+    spare_keys = slot.add(spare, job.key_size);
+    spare_payloads = slot.add(spare, job.payload.bytes());
+    marks = slot.add(spare / spare_room::keys_per_mark, sizeof(std::uint16_t));
     home_keys = slot.add(keys_at_home ? 0 : length, job.key_size);
     home_payloads = slot.add(payloads_at_home ? 0 : length, job.payload.bytes());
     slot_bytes = slot.bytes();
 
-    scratch_layout buffer;
-    buffer.add(team::buffer_bytes_for(length));
-    buffer_bytes = buffer.bytes();
-
     scratch_layout all;
     all.add(slots, slot_bytes);
-    workers = slots == 1 ? workers_for(length) : slots;
+    workers = slots == 1 ? workers_for(job.shape, length) : slots;
+    buffer_bytes = buffer_bytes_for(job.shape);
     buffers = all.add(workers, buffer_bytes);
     bytes = all.bytes();
   }
@@ -55,7 +60,7 @@ struct workspace {
   index_t slots;
   bool keys_at_home;  ///< Whether the sort works in the output.
   bool payloads_at_home;
-  index_t spare_keys, spare_payloads, home_keys, home_payloads, slot_bytes;
+  index_t spare_keys, spare_payloads, marks, home_keys, home_payloads, slot_bytes;
   index_t workers, buffers, buffer_bytes, bytes;
 };
 
@@ -84,12 +89,11 @@ column densely(walk lane, column home, index_t length) {
 }
 
 /// Brings all of a lane home, as the records outside every segment must end there too.
-void start_at_home(lane_places& places, index_t length) {
+void copy_lane(const records& from, const records& home, index_t length) {
   parallel_shares(threads_for(length), length, [&](index_t begin, index_t end) {
-    copy_elements(places.input.keys, places.home.keys, begin, end);
-    copy_elements(places.input.payloads, places.home.payloads, begin, end);
+    copy_elements(from.keys, home.keys, {begin, end});
+    copy_elements(from.payloads, home.payloads, {begin, end});
   });
-  places.input = places.home;
 }
 
 /// Sorts the lanes [`begin`, `end`), one after another.
@@ -101,11 +105,12 @@ void sort_lanes(const sort_job& job, index_t begin, index_t end, const workspace
   const auto in_slot = [&](index_t keys, index_t payloads) {
     return records{{slot + keys, sizeof(Key)}, {slot + payloads, payload_size}};
   };
-  lane_places places{.input = {{}, {nullptr, payload_size}},
-                     .home = in_slot(space.home_keys, space.home_payloads),
-                     .spare = in_slot(space.spare_keys, space.spare_payloads)};
-  auto& [input, home, spare] = places;
-  const range_sorter<Key> sort{job, places};
+  records input{{}, {nullptr, payload_size}};
+  records home = in_slot(space.home_keys, space.home_payloads);
+  const range_sorter<Key> sorter{job,
+                                 home,
+                                 {in_slot(space.spare_keys, space.spare_payloads),
+                                  reinterpret_cast<std::uint16_t*>(slot + space.marks)}};
 
   for (index_t lane = begin; lane < end; ++lane) {
     const auto lane_of = [&](const operand& part) { return job.shape.walk<std::byte>(part, lane); };
@@ -119,10 +124,12 @@ void sort_lanes(const sort_job& job, index_t begin, index_t end, const workspace
       input.payloads = densely(lane_of(job.payload_in), home.payloads, length);
 
     if (job.segments.present()) {
-      start_at_home(places, length);
-      sort_segments(job.segments, workers, sort);
+      copy_lane(input, home, length);
+      sort_segments(job.segments, workers, [&](index_t first, index_t last, team own) {
+        sorter.sort(home, {first, last}, own);
+      });
     } else {
-      sort(0, length, workers);
+      sorter.sort(input, {0, length}, workers);
     }
 
     if (!space.keys_at_home && job.keys_out.present()) deliver(home.keys, job.keys_out);

@@ -9,7 +9,8 @@ namespace stridewise::detail::cpu::tuning {
 // Threads, each of which also needs `elements_per_thread`.
 
 /// Bounds scratch without the thread count, which a caller may change at any time.
-inline constexpr index_t most_workers = 128;
+inline constexpr index_t most_workers = 256;
+inline constexpr index_t most_buffer_bytes = 32 << 20;
 /// Longer lanes are sorted one at a time, by all threads.
 inline constexpr index_t longest_serial_lane = 1 << 18;
 /// A segment or bucket gets all threads if it is more than one of so many parts of a thread's work.
@@ -30,9 +31,8 @@ inline constexpr index_t shortest_planned_copy = 4096;
 inline constexpr index_t shortest_checked = 512;
 /// Fewer 8-bit keys do not repay the counters.
 inline constexpr index_t fewest_counted_bytes = 1024;
-/// The most keys that one thread sorts alone with no distribution, which keeps them in its cache.
-inline constexpr index_t longest_quicksort = 1 << 18;
-/// The same for a stable sort, whose tags have less room for the key as positions grow.
+/// The most records in a stable sort with no distribution. Tags have less room for the key as
+/// positions grow. It sets the size of a thread's buffer, and so the most keys alone too.
 inline constexpr index_t longest_tagged = 1 << 15;
 /// A run of equal tags that is no longer is finished by insertion.
 inline constexpr index_t longest_insertion = 12;
@@ -40,13 +40,17 @@ inline constexpr index_t longest_insertion = 12;
 // Distribution.
 
 inline constexpr index_t keys_per_bucket = 1 << 12;
-/// More would be written to more places at once than the caches follow.
+/// More would leave each too small a piece of a chunk.
 inline constexpr index_t most_buckets = 1024;
 inline constexpr index_t samples_per_bucket = 8;
 /// The first table has 2 to this power cells: one for each sign and exponent of a double.
 inline constexpr int coarse_bits = 12;
 /// The second has at least so many for each bucket.
 inline constexpr index_t cells_per_bucket = 4;
+/// A chunk and its grouped copy should stay in the second cache.
+inline constexpr index_t longest_chunk = 60 << 10;
+/// How far ahead the pieces of a bucket are asked for.
+inline constexpr index_t pieces_ahead = 6;
 /// So many keys go through each loop before the next, within the first cache.
 inline constexpr index_t block = 256;
 

@@ -84,28 +84,33 @@ void classifier<Word>::begin_bucket(Word offset) {
 }
 
 template <class Word>
-void classifier<Word>::classify(Word* codes, std::uint32_t* buckets, index_t size) const {
-  with_wide_vectors([&] {
-    Word* __restrict const offsets = codes;
-    std::uint32_t* __restrict const found = buckets;
-    const index_t count = size;
+void classifier<Word>::classify(Word* codes, seat* seats, index_t size, seat* next_seats) const {
+  // The arguments are copies that no store can change.
+  const auto loops = [this](Word* offsets, seat* seats, index_t size, seat* next_seats,
+                            std::uint32_t first_step) {
     const Word low = low_;
     const Word high = high_;
     const int coarse_shift = coarse_shift_;
-    for (index_t i = 0; i < count; ++i)
-      offsets[i] = std::min(std::max(offsets[i], low), high) - low;
+    for (index_t i = 0; i < size; ++i) offsets[i] = std::min(std::max(offsets[i], low), high) - low;
+    const auto look_up = [&](Word offset) -> std::uint32_t {
+      const coarse_cell& cell = coarse_[offset >> coarse_shift];
+      return first_bucket_[static_cast<std::uint16_t>(cell.base + (offset >> cell.shift))];
+    };
+    if (first_step == 0) {
 #pragma GCC unroll 4
-    for (index_t i = 0; i < count; ++i) {
-      const coarse_cell& cell = coarse_[offsets[i] >> coarse_shift];
-      found[i] = first_bucket_[static_cast<std::uint16_t>(cell.base + (offsets[i] >> cell.shift))];
+      for (index_t i = 0; i < size; ++i) seats[i] = next_seats[look_up(offsets[i])]++;
+      return;
     }
-    for (std::uint32_t step = first_step_; step > 0; step /= 2) {
+    for (index_t i = 0; i < size; ++i) seats[i] = look_up(offsets[i]);
+    for (std::uint32_t step = first_step; step > 0; step /= 2) {
       const Word* const ahead = last_.data() + step - 1;
 #pragma GCC unroll 4
-      for (index_t i = 0; i < count; ++i)
-        found[i] += step & -std::uint32_t{offsets[i] > ahead[found[i]]};
+      for (index_t i = 0; i < size; ++i)
+        seats[i] += step & -std::uint32_t{offsets[i] > ahead[seats[i]]};
     }
-  });
+    for (index_t i = 0; i < size; ++i) seats[i] = next_seats[seats[i]]++;
+  };
+  with_wide_vectors([&] { loops(codes, seats, size, next_seats, first_step_); });
 }
 
 template class classifier<std::uint32_t>;

@@ -8,6 +8,9 @@
 
 namespace stridewise::detail::cpu {
 
+/// A bucket's number above 16 bits, and a rank within it below.
+using seat = std::uint32_t;
+
 /// Maps codes, in their order, to buckets that hold about equal parts of a sample, however skewed
 /// it is. A frequent code gets a bucket to itself.
 ///
@@ -23,8 +26,8 @@ class classifier {
 
   index_t buckets() const { return buckets_; }
 
-  /// Overwrites `codes`.
-  void classify(Word* codes, std::uint32_t* buckets, index_t size) const;
+  /// Gives each code the next seat in its bucket, from `next_seats`. Overwrites `codes`.
+  void classify(Word* codes, seat* seats, index_t size, seat* next_seats) const;
 
  private:
   static constexpr index_t coarse_cells = index_t{1} << tuning::coarse_bits;

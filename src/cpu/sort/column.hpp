@@ -18,6 +18,19 @@ struct column {
   std::byte* at(index_t position) const { return first + position * element_size; }
 };
 
+struct records {
+  column keys;  ///< Aligned.
+  column payloads;
+};
+
+/// The positions [`begin`, `end`) of a lane.
+struct interval {
+  index_t begin;
+  index_t end;
+
+  index_t size() const { return end - begin; }
+};
+
 /// `to[target(i)] = from[source(i)]` for each `i` below `count`. With `Scatters`, the targets lie
 /// in too many streams for the processor to follow, so it is told what comes next in each.
 template <bool Scatters = false, class Source, class Target>
@@ -52,8 +65,9 @@ inline auto onwards_from(index_t first) {
   return [first](index_t i) { return first + i; };
 }
 
-/// Copies the elements [`begin`, `end`) to the same places.
-inline void copy_elements(column from, column to, index_t begin, index_t end) {
+/// Copies elements to the same positions.
+inline void copy_elements(column from, column to, interval range) {
+  const auto [begin, end] = range;
   if (from.first == to.first || to.element_size == 0) return;
   if (from.first == nullptr) {
     return move_elements(from, onwards_from(begin), to, onwards_from(begin), end - begin);

@@ -42,7 +42,7 @@ class tag_sort {
   void sort(std::uint32_t* tags, index_t size, Position position) const {
     int dropped_bits = 0;
     code_->in_vectors([&](auto code) { dropped_bits = write_tags(tags, size, position, code); });
-    sort_words(tags, spare_, size);
+    if (!std::is_sorted(tags, tags + size)) sort_words(tags, spare_, size);
     if (dropped_bits > 0) break_ties(tags, size);
   }
 

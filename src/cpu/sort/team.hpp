@@ -13,9 +13,9 @@ namespace stridewise::detail::cpu {
 /// The threads that may work on something, each with a buffer of its own. One step after another
 /// uses a buffer for samples, counters or tags.
 struct team {
-  /// Two 32-bit words for each key, up to the longest range that is sorted by tags.
+  /// Two tags and a key or payload for each record, up to the longest range that is sorted by tags.
   static constexpr index_t buffer_bytes_for(index_t length) {
-    return 8 * std::min(length, tuning::longest_tagged);
+    return 16 * std::min(length, tuning::longest_tagged);
   }
 
   std::byte* buffers;

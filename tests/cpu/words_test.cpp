@@ -1,0 +1,43 @@
+// The SIMD sort, with each instruction set that the processor has.
+
+#include "cpu/sort/words.hpp"
+
+#include "support/keys.hpp"
+
+#include <gtest/gtest.h>
+#include <hwy/targets.h>
+
+#include <algorithm>
+#include <vector>
+
+namespace {
+
+namespace sw = stridewise;
+
+template <class Word>
+void check_sizes_and_patterns() {
+  std::mt19937_64 random;
+  for (sw::index_t size = 0, round = 0; size < 20000; size += 1 + size / 150, ++round) {
+    // The last word of each is a guard.
+    std::vector<Word> words(size + 1, 7);
+    std::vector<Word> spare(size + 1, 7);
+    fill_keys(sw::view{words.data(), size}, static_cast<pattern>(round % pattern_count), random);
+    std::vector<Word> expected = words;
+    std::sort(expected.begin(), expected.end() - 1);
+    sw::detail::cpu::sort_words(words.data(), spare.data(), size);
+    ASSERT_EQ(words, expected) << size << " words of " << sizeof(Word) << " bytes";
+    ASSERT_EQ(spare.back(), 7);
+  }
+}
+
+TEST(cpu_words, every_instruction_set_sorts) {
+  for (const auto target : hwy::SupportedAndGeneratedTargets()) {
+    SCOPED_TRACE(hwy::TargetName(target));
+    hwy::SetSupportedTargetsForTest(target);
+    check_sizes_and_patterns<std::uint32_t>();
+    check_sizes_and_patterns<std::uint64_t>();
+  }
+  hwy::SetSupportedTargetsForTest(0);
+}
+
+}  // namespace
