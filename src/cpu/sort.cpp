@@ -3,8 +3,9 @@
 #include "core/copy.hpp"
 #include "core/memory.hpp"
 #include "core/threads.hpp"
-#include "cpu/sort/range_sorter.hpp"
+#include "cpu/sort/key_sorter.hpp"
 #include "cpu/sort/segments.hpp"
+#include "cpu/sort/stable_sorter.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -14,7 +15,8 @@ namespace stridewise::detail::cpu {
 namespace {
 
 index_t buffer_bytes_for(const lanes& shape) {
-  return divide_up(team::buffer_bytes_for(std::max<index_t>(shape.length, 1)), 256) * 256;
+  const index_t longest = std::clamp<index_t>(shape.length, 1, tuning::longest_tagged);
+  return divide_up(longest * team::bytes_per_record, 256) * 256;
 }
 
 index_t workers_for(const lanes& shape, index_t elements) {
@@ -88,29 +90,21 @@ column densely(walk lane, column home, index_t length) {
   return home;
 }
 
-/// Brings all of a lane home, as the records outside every segment must end there too.
-void copy_lane(const records& from, const records& home, index_t length) {
-  parallel_shares(threads_for(length), length, [&](index_t begin, index_t end) {
-    copy_elements(from.keys, home.keys, {begin, end});
-    copy_elements(from.payloads, home.payloads, {begin, end});
-  });
-}
-
 /// Sorts the lanes [`begin`, `end`), one after another.
-template <class Key>
+template <class Sorter>
 void sort_lanes(const sort_job& job, index_t begin, index_t end, const workspace& space,
                 std::byte* slot, team workers) {
   const index_t length = job.shape.length;
   const index_t payload_size = job.payload.bytes();
   const auto in_slot = [&](index_t keys, index_t payloads) {
-    return records{{slot + keys, sizeof(Key)}, {slot + payloads, payload_size}};
+    return records{{slot + keys, job.key_size}, {slot + payloads, payload_size}};
   };
   records input{{}, {nullptr, payload_size}};
   records home = in_slot(space.home_keys, space.home_payloads);
-  const range_sorter<Key> sorter{job,
-                                 home,
-                                 {in_slot(space.spare_keys, space.spare_payloads),
-                                  reinterpret_cast<std::uint16_t*>(slot + space.marks)}};
+  const Sorter sorter{job,
+                      home,
+                      {in_slot(space.spare_keys, space.spare_payloads),
+                       reinterpret_cast<std::uint16_t*>(slot + space.marks)}};
 
   for (index_t lane = begin; lane < end; ++lane) {
     const auto lane_of = [&](const operand& part) { return job.shape.walk<std::byte>(part, lane); };
@@ -124,7 +118,9 @@ void sort_lanes(const sort_job& job, index_t begin, index_t end, const workspace
       input.payloads = densely(lane_of(job.payload_in), home.payloads, length);
 
     if (job.segments.present()) {
-      copy_lane(input, home, length);
+      // The records outside every segment must come home too.
+      copy_elements(input.keys, home.keys, {0, length}, workers.enough_for(length));
+      copy_elements(input.payloads, home.payloads, {0, length}, workers.enough_for(length));
       sort_segments(job.segments, workers, [&](index_t first, index_t last, team own) {
         sorter.sort(home, {first, last}, own);
       });
@@ -150,12 +146,13 @@ fault sort(sort_job job, std::byte* scratch) {
   const workspace space{job};
   const team all{scratch + space.buffers, space.buffer_bytes, static_cast<int>(space.workers)};
   const int threads = std::min(threads_for(job.shape.size()), static_cast<int>(space.slots));
+  const auto sort_share = with_unsigned(job.key_size, [&]<class Key>(Key) {
+    return job.stable ? &sort_lanes<stable_sorter<Key>> : &sort_lanes<key_sorter<Key>>;
+  });
   parallel_for(threads, threads, [&](index_t slot) {
-    with_unsigned(job.key_size, [&]<class Key>(Key) {
-      sort_lanes<Key>(job, share_begin(job.shape.count, slot, threads),
-                      share_begin(job.shape.count, slot + 1, threads), space,
-                      scratch + slot * space.slot_bytes, space.slots == 1 ? all : all.only(slot));
-    });
+    sort_share(job, share_begin(job.shape.count, slot, threads),
+               share_begin(job.shape.count, slot + 1, threads), space,
+               scratch + slot * space.slot_bytes, space.slots == 1 ? all : all.only(slot));
   });
   return found;
 }

@@ -39,7 +39,12 @@ inline constexpr index_t longest_insertion = 12;
 
 // Distribution.
 
-inline constexpr index_t keys_per_bucket = 1 << 12;
+/// In a stable sort.
+inline constexpr index_t records_per_bucket = 1 << 12;
+/// Of keys alone.
+inline constexpr index_t bucket_bytes = 128 << 10;
+/// The fewest, so that the threads finish together.
+inline constexpr index_t buckets_per_thread = 8;
 /// More would leave each too small a piece of a chunk.
 inline constexpr index_t most_buckets = 1024;
 inline constexpr index_t samples_per_bucket = 8;

@@ -21,7 +21,9 @@ void check_buckets(pattern kind, sw::index_t buckets) {
   std::vector<Word> sample(buckets * fair_share);
   fill_keys(sw::view{sample}, kind, random);
   std::ranges::sort(sample);
-  const cpu::classifier<Word> table{sample};
+  std::vector<Word> quantiles;
+  for (sw::index_t i = 1; i < buckets; ++i) quantiles.push_back(sample[i * fair_share]);
+  const cpu::classifier<Word> table{quantiles};
   ASSERT_LE(table.buckets(), buckets);
 
   std::vector<Word> codes = sample;

@@ -27,19 +27,16 @@ Word last_of_cell(Word first, int shift) {
 }  // namespace
 
 template <class Word>
-classifier<Word>::classifier(std::span<const Word> sample) {
+classifier<Word>::classifier(std::span<Word> quantiles) {
   constexpr Word greatest = std::numeric_limits<Word>::max();
-  constexpr index_t step = tuning::samples_per_bucket;
-  const std::size_t count = sample.size() / step - 1;
   // Outliers would only stretch the cells.
-  low_ = std::max<Word>(sample[step], 1) - 1;
-  high_ = std::min<Word>(sample[count * step], greatest - 1) + 1;
+  low_ = std::max<Word>(quantiles.front(), 1) - 1;
+  high_ = std::min<Word>(quantiles.back(), greatest - 1) + 1;
   const auto span_bits = static_cast<int>(std::bit_width(high_ - low_));
   coarse_shift_ = std::max(span_bits - tuning::coarse_bits, 0);
 
-  std::array<Word, tuning::most_buckets> quantiles;
-  for (std::size_t i = 0; i < count; ++i) quantiles[i] = sample[(i + 1) * step] - low_;
-  std::span<const Word> later{quantiles.data(), count};
+  for (Word& quantile : quantiles) quantile -= low_;
+  std::span<const Word> later = quantiles;
   index_t fine = 0;
   for (Word cell = 0; cell <= (high_ - low_) >> coarse_shift_; ++cell) {
     const Word start = cell << coarse_shift_;

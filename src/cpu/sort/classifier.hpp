@@ -11,18 +11,25 @@ namespace stridewise::detail::cpu {
 /// A bucket's number above 16 bits, and a rank within it below.
 using seat = std::uint32_t;
 
-/// Maps codes, in their order, to buckets that hold about equal parts of a sample, however skewed
-/// it is. A frequent code gets a bucket to itself.
+/// A function from a record's number to its place, given its seat and where each bucket begins.
+inline auto places_of(const seat* seats, const std::uint16_t* marks) {
+  return [=](index_t i) -> index_t {
+    return static_cast<std::uint16_t>(marks[seats[i] >> 16] + seats[i]);
+  };
+}
+
+/// Maps codes, in their order, to buckets that begin near some quantiles, however skewed those are.
+/// A code that several of them repeat gets a bucket to itself.
 ///
-/// A table cuts the sample's span into equal cells, and each of those into as many fine cells as
+/// A table cuts their span into equal cells, and each of those into as many fine cells as
 /// its keys deserve. For smooth keys the fine cell tells the bucket. Only where many buckets still
 /// share one does a binary search follow.
 template <class Word>
 class classifier {
  public:
-  /// `sample` is sorted, and has `tuning::samples_per_bucket` codes for each of at least 4 buckets.
-  /// No bucket gets all of it, unless that bucket holds one code.
-  explicit classifier(std::span<const Word> sample);
+  /// There are at least 3 `quantiles`, which ascend and are overwritten. No bucket gets all of
+  /// them, unless that bucket holds one code.
+  explicit classifier(std::span<Word> quantiles);
 
   index_t buckets() const { return buckets_; }
 

@@ -1,27 +1,16 @@
 #pragma once
 
 #include "core/key_order.hpp"
+#include "cpu/sort/team.hpp"
 
 #include <stridewise/detail/memory_access.hpp>
 
 #include <bit>
 #include <cstddef>
 #include <cstring>
+#include <span>
 
 namespace stridewise::detail::cpu {
-
-/// A dense array of keys or payloads, which need no alignment.
-struct column {
-  std::byte* first;  ///< If null, each element is its own position.
-  index_t element_size;
-
-  std::byte* at(index_t position) const { return first + position * element_size; }
-};
-
-struct records {
-  column keys;  ///< Aligned.
-  column payloads;
-};
 
 /// The positions [`begin`, `end`) of a lane.
 struct interval {
@@ -29,6 +18,25 @@ struct interval {
   index_t end;
 
   index_t size() const { return end - begin; }
+};
+
+/// A dense array of keys or payloads. Only keys are sure to be aligned.
+struct column {
+  std::byte* first;  ///< If null, each element is its own position.
+  index_t element_size;
+
+  std::byte* at(index_t position) const { return first + position * element_size; }
+  column after(index_t count) const { return {at(count), element_size}; }
+
+  template <class T>
+  std::span<T> as(interval range) const {
+    return {reinterpret_cast<T*>(first) + range.begin, static_cast<std::size_t>(range.size())};
+  }
+};
+
+struct records {
+  column keys;
+  column payloads;
 };
 
 /// `to[target(i)] = from[source(i)]` for each `i` below `count`. With `Scatters`, the targets lie
@@ -66,13 +74,13 @@ inline auto onwards_from(index_t first) {
 }
 
 /// Copies elements to the same positions.
-inline void copy_elements(column from, column to, interval range) {
-  const auto [begin, end] = range;
+inline void copy_elements(column from, column to, interval range, team workers) {
   if (from.first == to.first || to.element_size == 0) return;
-  if (from.first == nullptr) {
-    return move_elements(from, onwards_from(begin), to, onwards_from(begin), end - begin);
-  }
-  std::memcpy(to.at(begin), from.at(begin), (end - begin) * to.element_size);
+  workers.share(range.size(), [&](team, index_t begin, index_t end) {
+    const auto same = onwards_from(range.begin + begin);
+    if (from.first == nullptr) return move_elements(from, same, to, same, end - begin);
+    std::memcpy(to.at(same(0)), from.at(same(0)), (end - begin) * to.element_size);
+  });
 }
 
 }  // namespace stridewise::detail::cpu

@@ -4,33 +4,31 @@
 #include "cpu/sort/team.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cstdint>
-#include <limits>
+#include <span>
 
 namespace stridewise::detail::cpu {
 
 /// Sorts 8- or 16-bit keys alone: it counts each value, and then writes it so many times.
 template <class Key>
 class counting_sort {
-  using counter = std::uint32_t;
+  using counter = index_t;
   static constexpr index_t values = index_t{1} << 8 * sizeof(Key);
   /// Neighbours use different tables, so that equal ones do not wait for each other.
   static constexpr index_t tables = sizeof(Key) == 1 ? 8 : 1;
   static constexpr index_t fewest =
       sizeof(Key) == 1 ? tuning::fewest_counted_bytes : tuning::longest_tagged;
-  static_assert(tables * values * index_t{sizeof(counter)} <= team::buffer_bytes_for(fewest));
+  static_assert(tables * values * index_t{sizeof(counter)} <= team::bytes_per_record * fewest);
 
  public:
-  static bool suits(index_t size) {
-    return size >= fewest && size <= std::numeric_limits<counter>::max();
-  }
+  static bool suits(index_t size) { return size >= fewest; }
 
-  /// `to` may be `from`.
-  static void sort(const Key* from, Key* to, index_t size, const coder<Key>& code, team all) {
+  /// `to` may be where the keys are.
+  static void sort(std::span<const Key> keys, Key* to, const coder<Key>& code, team all) {
+    const index_t size = std::ssize(keys);
     const team workers = all.enough_for(size / 4);
     workers.share(size, [&](team own, index_t begin, index_t end) {
-      count(from + begin, end - begin, own.buffer<counter>());
+      count(keys.data() + begin, end - begin, own.buffer<counter>());
     });
     counter* const totals = workers.buffer<counter>();
     for (index_t table = 1; table < workers.size * tables; ++table) {

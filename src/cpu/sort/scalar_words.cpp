@@ -11,10 +11,9 @@
 #include <utility>
 
 namespace stridewise::detail::cpu {
-namespace {
 
 template <class Word>
-void radix_sort(Word* words, Word* spare, index_t size) {
+void sort_words(Word* words, Word* spare, index_t size) {
   if (size < tuning::fewest_radix_words) return std::sort(words, words + size);
   Word varying = 0;
   for (index_t i = 0; i < size; ++i) varying |= words[i] ^ words[0];
@@ -32,14 +31,21 @@ void radix_sort(Word* words, Word* spare, index_t size) {
   if (from != words) std::copy_n(from, size, words);
 }
 
-}  // namespace
-
-void sort_words(std::uint32_t* words, std::uint32_t* spare, index_t size) {
-  radix_sort(words, spare, size);
+template <class Word>
+void group_words(Word* words, Word* spare, index_t size, std::span<Word> lasts,
+                 std::uint16_t* marks) {
+  sort_words(words, spare, size);
+  *marks++ = 0;
+  for (const Word last : lasts)
+    *marks++ = static_cast<std::uint16_t>(std::upper_bound(words, words + size, last) - words);
+  *marks = static_cast<std::uint16_t>(size);
 }
 
-void sort_words(std::uint64_t* words, std::uint64_t* spare, index_t size) {
-  radix_sort(words, spare, size);
-}
+template void sort_words(std::uint32_t*, std::uint32_t*, index_t);
+template void sort_words(std::uint64_t*, std::uint64_t*, index_t);
+template void group_words(std::uint32_t*, std::uint32_t*, index_t, std::span<std::uint32_t>,
+                          std::uint16_t*);
+template void group_words(std::uint64_t*, std::uint64_t*, index_t, std::span<std::uint64_t>,
+                          std::uint16_t*);
 
 }  // namespace stridewise::detail::cpu

@@ -14,9 +14,8 @@ namespace stridewise::detail::cpu {
 /// uses a buffer for samples, counters or tags.
 struct team {
   /// Two tags and a key or payload for each record, up to the longest range that is sorted by tags.
-  static constexpr index_t buffer_bytes_for(index_t length) {
-    return 16 * std::min(length, tuning::longest_tagged);
-  }
+  static constexpr index_t bytes_per_record = 16;
+  static constexpr index_t full_buffer_bytes = bytes_per_record * tuning::longest_tagged;
 
   std::byte* buffers;
   index_t stride;

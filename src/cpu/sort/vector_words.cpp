@@ -9,6 +9,8 @@
 #include <bit>
 #include <limits>
 #include <numeric>
+#include <tuple>
+#include <utility>
 
 // Vectors of no fixed size cannot be held in arrays. The rest would add only build time.
 #define HWY_DISABLED_TARGETS \
@@ -57,7 +59,7 @@ index_t partition(const Word* from, Word* to, index_t size, Word cut) {
     const auto words = hn::LoadU(d, from);
     const auto is_low = hn::Lt(words, bound);
     const auto low_count = static_cast<index_t>(hn::CountTrue(d, is_low));
-    if constexpr (lanes == 1 || lanes * sizeof(Word) > 32) {
+    if constexpr (lanes == 1 || lanes > 8) {
       hn::StoreU(hn::Compress(words, is_low), d, front);
       hn::StoreU(hn::Reverse(d, hn::Compress(words, hn::Not(is_low))), d, back - lanes);
     } else {
@@ -88,8 +90,15 @@ struct part {
   Word* spare;
   Word* sorted;  ///< One of those two.
   index_t size;
-  Word low;
-  Word high;
+  Word low = 0;
+  Word high = std::numeric_limits<Word>::max();
+
+  /// Into the words up to `cut`, which is below `high`, and the rest.
+  std::pair<part, part> split(Word cut) const {
+    const index_t count = partition(words, spare, size, cut);
+    return {{spare, words, sorted, count, low, cut},
+            {spare + count, words + count, sorted + count, size - count, cut + 1, high}};
+  }
 };
 
 template <class Word>
@@ -113,26 +122,56 @@ void quicksort(part<Word> own, int pivots_left) {
     // After too many poor pivots, halving the range of values bounds the work.
     if (pivots_left <= 0) cut = std::midpoint(low, high);
 
-    const index_t lower = partition(words, spare, size, cut);
-    quicksort<Word>({spare, words, sorted, lower, low, cut}, pivots_left - 1);
-    own = {spare + lower, words + lower, sorted + lower, size - lower, cut + 1, high};
+    const auto [lower, upper] = own.split(cut);
+    quicksort(lower, pivots_left - 1);
+    own = upper;
   }
   if (size > 0) network<Word>::sort(words, sorted, size);
 }
 
+/// Partitions at the middle one of `lasts`, so a bucket that many of them lead to is reached soon.
+/// `begin` is where the part lies among all the words.
 template <class Word>
-void sort_any(Word* words, Word* spare, index_t size) {
-  if (size <= network<Word>::capacity) return network<Word>::sort(words, words, size);
-  quicksort<Word>({words, spare, words, size, 0, std::numeric_limits<Word>::max()},
-                  2 * static_cast<int>(std::bit_width(static_cast<std::uint64_t>(size))));
+void group(const part<Word>& own, std::span<Word> lasts, index_t begin, std::uint16_t* marks) {
+  const auto& [words, spare, sorted, size, low, high] = own;
+  if (size == 0 || lasts.empty()) {
+    std::fill_n(marks, lasts.size() + 1, static_cast<std::uint16_t>(begin));
+    if (sorted != words) std::copy_n(words, size, sorted);
+    return;
+  }
+  const std::size_t middle = lasts.size() / 2;
+  const Word cut = lasts[middle];
+  part<Word> lower = own;
+  part<Word> upper = own;
+  if (cut < low) {
+    lower.size = 0;
+  } else if (cut >= high) {
+    upper.size = 0;
+  } else {
+    std::tie(lower, upper) = own.split(cut);
+  }
+  group(lower, lasts.first(middle), begin, marks);
+  group(upper, lasts.subspan(middle + 1), begin + lower.size, marks + middle + 1);
 }
 
-void sort_32(std::uint32_t* words, std::uint32_t* spare, index_t size) {
-  sort_any(words, spare, size);
+template <class Word>
+void sort_all(Word* words, Word* spare, index_t size) {
+  const int pivots = 2 * static_cast<int>(std::bit_width(static_cast<std::uint64_t>(size)));
+  quicksort<Word>({words, spare, words, size}, pivots);
 }
-void sort_64(std::uint64_t* words, std::uint64_t* spare, index_t size) {
-  sort_any(words, spare, size);
+
+template <class Word>
+void group_all(Word* words, Word* spare, index_t size, std::span<Word> lasts,
+               std::uint16_t* marks) {
+  group<Word>({words, spare, words, size}, lasts, 0, marks);
+  marks[lasts.size() + 1] = static_cast<std::uint16_t>(size);
 }
+
+// Highway 1.0 cannot export templates.
+constexpr auto& sort_32 = sort_all<std::uint32_t>;
+constexpr auto& sort_64 = sort_all<std::uint64_t>;
+constexpr auto& group_32 = group_all<std::uint32_t>;
+constexpr auto& group_64 = group_all<std::uint64_t>;
 
 }  // namespace
 }  // namespace stridewise::detail::cpu::HWY_NAMESPACE
@@ -143,14 +182,34 @@ namespace stridewise::detail::cpu {
 
 HWY_EXPORT(sort_32);
 HWY_EXPORT(sort_64);
+HWY_EXPORT(group_32);
+HWY_EXPORT(group_64);
 
-void sort_words(std::uint32_t* words, std::uint32_t* spare, index_t size) {
-  HWY_DYNAMIC_DISPATCH(sort_32)(words, spare, size);
+template <class Word>
+void sort_words(Word* words, Word* spare, index_t size) {
+  if constexpr (sizeof(Word) == 4) {
+    HWY_DYNAMIC_DISPATCH(sort_32)(words, spare, size);
+  } else {
+    HWY_DYNAMIC_DISPATCH(sort_64)(words, spare, size);
+  }
 }
 
-void sort_words(std::uint64_t* words, std::uint64_t* spare, index_t size) {
-  HWY_DYNAMIC_DISPATCH(sort_64)(words, spare, size);
+template <class Word>
+void group_words(Word* words, Word* spare, index_t size, std::span<Word> lasts,
+                 std::uint16_t* marks) {
+  if constexpr (sizeof(Word) == 4) {
+    HWY_DYNAMIC_DISPATCH(group_32)(words, spare, size, lasts, marks);
+  } else {
+    HWY_DYNAMIC_DISPATCH(group_64)(words, spare, size, lasts, marks);
+  }
 }
+
+template void sort_words(std::uint32_t*, std::uint32_t*, index_t);
+template void sort_words(std::uint64_t*, std::uint64_t*, index_t);
+template void group_words(std::uint32_t*, std::uint32_t*, index_t, std::span<std::uint32_t>,
+                          std::uint16_t*);
+template void group_words(std::uint64_t*, std::uint64_t*, index_t, std::span<std::uint64_t>,
+                          std::uint16_t*);
 
 }  // namespace stridewise::detail::cpu
 #endif

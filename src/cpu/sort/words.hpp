@@ -3,11 +3,20 @@
 #include <stridewise/config.hpp>
 
 #include <cstdint>
+#include <span>
 
 namespace stridewise::detail::cpu {
 
-/// Sorts unsigned integers on one thread. It overwrites `spare`, which has room for as many.
-void sort_words(std::uint32_t* words, std::uint32_t* spare, index_t size);
-void sort_words(std::uint64_t* words, std::uint64_t* spare, index_t size);
+// Both work on one thread, on `std::uint32_t` or `std::uint64_t`, and overwrite `spare`, which has
+// room for as many words.
+
+template <class Word>
+void sort_words(Word* words, Word* spare, index_t size);
+
+/// Sorts only as far as buckets, each but the last of which ends with a word of `lasts`. Those
+/// ascend, and may repeat. `marks` gets where each bucket begins and the last ends.
+template <class Word>
+void group_words(Word* words, Word* spare, index_t size, std::span<Word> lasts,
+                 std::uint16_t* marks);
 
 }  // namespace stridewise::detail::cpu

@@ -1,0 +1,147 @@
+#pragma once
+
+#include "cpu/sort/classifier.hpp"
+#include "cpu/sort/distribution.hpp"
+#include "cpu/sort/presorted.hpp"
+#include "cpu/sort/sample.hpp"
+#include "cpu/sort/tags.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <functional>
+#include <span>
+
+namespace stridewise::detail::cpu {
+
+/// Sorts keys and their payloads, and keeps ties in input order.
+template <class Key>
+class stable_sorter {
+ public:
+  /// The result goes to `home`, which may change between calls.
+  stable_sorter(const sort_job& job, const records& home, const spare_room& spare)
+      : home_(&home),
+        spare_(spare),
+        code_(job.order.as<Key>(), true),
+        keys_wanted_(job.keys_out.present()) {}
+
+  /// Each column of `from` is that of `home`, or else is only read. Payloads may be positions only
+  /// if the range begins the lane.
+  void sort(const records& from, interval range, team all) const {
+    const std::span<const Key> keys = from.keys.as<Key>(range);
+    const team workers = all.enough_for(range.size());
+    if (range.size() <= 1 || is_presorted(keys, code_, workers, std::less_equal{})) {
+      copy_home(from, range, workers);
+    } else if (range.size() <= tuning::longest_tagged) {
+      sort_by_tags(range, workers, [&](column records::* which, std::byte* buffer) {
+        return away_from_home(from.*which, home_->*which, range, buffer);
+      });
+    } else if (is_presorted(keys, code_, workers, std::greater{})) {
+      reverse(from, range, workers);
+    } else {
+      sort_by_buckets(from, range, workers);
+    }
+  }
+
+ private:
+  using word = word_for<Key>;
+
+  void copy_home(const records& from, interval range, team workers) const {
+    if (keys_wanted_) copy_elements(from.keys, home_->keys, range, workers);
+    copy_elements(from.payloads, home_->payloads, range, workers);
+  }
+
+  void reverse(const records& from, interval range, team workers) const {
+    const records& to = spare_.chunks;
+    workers.share(range.size(), [&](team, index_t begin, index_t end) {
+      const auto source = [last = range.end - 1 - begin](index_t i) { return last - i; };
+      const auto target = onwards_from(range.begin + begin);
+      if (keys_wanted_) move_elements(from.keys, source, to.keys, target, end - begin);
+      move_elements(from.payloads, source, to.payloads, target, end - begin);
+    });
+    copy_home(to, range, workers);
+  }
+
+  static column away_from_home(column from, column home, interval range, std::byte* buffer) {
+    if (from.first == nullptr) return from;
+    if (from.first != home.first) return from.after(range.begin);
+    std::copy(from.at(range.begin), from.at(range.end), buffer);
+    return {buffer, from.element_size};
+  }
+
+  /// `fetch(which, buffer)` gives a column of the range alone, anywhere but at home.
+  template <class Fetch>
+  void sort_by_tags(interval range, team worker, const Fetch& fetch) const {
+    const index_t size = range.size();
+    auto* const tag_room = worker.buffer<std::uint32_t>();
+    auto* const column_room = reinterpret_cast<std::byte*>(tag_room + 2 * size);
+    const column keys = fetch(&records::keys, column_room);
+    const tag_sort<Key> tags{keys.as<Key>({0, size}).data(), size, code_, tag_room};
+    const auto target = onwards_from(range.begin);
+    if (keys_wanted_) move_elements(keys, tags.positions(), home_->keys, target, size);
+    const column payloads = fetch(&records::payloads, column_room);
+    move_elements(payloads, tags.positions(), home_->payloads, target, size);
+  }
+
+  void sort_by_buckets(const records& from, interval range, team workers) const {
+    const distribution spread = distribute(from, range, workers);
+    const auto take = [&](index_t bucket, team own) {
+      const interval place = spread.place_of(bucket);
+      const auto fetch = [&](column records::* which, std::byte* to) -> column {
+        spread.collect(bucket, which, to, own);
+        return {to, (home_->*which).element_size};
+      };
+      if (place.size() <= tuning::longest_tagged) {
+        sort_by_tags(place, own, fetch);
+        return true;
+      }
+      fetch(&records::keys, home_->keys.at(place.begin));
+      fetch(&records::payloads, home_->payloads.at(place.begin));
+      return false;
+    };
+    spread.drain(take, [&](interval place, team own) { sort(*home_, place, own); });
+  }
+
+  /// It is not inlined, so that its table leaves the stack before the recursion.
+  [[gnu::noinline]] distribution distribute(const records& from, interval range,
+                                            team workers) const {
+    const index_t parts = range.size() / tuning::records_per_bucket;
+    const classifier<word> table{
+        find_quantiles<Key>(from.keys.as<Key>(range), parts, code_, workers)};
+    return {range, table.buckets(), spare_, workers,
+            [&](interval chunk, std::uint16_t* marks, team own) {
+              group(from, chunk, table, own.buffer<seat>(), marks);
+            }};
+  }
+
+  void group(const records& from, interval chunk, const classifier<word>& table, seat* seats,
+             std::uint16_t* marks) const {
+    const Key* const keys = from.keys.as<Key>(chunk).data();
+    std::array<seat, tuning::most_buckets> next_seats;
+    for (seat bucket = 0; bucket < table.buckets(); ++bucket) next_seats[bucket] = bucket << 16;
+    alignas(64) std::array<word, tuning::block> codes;
+    for (index_t first = 0; first < chunk.size(); first += tuning::block) {
+      const index_t count = std::min(tuning::block, chunk.size() - first);
+      prefetch_next_page(keys + first, tuning::block * sizeof(Key));
+      code_.encode(keys + first, codes.data(), count);
+      table.classify(codes.data(), seats + first, count, next_seats.data());
+    }
+
+    marks[0] = 0;
+    for (index_t bucket = 0; bucket < table.buckets(); ++bucket) {
+      marks[bucket + 1] = static_cast<std::uint16_t>(marks[bucket] + next_seats[bucket]);
+    }
+    for (const auto which : {&records::keys, &records::payloads}) {
+      move_elements<true>(from.*which, onwards_from(chunk.begin),
+                          (spare_.chunks.*which).after(chunk.begin), places_of(seats, marks),
+                          chunk.size());
+    }
+  }
+
+  const records* home_;
+  spare_room spare_;
+  coder<Key> code_;
+  bool keys_wanted_;
+};
+
+}  // namespace stridewise::detail::cpu
