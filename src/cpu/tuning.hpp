@@ -34,8 +34,8 @@ inline constexpr index_t fewest_counted_bytes = 1024;
 /// The most records in a stable sort with no distribution. Tags have less room for the key as
 /// positions grow. It sets the size of a thread's buffer, and so the most keys alone too.
 inline constexpr index_t longest_tagged = 1 << 15;
-/// A run of equal tags that is no longer is finished by insertion.
-inline constexpr index_t longest_insertion = 12;
+/// So few keys are ranked one by one, without vectors.
+inline constexpr index_t longest_ranked = 6;
 
 // Distribution.
 

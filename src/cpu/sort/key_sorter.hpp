@@ -2,6 +2,7 @@
 
 #include "cpu/sort/counting.hpp"
 #include "cpu/sort/distribution.hpp"
+#include "cpu/sort/few.hpp"
 #include "cpu/sort/presorted.hpp"
 #include "cpu/sort/sample.hpp"
 #include "cpu/sort/words.hpp"
@@ -26,8 +27,10 @@ class key_sorter {
     const std::span<const Key> keys = from.keys.as<Key>(range);
     Key* const sorted = home_->keys.as<Key>(range).data();
     const index_t size = range.size();
+    if (size <= tuning::longest_ranked)
+      return sort_few(keys.data(), sorted, static_cast<int>(size), code_);
     const team workers = all.enough_for(size);
-    if (size <= 1 || is_presorted(keys, code_, workers, std::less_equal{})) {
+    if (is_presorted(keys, code_, workers, std::less_equal{})) {
       return copy_elements(from.keys, home_->keys, range, workers);
     }
     if constexpr (sizeof(Key) < sizeof(word)) {

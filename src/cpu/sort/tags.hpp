@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cpu/sort/coder.hpp"
+#include "cpu/sort/few.hpp"
 #include "cpu/sort/words.hpp"
 #include "cpu/tuning.hpp"
 
@@ -40,6 +41,11 @@ class tag_sort {
 
   template <class Position>
   void sort(std::uint32_t* tags, index_t size, Position position) const {
+    if (size <= tuning::longest_ranked) {
+      for (index_t i = 0; i < size; ++i) tags[i] = static_cast<std::uint32_t>(position(i));
+      return sort_few(tags, tags, static_cast<int>(size),
+                      [&](std::uint32_t at) { return (*code_)(keys_[at]); });
+    }
     int dropped_bits = 0;
     code_->in_vectors([&](auto code) { dropped_bits = write_tags(tags, size, position, code); });
     if (!std::is_sorted(tags, tags + size)) sort_words(tags, spare_, size);
@@ -73,20 +79,7 @@ class tag_sort {
       if ((tags[end - 1] ^ tags[end]) > mask) continue;
       std::uint32_t* const run = tags + end - 1;
       while (end < size && (*run ^ tags[end]) <= mask) ++end;
-      const index_t length = tags + end - run;
-      length <= tuning::longest_insertion ? insert(run, length)
-                                          : sort(run, length, positions_in(run));
-    }
-  }
-
-  void insert(std::uint32_t* tags, index_t size) const {
-    const auto code_of = [&](std::uint32_t tag) { return (*code_)(keys_[tag & position_mask_]); };
-    for (index_t i = 1; i < size; ++i) {
-      const std::uint32_t tag = tags[i];
-      const word own = code_of(tag);
-      index_t place = i;
-      for (; place > 0 && own < code_of(tags[place - 1]); --place) tags[place] = tags[place - 1];
-      tags[place] = tag;
+      sort(run, tags + end - run, positions_in(run));
     }
   }
 
