@@ -27,15 +27,17 @@ class key_sorter {
     const std::span<const Key> keys = from.keys.as<Key>(range);
     Key* const sorted = home_->keys.as<Key>(range).data();
     const index_t size = range.size();
-    if (size <= tuning::longest_ranked)
+    if (size <= tuning::longest_ranked) {
       return sort_few(keys.data(), sorted, static_cast<int>(size), code_);
+    }
     const team workers = all.enough_for(size);
     if (is_presorted(keys, code_, workers, std::less_equal{})) {
       return copy_elements(from.keys, home_->keys, range, workers);
     }
     if constexpr (sizeof(Key) < sizeof(word)) {
-      if (counting_sort<Key>::suits(size))
+      if (counting_sort<Key>::suits(size)) {
         return counting_sort<Key>::sort(keys, sorted, code_, workers);
+      }
       code_.encode(keys.data(), workers.buffer<word>(), size);
       sort_codes(workers.buffer<word>(), workers.buffer<word>() + size, sorted, size);
     } else if (is_presorted(keys, code_, workers, std::greater_equal{})) {
@@ -88,12 +90,12 @@ class key_sorter {
       return lasts[bucket] == (bucket == 0 ? 0 : lasts[bucket - 1] + 1);
     };
 
-    const distribution spread{range, std::ssize(lasts) + 1, spare_, workers,
-                              [&](interval chunk, std::uint16_t* marks, team own) {
-                                word* const codes = spare_.chunks.keys.as<word>(chunk).data();
-                                code_.encode(from.keys.as<Key>(chunk).data(), codes, chunk.size());
-                                group_words(codes, own.buffer<word>(), chunk.size(), lasts, marks);
-                              }};
+    const auto group = [&](interval chunk, std::uint16_t* marks, team own) {
+      word* const codes = spare_.chunks.keys.as<word>(chunk).data();
+      code_.encode(from.keys.as<Key>(chunk).data(), codes, chunk.size());
+      group_words(codes, own.buffer<word>(), chunk.size(), lasts, marks);
+    };
+    const distribution spread{range, std::ssize(lasts) + 1, spare_, workers, group};
     const auto take = [&](index_t bucket, team own) {
       const index_t size = spread.place_of(bucket).size();
       Key* const keys = home_->keys.as<Key>(spread.place_of(bucket)).data();

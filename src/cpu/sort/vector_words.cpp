@@ -1,5 +1,5 @@
-// A quicksort in vectors that ends in a large network. Highway's own sort is slower at every size,
-// and in version 1.0 makes a system call each time.
+// A quicksort in vectors that ends in a large network. Highway's own sort cannot stop at buckets,
+// is slower on what fits the cache, and in version 1.0 makes a system call each time.
 
 #include "cpu/sort/words.hpp"
 #include "cpu/tuning.hpp"
