@@ -59,19 +59,21 @@ index_t partition(const Word* from, Word* to, index_t size, Word cut) {
     const auto words = hn::LoadU(d, from);
     const auto is_low = hn::Lt(words, bound);
     const auto low_count = static_cast<index_t>(hn::CountTrue(d, is_low));
-    if constexpr (lanes == 1 || lanes > 8) {
-      hn::StoreU(hn::Compress(words, is_low), d, front);
-      hn::StoreU(hn::Reverse(d, hn::Compress(words, hn::Not(is_low))), d, back - lanes);
-    } else {
+    // Both ends get the very same vector, because the last two stores fall on one place.
+    auto split = words;
+    if constexpr (lanes > 8) {
+      const auto high_last = hn::Reverse(d, hn::Compress(words, hn::Not(is_low)));
+      split = hn::IfThenElse(hn::FirstN(d, low_count), hn::Compress(words, is_low), high_last);
+    } else if constexpr (lanes > 1) {
       // Highway 1.0's `Compress` would copy a table like this one to the stack each time.
       constexpr hn::Repartition<std::uint32_t, decltype(d)> parts;
       std::array<std::uint8_t, 8> bits;
       hn::StoreMaskBits(d, is_low, bits.data());
       const auto shuffle = hn::SetTableIndices(parts, low_lanes_first<Word, lanes>[bits[0]].data());
-      const auto split = hn::BitCast(d, hn::TableLookupLanes(hn::BitCast(parts, words), shuffle));
-      hn::StoreU(split, d, front);
-      hn::StoreU(split, d, back - lanes);
+      split = hn::BitCast(d, hn::TableLookupLanes(hn::BitCast(parts, words), shuffle));
     }
+    hn::StoreU(split, d, front);
+    hn::StoreU(split, d, back - lanes);
     front += low_count;
     back -= lanes - low_count;
   }
