@@ -33,14 +33,17 @@ endif()
 if(STRIDEWISE_HAS_CUDA)
   target_sources(stridewise PRIVATE
     cuda/backend.cpp cuda/copy.cu cuda/faults.cpp cuda/gather.cu cuda/map.cu cuda/reduce.cu
-    cuda/scan.cu cuda/sort.cpp cuda/sort/long_sorter.cpp cuda/sort/network_job.cpp
+    cuda/scan.cu cuda/sort.cpp cuda/sort/lane_sorter.cpp cuda/sort/long_sorter.cpp
+    cuda/sort/network_job.cpp
     cuda/sort/segments.cu cuda/sort/short_lanes.cu cuda/sort/short_segments.cu
     cuda/tile/lane_tiles.cpp cuda/tile/plan.cpp)
   foreach(bits 8 16 32 64)
-    set(kernel ${CMAKE_CURRENT_BINARY_DIR}/sort_kernel_${bits}.cu)
-    file(CONFIGURE OUTPUT ${kernel} CONTENT
-         "#define STRIDEWISE_KEY std::uint${bits}_t\n#include \"cuda/sort/kernel.cu\"\n")
-    target_sources(stridewise PRIVATE ${kernel})
+    foreach(name kernel lane_kernels)
+      set(source ${CMAKE_CURRENT_BINARY_DIR}/sort_${name}_${bits}.cu)
+      file(CONFIGURE OUTPUT ${source} CONTENT
+           "#define STRIDEWISE_KEY std::uint${bits}_t\n#include \"cuda/sort/${name}.cu\"\n")
+      target_sources(stridewise PRIVATE ${source})
+    endforeach()
   endforeach()
   target_compile_definitions(stridewise PUBLIC STRIDEWISE_HAS_CUDA)
   # The static runtime opens the driver only when asked, so programs start where there is none.

@@ -27,7 +27,8 @@ add_google_tests(stridewise_tests
   conformance/fill_test.cpp conformance/for_each_index_test.cu conformance/scratch_test.cpp
   conformance/segment_errors_test.cpp conformance/segments_test.cpp conformance/sort_axis_test.cpp
   conformance/sort_cases_test.cpp conformance/sort_errors_test.cpp
-  conformance/sort_random_test.cpp conformance/take_along_axis_test.cpp
+  conformance/sort_one_lane_test.cpp conformance/sort_random_test.cpp
+  conformance/take_along_axis_test.cpp
   conformance/top_k_cases_test.cpp conformance/top_k_random_test.cpp
   cpu/classifier_test.cpp cpu/threads_test.cpp
   unit/device_test.cpp unit/dtype_test.cpp unit/nd_range_test.cpp unit/overlap_test.cpp

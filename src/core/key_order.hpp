@@ -42,6 +42,12 @@ struct key_order {
     return code == twin_zero ? zero : code;
   }
 
+  /// The order whose `canonical` is this one's `encode`.
+  key_order without_ties() const {
+    const auto all = static_cast<Bits>(~Bits{0});
+    return {negative_flip, flip, rotation, 0, all, 0, all, 0, 0};
+  }
+
   /// Cuts every field to the width of the key.
   template <class Narrow>
   STRIDEWISE_HOST_DEVICE key_order<Narrow> as() const {

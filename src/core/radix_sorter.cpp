@@ -4,6 +4,7 @@
 #include <stridewise/radix_sorter.hpp>
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 namespace stridewise::detail {
@@ -72,7 +73,11 @@ sorter::sorter(queue& q, index_t max_size, element_format key, std::optional<ele
     throw out_of_memory(message(name, ": no memory can hold scratch for ", max_size, " keys"));
   }
   // A single element is dense and aligned whatever its stride, so it would hide the worst case.
-  scratch_bytes_ = worst_scratch_bytes(*backend_, std::max<index_t>(max_size, 2), key, value);
+  const index_t size = std::max<index_t>(max_size, 2);
+  // A method that needs more scratch than the next one ends at a power of two.
+  const auto power = static_cast<index_t>(std::bit_floor(static_cast<std::uint64_t>(size)));
+  scratch_bytes_ = std::max(worst_scratch_bytes(*backend_, size, key, value),
+                            worst_scratch_bytes(*backend_, power, key, value));
   scratch_ = keep_scratch(name, *backend_, scratch_bytes_);
 }
 

@@ -1,4 +1,5 @@
-// The method follows from the length of a lane or segment:
+// A single lane gets the whole device: see sort/lane_sorter.cpp. For several lanes or segments, the
+// method follows from their length:
 //
 //   up to 8, for segments   one thread ranks its keys                        sort/segments.cu
 //   up to a few thousand    a team of threads runs a sorting network         sort/network_sort.cuh
@@ -20,9 +21,6 @@
 namespace stridewise::detail::cuda {
 namespace {
 
-constexpr index_t sector_bytes = 32;
-constexpr index_t keys_in_one_wave = 256 * index_t{network_slots};
-
 struct segment_plan {
   segment_state state;
   sort_state long_state;
@@ -34,8 +32,8 @@ segment_plan plan_segments(const sort_job& job, const long_sorter& sorter, addre
     return strided_ptr<std::byte>{part.origin.pointer(), bytes{part.stride}};
   };
   scratch_layout parts;
-  auto* counters = reinterpret_cast<segment_counters*>(
-      (scratch + parts.add(sizeof(segment_counters))).pointer());
+  segment_counters* counters = nullptr;
+  take_list(scratch, parts, counters, 1);
   long_sort_plan longer = sorter.plan(job, scratch, parts);
   longer.state.counters = counters->rounds;
   segment_state state{
@@ -56,8 +54,7 @@ segment_plan plan_segments(const sort_job& job, const long_sorter& sorter, addre
   for (index_t shorter = longest_tiny_segment, slots = network_items;
        auto& list : state.short_lists) {
     list.capacity = std::min(job.segments.count, job.shape.length / (shorter + 1));
-    list.entries = reinterpret_cast<short_segment*>(
-        (scratch + parts.add(list.capacity, sizeof(short_segment))).pointer());
+    take_list(scratch, parts, list.entries, list.capacity);
     shorter = std::exchange(slots, 2 * slots);
   }
   return {state, longer.state, std::max(parts.bytes(), longer.scratch_bytes)};
@@ -69,17 +66,18 @@ device_sorter::device_sorter(int device)
     : device_(device),
       shared_limit_(attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin, device)),
       processors_(attribute(cudaDevAttrMultiProcessorCount, device)),
-      long_sorter_(device, shared_limit_, processors_) {
+      long_sorter_(device, shared_limit_, processors_),
+      lane_sorter_(shared_limit_, processors_) {
   load_short_lane_kernels(shared_limit_);
   load_short_segment_kernels(shared_limit_);
   load_segment_kernels();
 }
 
 sort_limits device_sorter::limits(index_t element_size) {
-  return {
-      .longest_crossed_lane = network_slots * std::min(element_size, sector_bytes) / sector_bytes,
-      .longest_cut_lane = longest_network_lane,
-      .few_keys = keys_in_one_wave};
+  return {.longest_crossed_lane =
+              network_slots * std::min<index_t>(element_size, sector_bytes) / sector_bytes,
+          .longest_cut_lane = longest_network_lane,
+          .few_keys = keys_in_one_wave};
 }
 
 bool device_sorter::suits_network(const sort_job& job) const {
@@ -89,7 +87,12 @@ bool device_sorter::suits_network(const sort_job& job) const {
   return job.shape.length <= (few ? longest_of_few_lanes : longest_for_network(job));
 }
 
+bool device_sorter::suits_whole_device(const sort_job& job) const {
+  return !suits_network(job) && lane_sorter_.takes(job);
+}
+
 index_t device_sorter::scratch_bytes(const sort_job& job) const {
+  if (suits_whole_device(job)) return lane_sorter_.scratch_bytes(job, long_sorter_);
   if (job.segments.present() || suits_network(job)) {
     const int needed = network_job{job}.shared_bytes(most_lane_bits) + segment_table_bytes;
     if (needed > shared_limit_) refuse_shared_memory(needed, shared_limit_, device_);
@@ -101,6 +104,8 @@ index_t device_sorter::scratch_bytes(const sort_job& job) const {
 
 void device_sorter::sort(const sort_job& job, std::byte* scratch, fault* record,
                          cudaStream_t stream) const {
+  if (suits_whole_device(job))
+    return lane_sorter_.sort(job, long_sorter_, address_of(scratch), stream);
   if (job.segments.present()) return sort_segments(job, address_of(scratch), record, stream);
   if (suits_network(job)) return sort_short_lanes(job, stream);
   long_sorter_.launch(job, long_sorter_.plan(job, address_of(scratch), {}).state, stream);

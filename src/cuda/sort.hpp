@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/jobs.hpp"
+#include "cuda/sort/lane_sorter.hpp"
 #include "cuda/sort/long_sorter.hpp"
 
 #include <cuda_runtime_api.h>
@@ -19,6 +20,7 @@ class device_sorter {
 
  private:
   bool suits_network(const sort_job& job) const;
+  bool suits_whole_device(const sort_job& job) const;
   void sort_segments(const sort_job& job, address scratch, fault* record,
                      cudaStream_t stream) const;
 
@@ -26,6 +28,7 @@ class device_sorter {
   int shared_limit_;
   int processors_;
   long_sorter long_sorter_;
+  lane_sorter lane_sorter_;
 };
 
 }  // namespace stridewise::detail::cuda

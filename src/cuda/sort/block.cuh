@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/jobs.hpp"
 #include "cuda/sort/tuning.hpp"
 
 #include <stridewise/pointer/strided_ptr.hpp>
@@ -21,14 +22,23 @@ inline constexpr unsigned whole_warp = ~0U;
 __device__ inline int thread_index() {
   int index = 0;
   asm volatile("mov.u32 %0, %%tid.x;" : "=r"(index));
-  __builtin_assume(0 <= index && index < block_threads);
+  __builtin_assume(0 <= index && index < max_block_threads);
   return index;
 }
 __device__ inline int warp_index() { return thread_index() / warp_threads; }
 __device__ inline int index_in_warp() { return thread_index() % warp_threads; }
 
-template <class T>
-using block_scan = cub::BlockScan<T, block_threads, cub::BLOCK_SCAN_WARP_SCANS>;
+/// Each of the first threads looks after one bucket.
+__device__ inline bool has_bucket() { return thread_index() < max_fan_out; }
+
+/// The last thread, which has none, finds the block's next work.
+template <int Threads = block_threads>
+__device__ bool is_scout() {
+  return thread_index() == Threads - 1;
+}
+
+template <class T, int Threads = block_threads>
+using block_scan = cub::BlockScan<T, Threads, cub::BLOCK_SCAN_WARP_SCANS>;
 
 /// Hides how a value was made, so that the compiler keeps no multiples of it across a loop.
 __device__ inline index_t opaque(index_t value) {
@@ -47,6 +57,14 @@ __device__ void unrolled(Function f) {
   for (int i = 0; i < Count; ++i) f(i);
 }
 
+/// Calls `f(zero, word)` for each word of an element; `zero` has the word's type.
+template <class Function>
+__device__ void for_each_word(const words& element, Function f) {
+  for (int word = 0; word < element.count; ++word) {
+    with_unsigned(element.size, [&](auto zero) { f(zero, word); });
+  }
+}
+
 /// The first index in [`begin`, `end`) for which `holds`, as it does for all after it; else `end`.
 template <class Predicate>
 __device__ int first_where(int begin, int end, Predicate holds) {
@@ -61,6 +79,35 @@ __device__ int first_where(int begin, int end, Predicate holds) {
   return begin;
 }
 
+/// A thread's small numbers, several to a register.
+template <int Items, int Bits>
+class packed {
+ public:
+  __device__ std::uint32_t operator[](int item) const {
+    return opaque(words_[item / per_word]) >> item % per_word * Bits & ((1U << Bits) - 1);
+  }
+  __device__ void add(int item, std::uint32_t value) {
+    words_[item / per_word] = opaque(words_[item / per_word] + (value << item % per_word * Bits));
+  }
+
+  __device__ void set_byte(int item, std::uint32_t value) {
+    static_assert(Bits == 8);
+    const int nibble = item % per_word * 4;
+    std::uint32_t& word = words_[item / per_word];
+    word = opaque(__byte_perm(word, value, (0x3210 & ~(0xf << nibble)) | 4 << nibble));
+  }
+
+  /// Takes the numbers for places, and puts each item at its own.
+  template <class Register, class T>
+  __device__ void scatter(const Register (&from)[Items], T* to) const {
+    unrolled<Items>([&](int item) { to[(*this)[item]] = static_cast<T>(from[item]); });
+  }
+
+ private:
+  static constexpr int per_word = 32 / Bits;
+  std::uint32_t words_[Items / per_word]{};
+};
+
 /// Counters in shared memory, with a spare for each thread of a warp to bump when it has no item.
 template <int Bins>
 struct bin_counters {
@@ -71,7 +118,7 @@ struct bin_counters {
   }
 };
 
-/// A thread's part of up to `block_threads * Items` elements. Each warp has a run of them, and its
+/// A thread's part of up to `Items` elements for each thread. Each warp has a run of them, and its
 /// threads take turns, so that accesses coalesce and the order within a warp is the input's.
 template <int Items>
 class thread_share {
@@ -113,11 +160,17 @@ class thread_share {
     }
   }
 
-  template <class T>
-  __device__ void store(const T (&items)[Items], strided_ptr<T> to) const {
+  /// Each item becomes its own position, counted from `begin`.
+  template <class Index, class T>
+  __device__ void number(Index begin, T (&items)[Items]) const {
+    unrolled<Items>([&](int item) { items[item] = static_cast<T>(begin + position(item)); });
+  }
+
+  template <class Register, class T>
+  __device__ void store(const Register (&items)[Items], strided_ptr<T> to) const {
     strided_ptr<T> own = own_items(to);
     unrolled<Items>([&](int item) {
-      if (has(item)) *own = items[item];
+      if (has(item)) *own = static_cast<T>(items[item]);
       ++own;
     });
   }
@@ -156,6 +209,28 @@ class thread_share {
   int first_;
   int left_;
 };
+
+/// One thread starts dense elements on their way to the L2 cache, where the GPU can do that.
+template <class T>
+__device__ void prefetch([[maybe_unused]] strided_ptr<const T> from, [[maybe_unused]] int count) {
+#if __CUDA_ARCH__ >= 900
+  constexpr int grain = 16;
+  const auto first = reinterpret_cast<std::uintptr_t>(from.get()) + grain - 1;
+  const int length = (count * int{sizeof(T)} - grain) & -grain;
+  if (from.byte_stride() != sizeof(T) || length <= 0) return;
+  asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(first - first % grain),
+               "r"(length));
+#endif
+}
+
+/// The block starts every other element, and so all those that share sectors, on that way.
+template <class T>
+__device__ void prefetch_by_block(strided_ptr<T> from, int count) {
+#pragma unroll 1
+  for (int i = 2 * thread_index(); i < count; i += 2 * block_threads) {
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(&from[i]));
+  }
+}
 
 /// The block stores `value_at(i)` to `target[i]` for each `i` below `size`.
 template <class T, class Function>
@@ -202,6 +277,17 @@ __device__ inline unsigned peers_of(unsigned bucket) {
 
 __device__ inline int count_before(unsigned peers) {
   return __popc(peers & ((1U << index_in_warp()) - 1));
+}
+
+/// Each thread of a warp takes the next number of its `bucket`, the lower threads first.
+template <class Count>
+__device__ std::uint32_t take_in_order(Count* cursors, std::uint32_t bucket) {
+  const unsigned peers = peers_of(bucket);
+  __syncwarp();
+  const std::uint32_t number = cursors[bucket] + count_before(peers);
+  __syncwarp();
+  if (peers >> index_in_warp() == 1) cursors[bucket] = static_cast<Count>(number + 1);
+  return number;
 }
 
 __device__ inline std::uint32_t warp_max(std::uint32_t value) {

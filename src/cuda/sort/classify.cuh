@@ -13,6 +13,15 @@ __device__ Code clamp_to(bounds<Code> range, Code code) {
   return code > range.highest ? range.highest : code;
 }
 
+/// The buckets at the ends of an exact map also take the codes beyond them.
+template <class Key>
+__device__ bool holds_one_code(const bucket_map& map, int bucket) {
+  const std::uint64_t code = map.lowest + bucket;
+  const std::uint64_t greatest = static_cast<Key>(~std::uint64_t{0});
+  return map.exact && (code != map.lowest || code == 0) &&
+         (code != map.highest || code == greatest);
+}
+
 /// Brings a segment's table, if it has one, into shared memory. A barrier must follow.
 __device__ inline void load_table(const sort_state& state, const bucket_map& map,
                                   quantile_table& shared) {

@@ -27,8 +27,6 @@ class count_step {
   }
 
  private:
-  using key = typename Tuning::key;
-
   __device__ static std::uint32_t find_segment(const sort_round<Tuning>& round,
                                                std::uint32_t tile) {
     const segment* segments = round.segments();
@@ -41,7 +39,8 @@ class count_step {
                                     std::uint32_t chunk, std::uint32_t begin, std::uint32_t end) {
     for (std::uint32_t index = begin + thread_index(); index < end; index += block_threads) {
       const index_t offset = index_t{index - owner.first_tile} * Tuning::tile_size;
-      const piece where{owner.lane, owner.begin + offset, tile_size_within(owner.size - offset)};
+      const piece where{owner.lane, owner.begin + offset, tile_size_within(owner.size - offset),
+                        owner.gap};
       round.state.tiles[index] = {where, owner.map, chunk, index == begin, owner.settled};
     }
   }
@@ -59,8 +58,7 @@ class count_step {
     load_table(state, map, table_);
 
     const index_t offset = index_t{begin - owner.first_tile} * Tuning::tile_size;
-    auto from =
-        round.template column<const key>(round.source().keys, owner.lane, owner.begin + offset);
+    auto from = round.source_keys(owner) + offset;
     index_t left = owner.size - offset;
     for (std::uint32_t index = begin; index < end; ++index) {
       const thread_share<Tuning::tile_items> share{tile_size_within(left)};

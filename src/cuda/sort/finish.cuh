@@ -25,8 +25,7 @@ class finish_step {
       const piece& bucket = listed ? feed.current() : lane_;
       const thread_share<window> share{bucket.size};
       item items[window];
-      share.load(round.template column<const key>(round.source().keys, bucket.lane, bucket.begin),
-                 items);
+      share.load(round.source_keys(bucket), items);
       if (listed) feed.claim_next(state.buckets, round.counters().buckets_claimed);
       sorter_.prepare();
       if (!state.keys_are_codes && !share.idle()) {
@@ -37,6 +36,7 @@ class finish_step {
         if (exists) range.include(static_cast<code>(items[j]));
       });
       range = range.over_block(bounds_);
+      if (listed) feed.preview([&](const piece& next) { round.prefetch_keys(next); });
 
       if constexpr (Tuning::stable) {
         find_order(round, bucket, items, range);
@@ -60,6 +60,8 @@ class finish_step {
   __device__ void write_keys(const sort_round<Tuning>& round, const piece& bucket) {
     const auto order = round.state.order.template as<key>();
     const auto to = round.template column<key>(round.state.output.keys, bucket.lane, bucket.begin);
+    // A store to part of a sector has to wait for the rest of it.
+    if (to.byte_stride() != sizeof(key)) prefetch_by_block(to, bucket.size);
     const auto code_at = [&](int i) { return static_cast<key>(sorter_.sorted()[i]); };
     if (round.state.keys_are_codes) return store_by_block(to, bucket.size, code_at);
     store_by_block(to, bucket.size, [&](int i) { return order.decode(code_at(i)); });
@@ -77,8 +79,7 @@ class finish_step {
     });
     bounds<item> range{0, span >> dropped << position_bits | position_mask};
 
-    const auto keys =
-        round.template column<const key>(round.source().keys, bucket.lane, bucket.begin);
+    const auto keys = round.source_keys(bucket);
     const auto lowest_bits = [&](item sorted) {
       return (round.code_of(keys[sorted & position_mask]) - codes.lowest) & position_mask;
     };

@@ -6,6 +6,8 @@
 #include "cuda/sort/partition.cuh"
 #include "cuda/sort/place.cuh"
 #include "cuda/sort/plan.cuh"
+#include "cuda/sort/presorted.cuh"
+#include "cuda/sort/rough_round.cuh"
 
 #include <cooperative_groups.h>
 
@@ -21,6 +23,7 @@ union sort_steps {
   count_step<Tuning> count;
   place_step<Tuning> place;
   partition_step<Tuning> partition;
+  rough_round<Tuning> rough;
   finish_step<Tuning> finish;
 };
 
@@ -41,22 +44,34 @@ __global__ void __launch_bounds__(block_threads, blocks_per_processor)
       if (!round.listed()) round.counters() = {};
       round.next().counters() = {};
     }
+    const bool rough = Tuning::may_be_rough && number == 0 && state.rough != nullptr;
+    if (rough) steps.rough.prepare(*state.rough);
     __syncthreads();
     steps.plan.run(round);
     grid.sync();
-    steps.count.run(round);
-    grid.sync();
-    steps.place.run(round);
-    grid.sync();
-    steps.partition.run(round);
+    if (number == 0 && state.verdict != nullptr) {
+      if (state.verdict->looks_presorted) compare_neighbours(round, *state.verdict);
+      if (state.verdict->declines()) return;
+    }
+    if (rough) {
+      steps.rough.run(round);
+    } else {
+      steps.count.run(round);
+      grid.sync();
+      steps.place.run(round);
+      grid.sync();
+      steps.partition.run(round);
+    }
     grid.sync();
   }
 }
 
 template <class Tuning>
 sort_kernel_info describe() {
-  return {reinterpret_cast<const void*>(&sort_kernel<Tuning>), sizeof(sort_steps<Tuning>),
-          Tuning::tile_size, Tuning::bucket_capacity};
+  return {{reinterpret_cast<const void*>(&sort_kernel<Tuning>), block_threads,
+           sizeof(sort_steps<Tuning>)},
+          Tuning::tile_size,
+          Tuning::bucket_capacity};
 }
 
 }  // namespace

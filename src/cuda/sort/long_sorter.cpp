@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 
 namespace stridewise::detail::cuda {
 namespace {
@@ -23,6 +24,21 @@ index_t blocks_for(const sort_job& job, const sort_kernel_info& kernel) {
   const index_t useful =
       needs_lists(job, kernel) ? job.shape.size() / keys_per_block : job.shape.count;
   return std::clamp<index_t>(useful, 1, kernel.resident_blocks);
+}
+
+bool starts_rough(const sort_job& job) {
+  const bool one_lane = job.shape.count == 1 && !job.segments.present();
+  return one_lane && !job.stable && job.key_size >= 4 && job.shape.length >= shortest_rough_lane &&
+         job.shape.length <= longest_single_lane;
+}
+
+/// The most room that a rough round leaves empty. Deviations add up to most if buckets are equal.
+index_t rough_slack(index_t size) {
+  const index_t sampled = size / rough_rate + rough_group;
+  const double deviations =
+      rough_deviations * std::sqrt(static_cast<double>(max_fan_out * sampled));
+  return rough_rate *
+         (static_cast<index_t>(deviations) + index_t{max_fan_out} * (rough_margin + 1));
 }
 
 void lay_out_lists(const sort_job& job, const sort_kernel_info& kernel, address scratch,
@@ -46,10 +62,9 @@ void lay_out_lists(const sort_job& job, const sort_kernel_info& kernel, address 
   state.keys_per_table =
       std::clamp<index_t>(size / usual_tables + 1, kernel.bucket_capacity, most_per_table);
 
-  const auto take = [&]<class T>(T*& list, index_t count) {
-    list = reinterpret_cast<T*>((scratch + parts.add(count, sizeof(T))).pointer());
-  };
+  const auto take = [&](auto*& list, index_t count) { take_list(scratch, parts, list, count); };
   take(state.counters, 2);
+  if (starts_rough(job)) take(state.rough, 1);
   take(state.segments[0], segments);
   take(state.segments[1], segments);
   take(state.tiles, tiles);
@@ -60,6 +75,12 @@ void lay_out_lists(const sort_job& job, const sort_kernel_info& kernel, address 
   const index_t tables = std::max(std::min(size / kernel.bucket_capacity + 1, usual_tables),
                                   size / most_per_table + 1);
   take(state.tables, job.key_size == 1 ? 0 : tables);
+}
+
+}  // namespace
+
+bool keys_are_codes(const sort_job& job) {
+  return job.order == make_key_order(find_dtype(number_kind::unsigned_, job.key_size), {});
 }
 
 void lay_out_buffers(const sort_job& job, address scratch, scratch_layout& parts,
@@ -75,13 +96,13 @@ void lay_out_buffers(const sort_job& job, address scratch, scratch_layout& parts
   const index_t payload_size = job.payload.bytes();
   const bool keys_at_home = serves(job.keys_out, job.key_size);
   const bool payload_at_home = payload_size == 0 || serves(job.payload_out, payload_size);
-  state.buffers[spare_buffer] = {fresh(job.key_size), fresh(payload_size)};
+  state.buffers[spare_buffer].keys = fresh(job.key_size);
+  if (state.rough != nullptr) parts.add(rough_slack(job.shape.length), job.key_size);
+  state.buffers[spare_buffer].payload = fresh(payload_size);
   state.buffers[home_buffer] = {keys_at_home ? job.keys_out : fresh(job.key_size),
                                 payload_at_home ? job.payload_out : fresh(payload_size)};
   state.home_is_output = (keys_at_home || !job.keys_out.present()) && payload_at_home;
 }
-
-}  // namespace
 
 long_sorter::long_sorter(int device, int shared_limit, int processors)
     : device_(device), shared_limit_(shared_limit) {
@@ -90,13 +111,7 @@ long_sorter::long_sorter(int device, int shared_limit, int processors)
       sort_kernel_info& kernel = kernels_[kernel_slot(key_size, stable)];
       kernel = with_unsigned(key_size,
                              [&]<class Key>(Key) { return describe_sort_kernel<Key>(stable); });
-      if (kernel.shared_bytes > shared_limit) continue;
-      load_kernel(kernel.function, kernel.shared_bytes);
-      int blocks = 0;
-      check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, kernel.function, block_threads,
-                                                          kernel.shared_bytes),
-            "loading a sort kernel");
-      kernel.resident_blocks = blocks * processors;
+      kernel.load(shared_limit, processors);
     }
   }
 }
@@ -117,8 +132,7 @@ long_sort_plan long_sorter::plan(const sort_job& job, address scratch, scratch_l
   state.buffers[input_buffer] = {job.keys_in, job.payload_in};
   state.output = {job.keys_out, job.payload_out};
   state.order = job.order;
-  state.keys_are_codes =
-      job.order == make_key_order(find_dtype(number_kind::unsigned_, job.key_size), {});
+  state.keys_are_codes = keys_are_codes(job);
   state.starts_listed = job.segments.present();
 
   if (needs_lists(job, kernel)) lay_out_lists(job, kernel, scratch, parts, plan);
@@ -130,15 +144,8 @@ long_sort_plan long_sorter::plan(const sort_job& job, address scratch, scratch_l
 
 void long_sorter::launch(const sort_job& job, sort_state state, cudaStream_t stream) const {
   const sort_kernel_info& kernel = kernel_for(job);
-  const bool partitions = needs_lists(job, kernel);
-  const dim3 blocks(blocks_for(job, kernel));
-  const dim3 threads(block_threads);
-  void* arguments[] = {&state};
-  check(partitions ? cudaLaunchCooperativeKernel(kernel.function, blocks, threads, arguments,
-                                                 kernel.shared_bytes, stream)
-                   : cudaLaunchKernel(kernel.function, blocks, threads, arguments,
-                                      kernel.shared_bytes, stream),
-        "starting a sort");
+  if (needs_lists(job, kernel)) return kernel.launch(blocks_for(job, kernel), stream, state);
+  kernel.launch_apart(blocks_for(job, kernel), stream, state);
 }
 
 void refuse_shared_memory(int needed, int limit, int device) {

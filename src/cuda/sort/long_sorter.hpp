@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/memory.hpp"
+#include "cuda/sort/grid_kernel.hpp"
 #include "cuda/sort/state.hpp"
 
 #include <cuda_runtime_api.h>
@@ -10,12 +11,9 @@
 namespace stridewise::detail::cuda {
 
 /// One compiled form of the sort kernel, with what the host must know of it.
-struct sort_kernel_info {
-  const void* function = nullptr;
-  int shared_bytes = 0;
+struct sort_kernel_info : grid_kernel {
   int tile_size = 0;
   int bucket_capacity = 0;
-  int resident_blocks = 0;  ///< On the whole device; 0 if the kernel does not fit.
 };
 
 /// Defined for each key width in a file of its own, so that they compile side by side.
@@ -23,6 +21,19 @@ template <class Key>
 sort_kernel_info describe_sort_kernel(bool stable);
 
 [[noreturn]] void refuse_shared_memory(int needed, int limit, int device);
+
+/// Whether the keys need no encoding, as unsigned ones that ascend.
+bool keys_are_codes(const sort_job& job);
+
+/// Points `list` at room for `count` entries, after the `parts` that are in `scratch` already.
+template <class T>
+void take_list(address scratch, scratch_layout& parts, T*& list, index_t count) {
+  list = reinterpret_cast<T*>((scratch + parts.add(count, sizeof(T))).pointer());
+}
+
+/// Sets the spare and home buffers of `state`.
+void lay_out_buffers(const sort_job& job, address scratch, scratch_layout& parts,
+                     sort_state& state);
 
 /// Where the long sort of a job keeps its work. Buffers for records come last in the scratch.
 struct long_sort_plan {

@@ -2,6 +2,7 @@
 
 #include "cuda/sort/classify.cuh"
 #include "cuda/sort/round.cuh"
+#include "cuda/sort/staged_tile.cuh"
 #include "cuda/sort/work_feed.cuh"
 
 #include <cstdint>
@@ -29,13 +30,8 @@ class partition_step {
   using key = typename Tuning::key;
   using code = typename Tuning::code;
   static constexpr int items = Tuning::tile_items;
-  static constexpr int rows = Tuning::tile_size / warp_threads;
   using share_type = thread_share<items>;
-
-  template <class T>
-  __device__ T* staged() {
-    return reinterpret_cast<T*>(staged_);
-  }
+  using packed_places = packed<items, 16>;
 
   /// Copies a tile of a settled segment to the output, unless it is there.
   __device__ static void deliver(const sort_round<Tuning>& round, const piece& part) {
@@ -67,32 +63,34 @@ class partition_step {
     const run_extent run = read_run(round.state, own, index);
     const share_type share{own.where.size};
     code keys[items];
-    share.load(
-        round.template column<const key>(round.source().keys, own.where.lane, own.where.begin),
-        keys);
+    share.load(round.source_keys(own.where), keys);
+    if (thread_index() == 0) round.prefetch_payload(own.where);
     if (own.map.table != loaded_table_) load_table(round.state, own.map, table_);
-    const bool crowded = lay_out_runs(run);
+    staged_.runs.direct(staged_.lay_out(run.size), run.target);
+    const bool crowded = staged_.is_crowded(run.size);
     if (thread_index() == 0) loaded_table_ = own.map.table;
 
     const auto write_keys = [&] {
-      write_runs(round.template column<key>(round.target().keys, own.where.lane, 0).get(),
+      write_runs(round.template column<key>(round.target().keys, own.where.lane, 0),
                  own.where.size);
     };
     if constexpr (Tuning::stable) {
       const packed_places places = rank_in_order(round, own.map, share, keys);
-      places.scatter(keys, staged<key>());
+      places.scatter(keys, staged_.template as<key>());
       if (round.state.payload.count == 0) write_keys();
       round.for_each_payload_word([&]<class Word>(Word, int word) {
         Word words[items];
         round.load_or_number(round.source().payload, own.where, word, words);
         if (word == 0) write_keys();  // Here it hides the wait for those loads.
         __syncthreads();
-        places.scatter(words, staged<Word>());
+        places.scatter(words, staged_.template as<Word>());
         write_runs(round.template column<Word>(round.target().payload, own.where.lane, 0, word),
                    own.where.size);
       });
     } else {
-      stage_in_any_order(round, own.map, share, keys, crowded);
+      with_classifier(round, own.map, table_, [&](auto bucket_of) {
+        staged_.stage_in_any_order(share, [&](int j) { return bucket_of(keys[j]); }, keys, crowded);
+      });
       write_keys();
     }
   }
@@ -106,96 +104,28 @@ class partition_step {
     const std::uint32_t previous =
         state.tile_counts[own.opens_chunk ? index : index - 1].of[bucket];
     const std::uint32_t before = own.opens_chunk ? 0 : previous;
-    return {thread_index() < max_fan_out ? static_cast<int>(through - before) : 0,
+    return {has_bucket() ? static_cast<int>(through - before) : 0,
             state.chunks[own.chunk].of[bucket].start + before};
   }
-
-  /// Lays the runs out in the staged tile. Ends with a barrier, and says whether one bucket has so
-  /// many of the keys that atomics on its cursor would queue.
-  __device__ bool lay_out_runs(run_extent run) {
-    const int bucket = thread_index();
-    if (bucket < rows) heads_[bucket] = 0;
-    // One scan finds both where a run starts and how many runs come before it.
-    int before = 0;
-    block_scan<int>{scan_}.ExclusiveSum(run.size | (run.size > 0 ? 1 << 16 : 0), before);
-    const int number = before >> 16;
-    const int start = before & 0xffff;
-
-    if (bucket < max_fan_out) cursors_.of[bucket] = start;
-    if (bucket == 0) run_before_[0] = -1;
-    if (run.size > 0) {
-      offsets_.of[number] = run.target - start;
-      atomicOr(&heads_[start / warp_threads], 1U << start % warp_threads);
-      constexpr int per_warp = warp_threads * items;
-#pragma unroll 1
-      for (int warp = start / per_warp + 1; warp * per_warp <= start + run.size; ++warp)
-        run_before_[warp] = number;
-    }
-    return __syncthreads_or(run.size > Tuning::tile_size / 4) != 0;
-  }
-
-  __device__ void stage_in_any_order(const sort_round<Tuning>& round, const bucket_map& map,
-                                     const share_type& share, const code (&keys)[items],
-                                     bool crowded) {
-    with_classifier(round, map, table_, [&](auto bucket_of) {
-      if (!crowded || !share.full()) {
-        return share.scatter(
-            cursors_, [&](int j) { return bucket_of(keys[j]); }, keys, staged<key>());
-      }
-      unrolled<items>([&](int j) {
-        const std::uint32_t bucket = bucket_of(keys[j]);
-        const unsigned peers = peers_of(bucket);
-        const int rank = count_before(peers);
-        std::uint32_t first = rank == 0 ? atomicAdd(&cursors_.of[bucket], __popc(peers)) : 0;
-        first = __shfl_sync(whole_warp, first, __ffs(static_cast<int>(peers)) - 1);
-        staged<key>()[first + rank] = static_cast<key>(keys[j]);
-      });
-    });
-  }
-
-  /// Where a thread's items go in the staged tile, two to a register.
-  struct packed_places {
-    std::uint32_t pairs[items / 2];
-
-    template <class Register, class T>
-    __device__ void scatter(const Register (&from)[items], T* to) const {
-      unrolled<items / 2>([&](int j) {
-        const std::uint32_t pair = opaque(pairs[j]);
-        to[pair & 0xffff] = static_cast<T>(from[2 * j]);
-        to[pair >> 16] = static_cast<T>(from[2 * j + 1]);
-      });
-    }
-  };
 
   /// Finds each key's place in the staged tile, keeping the input's order within a bucket.
   __device__ packed_places rank_in_order(const sort_round<Tuning>& round, const bucket_map& map,
                                          const share_type& share, const code (&keys)[items]) {
-    // Registers are short, so buckets go four to one, and ranks within the warp two to one.
-    std::uint32_t buckets[items / 4]{};
+    packed<items, 8> buckets;
     with_classifier(round, map, table_, [&](auto bucket_of) {
-      unrolled<items>([&](int j) {
-        // Items that do not exist come last in the last bucket, where they displace nothing.
-        buckets[j / 4] |= (bucket_of(keys[j]) | (share.has(j) ? 0 : 0xff)) << j % 4 * 8;
-      });
+      // Items that do not exist come last in the last bucket, where they displace nothing.
+      unrolled<items>(
+          [&](int j) { buckets.add(j, bucket_of(keys[j]) | (share.has(j) ? 0 : 0xff)); });
     });
-    const auto bucket_at = [&](int j) { return opaque(buckets[j / 4]) >> j % 4 * 8 & 0xff; };
 
-    packed_places places{};
+    packed_places places;
     std::uint16_t* own_counts = warp_counts_[warp_index()].of;
     reinterpret_cast<uint4*>(own_counts)[index_in_warp()] = {};
-    unrolled<items>([&](int j) {
-      const std::uint32_t bucket = bucket_at(j);
-      const unsigned peers = peers_of(bucket);
-      __syncwarp();
-      const int rank = own_counts[bucket] + count_before(peers);
-      __syncwarp();
-      if (peers >> index_in_warp() == 1) own_counts[bucket] = static_cast<std::uint16_t>(rank + 1);
-      places.pairs[j / 2] = opaque(places.pairs[j / 2] + (rank << j % 2 * 16));
-    });
+    unrolled<items>([&](int j) { places.add(j, take_in_order(own_counts, buckets[j])); });
     __syncthreads();
 
     if (const int bucket = thread_index(); bucket < max_fan_out) {
-      std::uint32_t next = cursors_.of[bucket];
+      std::uint32_t next = staged_.cursors.of[bucket];
 #pragma unroll
       for (per_bucket<std::uint16_t>& counts : warp_counts_) {
         const int count = counts.of[bucket];
@@ -204,40 +134,21 @@ class partition_step {
       }
     }
     __syncthreads();
-    unrolled<items>([&](int j) { places.pairs[j / 2] += own_counts[bucket_at(j)] << j % 2 * 16; });
+    unrolled<items>([&](int j) { places.add(j, own_counts[buckets[j]]); });
     return places;
   }
 
-  /// Begins with a barrier. A thread finds the run of each place by counting the heads up to it.
-  template <class Pointer>
-  __device__ void write_runs(Pointer lane, int size) {
+  /// Begins with a barrier.
+  template <class T>
+  __device__ void write_runs(strided_ptr<T> lane, int size) {
     __syncthreads();
-    const share_type share{size};
-    const auto* from = staged<std::iter_value_t<Pointer>>() + share.position(0);
-    const Pointer to = lane + share.position(0);
-    const std::uint32_t* heads = heads_ + warp_index() * items;
-    const unsigned up_to_own = whole_warp >> (warp_threads - 1 - index_in_warp());
-    const index_t* offsets = offsets_.of + run_before_[warp_index()];
-    share.each([&](int j, bool exists) {
-      const auto value = from[j * warp_threads];
-      const index_t offset = offsets[__popc(heads[j] & up_to_own)];
-      if (exists) (to + offset)[j * warp_threads] = value;
-      offsets += __popc(heads[j]);
-    });
+    staged_.runs.write(staged_.template as<T>(), size, lane);
   }
 
-  typename Tuning::item staged_[Tuning::tile_size];
+  staged_tile<Tuning> staged_;
   quantile_table table_;
   int loaded_table_;
-  bin_counters<max_fan_out> cursors_;
   alignas(16) per_bucket<std::uint16_t> warp_counts_[Tuning::stable ? block_warps : 1];
-
-  /// Runs are numbered from 0, skipping empty buckets. A bit marks the place where each starts.
-  alignas(16) std::uint32_t heads_[rows];
-  int run_before_[block_warps + 1];  ///< The run that holds the place before each warp's first.
-  per_bucket<index_t> offsets_;      ///< From a run's places in the tile to those in the lane.
-
-  typename block_scan<int>::TempStorage scan_;
   work_feed<tile>::storage feed_;
 };
 

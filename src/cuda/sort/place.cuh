@@ -1,5 +1,6 @@
 #pragma once
 
+#include "cuda/sort/classify.cuh"
 #include "cuda/sort/round.cuh"
 
 #include <cstdint>
@@ -26,7 +27,7 @@ class place_step {
 
       const int bucket = thread_index();
       const index_t size = bucket < width ? size_of(bucket) : 0;
-      const bool ties = holds_one_code(own.map, first_bucket + bucket);
+      const bool ties = holds_one_code<typename Tuning::key>(own.map, first_bucket + bucket);
       if (__syncthreads_or(ties && size == own.size) != 0) {
         for (std::uint32_t i = thread_index(); i < round.tiles_in(own.size); i += block_threads) {
           round.state.tiles[own.first_tile + i].settled = true;
@@ -34,7 +35,7 @@ class place_step {
         continue;
       }
       if (size > capacity && !(ties && round.target_is_output())) {
-        list_segment(round.next(), own.lane, starts_[bucket], size, ties);
+        round.next().list(segment{own.lane, starts_[bucket], size, 0, ties, {}});
       }
       list_buckets(round.next(), own, width);
     }
@@ -44,13 +45,6 @@ class place_step {
   static constexpr int capacity = Tuning::bucket_capacity;
 
   __device__ index_t size_of(int bucket) const { return starts_[bucket + 1] - starts_[bucket]; }
-
-  __device__ static bool holds_one_code(const bucket_map& map, int bucket) {
-    const std::uint64_t code = map.lowest + bucket;
-    const std::uint64_t greatest = static_cast<typename Tuning::key>(~std::uint64_t{0});
-    return map.exact && (code != map.lowest || code == 0) &&
-           (code != map.highest || code == greatest);
-  }
 
   /// Ends with a barrier, after which `starts_` is set. Threads form teams of one for each bucket
   /// of the slice, and each team takes a part of the chunks.
@@ -104,14 +98,6 @@ class place_step {
     __syncthreads();
   }
 
-  __device__ static void list_segment(const sort_round<Tuning>& next, index_t lane, index_t begin,
-                                      index_t size, bool settled) {
-    const auto before =
-        atomicAdd(&next.counters().segments_and_tiles, 1ULL << 32 | next.tiles_in(size));
-    next.segments()[before >> 32] = {lane,    begin, size, static_cast<std::uint32_t>(before),
-                                     settled, {}};
-  }
-
   /// Neighbours are sorted together, as many as `group_limit` allows.
   __device__ void list_buckets(const sort_round<Tuning>& next, const segment& own, int width) {
     const int first = thread_index();
@@ -127,8 +113,7 @@ class place_step {
     if (first >= width || group_ends_[first] != chosen) return;
     const index_t size = starts_[end] - starts_[first];
     if (size == 0 || size > capacity) return;
-    next.state.buckets[atomicAdd(&next.counters().buckets, 1)] = {own.lane, starts_[first],
-                                                                  static_cast<int>(size)};
+    next.list(piece{own.lane, starts_[first], static_cast<int>(size)});
   }
 
   struct sums {

@@ -37,7 +37,7 @@ class plan_step {
   /// One key from a random place in each of `batch_size` equal stretches.
   __device__ static void draw(const sort_round<Tuning>& round, const segment& own,
                               code (&sample)[sample_items]) {
-    const auto keys = round.template column<const key>(round.source().keys, own.lane, own.begin);
+    const auto keys = round.source_keys(own);
     std::uint64_t random = (clock64() * block_threads + thread_index()) * 0x9e3779b97f4a7c15;
     unrolled<sample_items>([&](int j) {
       random = (random ^ random >> 29) * 0xbf58476d1ce4e5b9;
@@ -52,10 +52,16 @@ class plan_step {
   __device__ bucket_map choose_buckets(const sort_round<Tuning>& round, const segment& own) {
     code sample[sample_items];
     draw(round, own, sample);
-    for (int i = thread_index(); i < table_cells; i += block_threads) below_[i] = 0;
     bounds<code> range;
     for (const code value : sample) range.include(value);
     range = range.over_block(code_bounds_);
+    if (round.number == 0 && round.state.verdict != nullptr) {
+      const bool lumpy = is_lumpy(sample, range, own.size);
+      const bool looks_presorted = !lumpy && is_monotone(sample);
+      if (thread_index() == 0) *round.state.verdict = {lumpy, looks_presorted, false, false};
+      if (lumpy) return {};
+    }
+    clear_cells();
 
     // One more code at each end catches the keys that lie beyond the sample.
     const bounds<code> widened{range.lowest - (range.lowest > 0),
@@ -85,6 +91,49 @@ class plan_step {
     const auto steps = linear_steps<code>::over(
         range, peak > very_uneven ? max_fan_out : fan_out(own.size, even_fill / peak));
     return {range.lowest, range.highest, steps.shift, steps.scale, -1, false};
+  }
+
+  /// Ends with a barrier.
+  __device__ void clear_cells() {
+    for (int i = thread_index(); i < table_cells; i += block_threads) below_[i] = 0;
+    __syncthreads();
+  }
+
+  __device__ static bool is_monotone(const code (&sample)[sample_items]) {
+    bool falls = false;
+    bool rises = false;
+    for (const code value : sample) {
+      const code next = __shfl_down_sync(whole_warp, value, 1);
+      falls |= value > next;
+      rises |= value < next;
+    }
+    return __syncthreads_or(falls) == 0 || __syncthreads_or(rises) == 0;
+  }
+
+  /// Whether many keys would still share a bucket after two rounds, as their fullest cell shows
+  /// when it is cut into cells again.
+  __device__ bool is_lumpy(const code (&sample)[sample_items], bounds<code> range, index_t size) {
+    const bool small = size <= longest_in_few_rounds;
+    std::uint32_t count = 0;
+    for (int depth = 0; depth < 2; ++depth) {
+      const auto cells = linear_steps<code>::over(range, table_cells);
+      const auto inside = [&](code value) { return clamp_to(range, value) == value; };
+      clear_cells();
+      bounds<std::uint32_t> ranks;
+      for (const code value : sample) {
+        const std::uint32_t cell = cells.step(value);
+        if (inside(value)) ranks.include(atomicAdd(&below_[cell], 1) * table_cells + cell);
+      }
+      const std::uint32_t fullest = ranks.over_block(count_bounds_).highest;
+      count = fullest / table_cells;
+      if (count < (small ? most_in_small_lump : most_in_lump)) return false;
+      bounds<code> lump;
+      for (const code value : sample) {
+        if (inside(value) && cells.step(value) == fullest % table_cells) lump.include(value);
+      }
+      range = lump.over_block(code_bounds_);
+    }
+    return range.lowest != range.highest || (small && count <= most_in_tied_lump);
   }
 
   /// Turns the sample's count in each cell into its count below that cell.

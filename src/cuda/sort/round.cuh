@@ -74,26 +74,46 @@ class sort_round {
     return state.shape.template walk<T>(part, lane, word) + begin;
   }
 
+  /// The keys of a segment or a piece, as the round begins.
+  template <class Part>
+  __device__ strided_ptr<const key> source_keys(const Part& part) const {
+    return column<const key>(source().keys, part.lane, part.begin + part.gap);
+  }
+
+  __device__ void prefetch_keys(const piece& part) const { prefetch(source_keys(part), part.size); }
+  __device__ void prefetch_payload(const piece& part) const {
+    if (!Tuning::stable || !source().payload.present()) return;
+    const index_t size = state.payload.bytes();
+    if (source().payload.stride != size) return;
+    const auto first = column<const std::byte>(source().payload, part.lane, part.begin).get();
+    prefetch(strided_ptr<const std::byte>{first, bytes{1}}, part.size * static_cast<int>(size));
+  }
+
+  /// Adds to this round's work.
+  __device__ void list(segment own) const {
+    const auto before = atomicAdd(&counters().segments_and_tiles, 1ULL << 32 | tiles_in(own.size));
+    own.first_tile = static_cast<std::uint32_t>(before);
+    segments()[before >> 32] = own;
+  }
+  __device__ void list(const piece& bucket) const {
+    state.buckets[atomicAdd(&counters().buckets, 1)] = bucket;
+  }
+
   /// Loads a thread's share of one word of `from`. An absent operand yields positions in the lane.
   template <class Word, int Items>
   __device__ void load_or_number(const operand& from, const piece& part, int word,
                                  Word (&words)[Items]) const {
     const thread_share<Items> share{part.size};
     if (from.present()) {
-      share.load(column<const Word>(from, part.lane, part.begin, word), words);
+      share.load(column<const Word>(from, part.lane, part.begin + part.gap, word), words);
     } else {
-      unrolled<Items>([&](int j) { words[j] = static_cast<Word>(part.begin + share.position(j)); });
+      share.number(part.begin, words);
     }
   }
 
-  /// Calls `f(zero, word)` for each word of the payload; `zero` has the word's type.
   template <class Function>
   __device__ void for_each_payload_word(Function f) const {
-    if constexpr (Tuning::stable) {
-      for (int word = 0; word < state.payload.count; ++word) {
-        with_unsigned(state.payload.size, [&](auto zero) { f(zero, word); });
-      }
-    }
+    if constexpr (Tuning::stable) for_each_word(state.payload, f);
   }
 };
 

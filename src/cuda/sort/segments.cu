@@ -122,7 +122,7 @@ class tiny_sort {
   }
 
   __device__ void find_ranks(const Key (&keys)[Most]) {
-    using code = std::conditional_t<sizeof(Key) == 8, std::uint64_t, std::uint32_t>;
+    using code = code_for<Key>;
     const auto order = state_.job.order.template as<code>();
     code codes[Most];
     unrolled<Most>([&](int i) {

@@ -26,6 +26,7 @@ struct segment {
   std::uint32_t first_tile;
   bool settled;  ///< Its keys all tie, so it only has to reach the output.
   bucket_map map;
+  int gap = 0;  ///< How far beyond `begin` its records lie in the round's source.
 };
 
 /// A stretch of a lane that one block takes at once.
@@ -33,6 +34,7 @@ struct piece {
   index_t lane;
   index_t begin;
   int size;
+  int gap = 0;  ///< As for a segment.
 };
 
 /// A piece of a segment. It repeats all that a block needs to know, which saves a round trip.
@@ -71,6 +73,25 @@ struct round_counters {
   std::uint32_t buckets_claimed;
 };
 
+/// For a round that does not count its keys first.
+struct rough_counters {
+  /// The keys of each bucket: in the sample, and as each attempt finds them.
+  per_bucket<std::uint32_t> sizes[3];
+  std::uint32_t tiles_claimed[2];
+};
+
+/// Whether the long sort leaves a single lane to the digit sort.
+struct triage {
+  bool lumpy;
+  bool looks_presorted;  ///< In the sample. Only then are all keys compared with their neighbours:
+  bool falls;            ///< whether some key is greater than the next,
+  bool holds;            ///< and whether some key is not.
+
+  STRIDEWISE_HOST_DEVICE bool declines() const {
+    return lumpy || (looks_presorted && !(falls && holds));
+  }
+};
+
 struct record_buffer {
   operand keys;
   operand payload;
@@ -89,8 +110,10 @@ struct sort_state {
   record_buffer output;
   bool home_is_output = false;
   bool starts_listed = false;  ///< Whether the first round finds its counters and lists filled.
+  triage* verdict = nullptr;   ///< If present, the first round fills it in, and may decline.
 
   round_counters* counters = nullptr;
+  rough_counters* rough = nullptr;  ///< Present if the first round is rough.
   segment* segments[2]{};
   tile* tiles = nullptr;
   piece* buckets = nullptr;

@@ -5,12 +5,16 @@
 #include <cstdint>
 #include <type_traits>
 
-// Measured on an H100. Two blocks share a multiprocessor, each with under 97 KiB of shared memory,
-// which leaves the L1 cache enough room for loads in flight.
+// Every threshold of the CUDA sorts, measured on an H100 and an H200.
 
 namespace stridewise::detail::cuda {
 
 inline constexpr int warp_threads = 32;
+inline constexpr int max_block_threads = 1024;
+inline constexpr int sector_bytes = 32;
+
+/// Two blocks share a multiprocessor, each with under 97 KiB of shared memory, which leaves the L1
+/// cache enough room for loads in flight.
 inline constexpr int block_threads = 512;
 inline constexpr int block_warps = block_threads / warp_threads;
 inline constexpr int blocks_per_processor = 2;
@@ -46,6 +50,29 @@ inline constexpr float very_uneven = 4;
 inline constexpr float even_fill = 0.92F;
 inline constexpr float sampled_fill = 0.6F;
 
+/// A sample is lumpy if more than this many of its first batch lie close together at two scales.
+/// Up to `longest_in_few_rounds`, a round's fixed cost is so high that fewer do, and so do ties,
+/// unless they are so many that the first round settles much of the lane.
+inline constexpr std::uint32_t most_in_lump = 64;
+inline constexpr std::uint32_t most_in_small_lump = 8;
+inline constexpr std::uint32_t most_in_tied_lump = 1024;
+inline constexpr index_t longest_in_few_rounds = 3 << 20;
+
+/// From this length on, the first round over a single lane of keys alone is rough: it counts only
+/// one key in `rough_rate`, in groups of `rough_group` neighbours. Each bucket gets spare room for
+/// `rough_deviations` of its estimate, and for `rough_margin` more sampled keys.
+inline constexpr index_t shortest_rough_lane = 1 << 23;
+inline constexpr int rough_rate = 32;
+inline constexpr int rough_group = 16;
+inline constexpr float rough_deviations = 6;
+inline constexpr int rough_margin = 2 * rough_group;
+
+/// So many threads write a run together, each so many elements at a time.
+inline constexpr int run_threads = 16;
+inline constexpr int run_batch = 4;
+/// To start a run costs as much as to write this many elements.
+inline constexpr int run_overhead = 48;
+
 /// The most blocks that share the placing of one segment's buckets.
 inline constexpr int max_slices = 8;
 
@@ -73,12 +100,19 @@ inline constexpr index_t longest_of_few_lanes = 512;
 /// The longest segment that one thread sorts.
 inline constexpr int longest_tiny_segment = 8;
 
+/// So many keys are sorted in the time that it takes to start several jobs.
+inline constexpr index_t keys_in_one_wave = 256 * index_t{network_slots};
+
+/// A key's code, as registers hold it.
+template <class Key>
+using code_for = std::conditional_t<sizeof(Key) == 8, std::uint64_t, std::uint32_t>;
+
 template <class KeyBits, bool Stable>
 struct sort_tuning {
   using key = KeyBits;
   static constexpr bool stable = Stable;
-  /// A key's code, as registers hold it.
-  using code = std::conditional_t<sizeof(key) == 8, std::uint64_t, std::uint32_t>;
+  static constexpr bool may_be_rough = !Stable && sizeof(key) >= 4;
+  using code = code_for<key>;
   /// What is sorted on chip: the code, or for a stable sort the code and then the position.
   using item = std::conditional_t<Stable, std::uint64_t, code>;
 
@@ -88,6 +122,45 @@ struct sort_tuning {
   /// Odd, so that threads which each walk their own window meet no bank conflict.
   static constexpr int window = sizeof(item) == 4 ? 31 : 17;
   static constexpr int bucket_capacity = (block_threads - 1) * window;
+};
+
+/// The kernels for a single lane count in 30 bits. `radix_sorter` relies on a power of two here.
+inline constexpr index_t longest_single_lane = 1 << 30;
+/// Up to here a single lane is ranked, which like the finish of a bucket needs no scratch.
+inline constexpr index_t longest_ranked_lane = sort_tuning<std::uint64_t, true>::bucket_capacity;
+
+/// Fewer 16-bit keys do not repay the tally's counters.
+inline constexpr index_t shortest_wide_tally = 1 << 20;
+inline constexpr int most_tally_bins = 1 << 15;
+inline constexpr index_t keys_per_tally_block = 1 << 13;
+
+inline constexpr int digit_bits = 8;
+inline constexpr int digit_values = 1 << digit_bits;
+static_assert(digit_values == max_fan_out);
+
+/// Up to these lengths, so many passes of the digit sort are quicker than buckets.
+inline constexpr index_t longest_for_eight_digits = 3 << 15;
+inline constexpr index_t longest_for_six_digits = 3 << 22;
+
+/// Small tiles keep every multiprocessor busy; large ones make long runs and short look-backs.
+enum class tile_shape : std::uint8_t { small, medium, large };
+inline constexpr index_t least_digit_tile = 4096;
+inline constexpr index_t shortest_for_medium_tiles = 1 << 19;
+inline constexpr index_t shortest_for_large_tiles = 5 << 19;
+
+template <class KeyBits, tile_shape Shape>
+struct digit_tuning {
+  using key = KeyBits;
+  using code = code_for<key>;
+  static constexpr bool large = Shape == tile_shape::large;
+  /// The widest word of a payload that it moves.
+  using word = std::conditional_t<large, code, std::uint64_t>;
+
+  static constexpr int threads = large ? max_block_threads : block_threads;
+  static constexpr int items = Shape == tile_shape::small ? 8 : sizeof(word) == 8 ? 16 : 28;
+  static_assert(threads * items >= least_digit_tile);
+  /// How many earlier tiles' counts are read at once.
+  static constexpr int look_back = large ? 8 : 16;
 };
 
 }  // namespace stridewise::detail::cuda

@@ -37,6 +37,14 @@ class work_feed {
     if (is_scout()) fetch(list, gridDim.x + atomicAdd(&claimed, 1));
   }
 
+  /// One thread calls `f` with the entry that `claim_next` found, if any.
+  template <class Function>
+  __device__ void preview(Function f) const {
+    if (!is_scout() || shared_.indices[slot_ ^ 1] >= shared_.count) return;
+    __pipeline_wait_prior(0);
+    f(shared_.entries[slot_ ^ 1]);
+  }
+
   /// Has a barrier.
   __device__ void advance() {
     __pipeline_wait_prior(0);
@@ -45,8 +53,6 @@ class work_feed {
   }
 
  private:
-  __device__ static bool is_scout() { return thread_index() == block_threads - 1; }
-
   __device__ void fetch(const Entry* list, std::uint32_t index) const {
     shared_.indices[slot_ ^ 1] = index;
     if (index >= shared_.count) return;

@@ -1,0 +1,42 @@
+// Compiled once for each key width; the build names the type as STRIDEWISE_KEY.
+
+#include "cuda/sort/digit_sort.cuh"
+#include "cuda/sort/lane_sorter.hpp"
+#include "cuda/sort/rank_sort.cuh"
+#include "cuda/sort/tally_sort.cuh"
+
+#include <cstdint>
+
+namespace stridewise::detail::cuda {
+namespace {
+
+template <class Key, tile_shape Shape>
+digit_kernel_info describe_digits() {
+  using tuning = digit_tuning<Key, Shape>;
+  return {{reinterpret_cast<const void*>(&digit_kernel<tuning>), tuning::threads,
+           sizeof(digit_steps<tuning>)},
+          warp_threads * tuning::items,
+          sizeof(typename tuning::word)};
+}
+
+}  // namespace
+
+template <class Key>
+lane_kernels describe_lane_kernels() {
+  lane_kernels kernels;
+  kernels.rank = {reinterpret_cast<const void*>(&rank_kernel<Key>), block_threads,
+                  sizeof(rank_sort<Key>)};
+  if constexpr (sizeof(Key) <= 2) {
+    kernels.tally = {reinterpret_cast<const void*>(&tally_kernel<Key>), tally_sort<Key>::threads,
+                     sizeof(tally_sort<Key>)};
+    kernels.tally_slices = tally_sort<Key>::slices;
+  }
+  kernels.digits = {describe_digits<Key, tile_shape::small>(),
+                    describe_digits<Key, tile_shape::medium>(),
+                    describe_digits<Key, tile_shape::large>()};
+  return kernels;
+}
+
+template lane_kernels describe_lane_kernels<STRIDEWISE_KEY>();
+
+}  // namespace stridewise::detail::cuda
