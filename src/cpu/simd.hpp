@@ -5,13 +5,17 @@
 
 namespace stridewise::detail::cpu {
 
-/// Asks for the memory a page after `bytes` bytes from `first`, which may not exist. The processor
-/// would not cross into that page by itself.
+/// Asks for the memory `distance` bytes from `place`, which may not exist.
+inline void prefetch_beside(const void* place, std::ptrdiff_t distance) {
+  const std::uintptr_t wanted = reinterpret_cast<std::uintptr_t>(place) + distance;
+  __builtin_prefetch(reinterpret_cast<const void*>(wanted));  // NOLINT(performance-no-int-to-ptr)
+}
+
+/// Asks for the memory a page after `bytes` bytes from `first`. The processor would not cross into
+/// that page by itself.
 inline void prefetch_next_page(const void* first, std::size_t bytes) {
-  const std::uintptr_t later = reinterpret_cast<std::uintptr_t>(first) + 4096;
   for (std::size_t line = 0; line < bytes; line += 64) {
-    __builtin_prefetch(
-        reinterpret_cast<const void*>(later + line));  // NOLINT(performance-no-int-to-ptr)
+    prefetch_beside(first, static_cast<std::ptrdiff_t>(4096 + line));
   }
 }
 

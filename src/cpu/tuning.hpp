@@ -63,6 +63,8 @@ inline constexpr index_t block = 256;
 
 /// A sorting network takes so many vectors. More are partitioned first.
 inline constexpr index_t network_vectors = 128;
+/// How far ahead of its stores a partition with AVX-512 asks for memory.
+inline constexpr index_t partition_bytes_ahead = 512;
 /// A pivot is the median of so many words.
 inline constexpr index_t pivot_samples = 16;
 /// Without Highway, fewer words go to `std::sort`.

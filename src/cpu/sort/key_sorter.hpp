@@ -91,9 +91,9 @@ class key_sorter {
     };
 
     const auto group = [&](interval chunk, std::uint16_t* marks, team own) {
-      word* const codes = spare_.chunks.keys.as<word>(chunk).data();
+      word* const codes = own.buffer<word>();
       code_.encode(from.keys.as<Key>(chunk).data(), codes, chunk.size());
-      group_words(codes, own.buffer<word>(), chunk.size(), lasts, marks);
+      group_words(codes, spare_.chunks.keys.as<word>(chunk).data(), chunk.size(), lasts, marks);
     };
     const distribution spread{range, std::ssize(lasts) + 1, spare_, workers, group};
     const auto take = [&](index_t bucket, team own) {

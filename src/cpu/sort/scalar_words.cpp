@@ -32,9 +32,10 @@ void sort_words(Word* words, Word* spare, index_t size) {
 }
 
 template <class Word>
-void group_words(Word* words, Word* spare, index_t size, std::span<Word> lasts,
+void group_words(Word* words, Word* grouped, index_t size, std::span<Word> lasts,
                  std::uint16_t* marks) {
-  sort_words(words, spare, size);
+  sort_words(words, grouped, size);
+  std::copy_n(words, size, grouped);
   *marks++ = 0;
   for (const Word last : lasts)
     *marks++ = static_cast<std::uint16_t>(std::upper_bound(words, words + size, last) - words);

@@ -1,6 +1,7 @@
 // A quicksort in vectors that ends in a large network. Highway's own sort cannot stop at buckets,
 // is slower on what fits the cache, and in version 1.0 makes a system call each time.
 
+#include "cpu/simd.hpp"
 #include "cpu/sort/words.hpp"
 #include "cpu/tuning.hpp"
 
@@ -59,6 +60,12 @@ index_t partition(const Word* from, Word* to, index_t size, Word cut) {
     const auto words = hn::LoadU(d, from);
     const auto is_low = hn::Lt(words, bound);
     const auto low_count = static_cast<index_t>(hn::CountTrue(d, is_low));
+    if constexpr (sizeof(words) == 64) {
+      // Each of these accesses spans two cache lines, and is slow if one is missing.
+      prefetch_beside(from, 2 * tuning::partition_bytes_ahead);
+      prefetch_beside(front, tuning::partition_bytes_ahead);
+      prefetch_beside(back - lanes, -tuning::partition_bytes_ahead);
+    }
     // Both ends get the very same vector, because the last two stores fall on one place.
     auto split = words;
     if constexpr (lanes > 8) {
@@ -163,9 +170,9 @@ void sort_all(Word* words, Word* spare, index_t size) {
 }
 
 template <class Word>
-void group_all(Word* words, Word* spare, index_t size, std::span<Word> lasts,
+void group_all(Word* words, Word* grouped, index_t size, std::span<Word> lasts,
                std::uint16_t* marks) {
-  group<Word>({words, spare, words, size}, lasts, 0, marks);
+  group<Word>({words, grouped, grouped, size}, lasts, 0, marks);
   marks[lasts.size() + 1] = static_cast<std::uint16_t>(size);
 }
 
@@ -197,12 +204,12 @@ void sort_words(Word* words, Word* spare, index_t size) {
 }
 
 template <class Word>
-void group_words(Word* words, Word* spare, index_t size, std::span<Word> lasts,
+void group_words(Word* words, Word* grouped, index_t size, std::span<Word> lasts,
                  std::uint16_t* marks) {
   if constexpr (sizeof(Word) == 4) {
-    HWY_DYNAMIC_DISPATCH(group_32)(words, spare, size, lasts, marks);
+    HWY_DYNAMIC_DISPATCH(group_32)(words, grouped, size, lasts, marks);
   } else {
-    HWY_DYNAMIC_DISPATCH(group_64)(words, spare, size, lasts, marks);
+    HWY_DYNAMIC_DISPATCH(group_64)(words, grouped, size, lasts, marks);
   }
 }
 
