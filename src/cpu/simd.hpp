@@ -11,12 +11,16 @@ inline void prefetch_beside(const void* place, std::ptrdiff_t distance) {
   __builtin_prefetch(reinterpret_cast<const void*>(wanted));  // NOLINT(performance-no-int-to-ptr)
 }
 
-/// Asks for the memory a page after `bytes` bytes from `first`. The processor would not cross into
-/// that page by itself.
-inline void prefetch_next_page(const void* first, std::size_t bytes) {
+/// The same for so many `bytes` from there on.
+inline void prefetch_bytes(const void* place, std::size_t distance, std::size_t bytes) {
   for (std::size_t line = 0; line < bytes; line += 64) {
-    prefetch_beside(first, static_cast<std::ptrdiff_t>(4096 + line));
+    prefetch_beside(place, static_cast<std::ptrdiff_t>(distance + line));
   }
+}
+
+/// The processor would not cross into the next page by itself.
+inline void prefetch_next_page(const void* first, std::size_t bytes) {
+  prefetch_bytes(first, 4096, bytes);
 }
 
 #if defined(__x86_64__) && !defined(__AVX2__)

@@ -42,12 +42,12 @@ inline constexpr index_t longest_ranked = 6;
 /// In a stable sort.
 inline constexpr index_t records_per_bucket = 1 << 12;
 /// Of keys alone.
-inline constexpr index_t bucket_bytes = 128 << 10;
+inline constexpr index_t bucket_bytes = 256 << 10;
 /// The fewest, so that the threads finish together.
 inline constexpr index_t buckets_per_thread = 8;
 /// More would leave each too small a piece of a chunk.
 inline constexpr index_t most_buckets = 1024;
-inline constexpr index_t samples_per_bucket = 8;
+inline constexpr index_t samples_per_bucket = 16;
 /// The first table has 2 to this power cells: one for each sign and exponent of a double.
 inline constexpr int coarse_bits = 12;
 /// The second has at least so many for each bucket.

@@ -8,6 +8,7 @@
 #include <hwy/targets.h>
 
 #include <algorithm>
+#include <array>
 #include <vector>
 
 namespace {
@@ -24,8 +25,11 @@ void check_sizes_and_patterns() {
     fill_keys(sw::view{words.data(), size}, static_cast<pattern>(round % pattern_count), random);
     std::vector<Word> expected = words;
     std::sort(expected.begin(), expected.end() - 1);
-    sw::detail::cpu::sort_words(words.data(), spare.data(), size);
-    ASSERT_EQ(words, expected) << size << " words of " << sizeof(Word) << " bytes";
+    std::vector<Word> third(size + 1, 7);
+    std::vector<Word>& sorted = *std::array{&words, &spare, &third}[random() % 3];
+    sw::detail::cpu::sort_words(words.data(), spare.data(), sorted.data(), size);
+    ASSERT_EQ(sorted, expected) << size << " words of " << sizeof(Word) << " bytes";
+    ASSERT_EQ(words.back(), 7);
     ASSERT_EQ(spare.back(), 7);
   }
 }

@@ -43,8 +43,7 @@ void distribution::collect(index_t bucket, column records::* which, void* to, te
   };
   const auto prefetch = [](std::span<std::byte> bytes) {
     // The processor follows a longer piece by itself.
-    const std::size_t size = std::min<std::size_t>(bytes.size() + 63, 1024);
-    for (std::size_t line = 0; line < size; line += 64) __builtin_prefetch(bytes.data() + line);
+    prefetch_bytes(bytes.data(), 0, std::min<std::size_t>(bytes.size() + 63, 1024));
   };
   workers.share(chunk_count_, [&](team, index_t begin, index_t end) {
     auto* next = static_cast<std::byte*>(to);

@@ -91,9 +91,11 @@ class key_sorter {
     };
 
     const auto group = [&](interval chunk, std::uint16_t* marks, team own) {
-      word* const codes = own.buffer<word>();
-      code_.encode(from.keys.as<Key>(chunk).data(), codes, chunk.size());
-      group_words(codes, spare_.chunks.keys.as<word>(chunk).data(), chunk.size(), lasts, marks);
+      const Key* const keys = from.keys.as<Key>(chunk).data();
+      code_.encode(keys, own.buffer<word>(), chunk.size());
+      // Only a thread that works alone knows its next chunk.
+      group_words<word>(own.buffer<word>(), spare_.chunks.keys.as<word>(chunk).data(), chunk.size(),
+                        {lasts, marks, workers.size == 1 ? keys + chunk.size() : nullptr});
     };
     const distribution spread{range, std::ssize(lasts) + 1, spare_, workers, group};
     const auto take = [&](index_t bucket, team own) {
@@ -105,8 +107,10 @@ class key_sorter {
         });
         return true;
       }
-      spread.collect(bucket, &records::keys, keys, own);
-      if (fits(size, own)) sort_words(keys, own.buffer<word>(), size);
+      // The later the lane is written, the more of the wait for its memory the sort hides.
+      word* const codes = fits(size, own) ? own.buffer<word>() : keys;
+      spread.collect(bucket, &records::keys, codes, own);
+      if (fits(size, own)) sort_words(codes, fits(2 * size, own) ? codes + size : keys, keys, size);
       own.share(size, [&](team, index_t begin, index_t end) {
         code_.decode(keys + begin, keys + begin, end - begin);
       });

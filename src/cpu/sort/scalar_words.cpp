@@ -13,8 +13,11 @@
 namespace stridewise::detail::cpu {
 
 template <class Word>
-void sort_words(Word* words, Word* spare, index_t size) {
-  if (size < tuning::fewest_radix_words) return std::sort(words, words + size);
+void sort_words(Word* words, Word* spare, Word* sorted, index_t size) {
+  if (size < tuning::fewest_radix_words) {
+    if (sorted != words) std::copy_n(words, size, sorted);
+    return std::sort(sorted, sorted + size);
+  }
   Word varying = 0;
   for (index_t i = 0; i < size; ++i) varying |= words[i] ^ words[0];
 
@@ -28,25 +31,23 @@ void sort_words(Word* words, Word* spare, index_t size) {
     for (const Word word : std::span(from, size)) to[cursors[word >> shift & 255]++] = word;
     std::swap(from, to);
   }
-  if (from != words) std::copy_n(from, size, words);
+  if (from != sorted) std::copy_n(from, size, sorted);
 }
 
 template <class Word>
-void group_words(Word* words, Word* grouped, index_t size, std::span<Word> lasts,
-                 std::uint16_t* marks) {
-  sort_words(words, grouped, size);
-  std::copy_n(words, size, grouped);
-  *marks++ = 0;
-  for (const Word last : lasts)
-    *marks++ = static_cast<std::uint16_t>(std::upper_bound(words, words + size, last) - words);
-  *marks = static_cast<std::uint16_t>(size);
+void group_words(Word* words, Word* grouped, index_t size, const grouping<Word>& buckets) {
+  sort_words(words, grouped, grouped, size);
+  std::uint16_t* mark = buckets.marks;
+  *mark++ = 0;
+  for (const Word last : buckets.lasts) {
+    *mark++ = static_cast<std::uint16_t>(std::upper_bound(grouped, grouped + size, last) - grouped);
+  }
+  *mark = static_cast<std::uint16_t>(size);
 }
 
-template void sort_words(std::uint32_t*, std::uint32_t*, index_t);
-template void sort_words(std::uint64_t*, std::uint64_t*, index_t);
-template void group_words(std::uint32_t*, std::uint32_t*, index_t, std::span<std::uint32_t>,
-                          std::uint16_t*);
-template void group_words(std::uint64_t*, std::uint64_t*, index_t, std::span<std::uint64_t>,
-                          std::uint16_t*);
+template void sort_words(std::uint32_t*, std::uint32_t*, std::uint32_t*, index_t);
+template void sort_words(std::uint64_t*, std::uint64_t*, std::uint64_t*, index_t);
+template void group_words(std::uint32_t*, std::uint32_t*, index_t, const grouping<std::uint32_t>&);
+template void group_words(std::uint64_t*, std::uint64_t*, index_t, const grouping<std::uint64_t>&);
 
 }  // namespace stridewise::detail::cpu

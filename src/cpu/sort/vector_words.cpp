@@ -47,14 +47,26 @@ index_t partition(const Word* from, Word* to, index_t size, Word cut) {
   constexpr index_t lanes = hn::MaxLanes(d);
   Word* front = to;
   Word* back = to + size;
-  // With these first, the gap is whole vectors, so what a store spills harms nothing.
-  for (const Word* const end = from + size % lanes; from < end; ++from) {
-    const Word word = *from;
-    *front = back[-1] = word;
-    front += word <= cut;
-    back -= word > cut;
-  }
   const auto bound = hn::Set(d, static_cast<Word>(cut + 1));
+  // With the odd words first, the gap is whole vectors, so what a store spills harms nothing.
+  const index_t odd = size % lanes;
+  if constexpr (lanes > 8) {
+    const auto exists = hn::FirstN(d, odd);
+    const auto words = hn::MaskedLoad(exists, d, from);
+    const auto is_low = hn::And(exists, hn::Lt(words, bound));
+    const auto low_count = static_cast<index_t>(hn::CountTrue(d, is_low));
+    back -= odd - low_count;
+    hn::BlendedStore(hn::Compress(words, is_low), hn::FirstN(d, low_count), d, front);
+    hn::BlendedStore(hn::Compress(words, hn::Not(is_low)), hn::FirstN(d, odd - low_count), d, back);
+    front += low_count;
+  } else {
+    for (const Word word : std::span{from, from + odd}) {
+      *front = back[-1] = word;
+      front += word <= cut;
+      back -= word > cut;
+    }
+  }
+  from += odd;
 #pragma GCC unroll 2
   for (const Word* const end = from + size / lanes * lanes; from < end; from += lanes) {
     const auto words = hn::LoadU(d, from);
@@ -97,7 +109,7 @@ template <class Word>
 struct part {
   Word* words;
   Word* spare;
-  Word* sorted;  ///< One of those two.
+  Word* sorted;  ///< May be one of those two.
   index_t size;
   Word low = 0;
   Word high = std::numeric_limits<Word>::max();
@@ -141,11 +153,14 @@ void quicksort(part<Word> own, int pivots_left) {
 /// Partitions at the middle one of `lasts`, so a bucket that many of them lead to is reached soon.
 /// `begin` is where the part lies among all the words.
 template <class Word>
-void group(const part<Word>& own, std::span<Word> lasts, index_t begin, std::uint16_t* marks) {
+void group(const part<Word>& own, const grouping<Word>& buckets, index_t begin) {
   const auto& [words, spare, sorted, size, low, high] = own;
+  const auto& [lasts, marks, upcoming] = buckets;
   if (size == 0 || lasts.empty()) {
     std::fill_n(marks, lasts.size() + 1, static_cast<std::uint16_t>(begin));
     if (sorted != words) std::copy_n(words, size, sorted);
+    // A few lines after each bucket arrive while the next is partitioned.
+    if (upcoming != nullptr) prefetch_bytes(upcoming, begin * sizeof(Word), size * sizeof(Word));
     return;
   }
   const std::size_t middle = lasts.size() / 2;
@@ -159,21 +174,20 @@ void group(const part<Word>& own, std::span<Word> lasts, index_t begin, std::uin
   } else {
     std::tie(lower, upper) = own.split(cut);
   }
-  group(lower, lasts.first(middle), begin, marks);
-  group(upper, lasts.subspan(middle + 1), begin + lower.size, marks + middle + 1);
+  group(lower, {lasts.first(middle), marks, upcoming}, begin);
+  group(upper, {lasts.subspan(middle + 1), marks + middle + 1, upcoming}, begin + lower.size);
 }
 
 template <class Word>
-void sort_all(Word* words, Word* spare, index_t size) {
+void sort_all(Word* words, Word* spare, Word* sorted, index_t size) {
   const int pivots = 2 * static_cast<int>(std::bit_width(static_cast<std::uint64_t>(size)));
-  quicksort<Word>({words, spare, words, size}, pivots);
+  quicksort<Word>({words, spare, sorted, size}, pivots);
 }
 
 template <class Word>
-void group_all(Word* words, Word* grouped, index_t size, std::span<Word> lasts,
-               std::uint16_t* marks) {
-  group<Word>({words, grouped, grouped, size}, lasts, 0, marks);
-  marks[lasts.size() + 1] = static_cast<std::uint16_t>(size);
+void group_all(Word* words, Word* grouped, index_t size, const grouping<Word>& buckets) {
+  group<Word>({words, grouped, grouped, size}, buckets, 0);
+  buckets.marks[buckets.lasts.size() + 1] = static_cast<std::uint16_t>(size);
 }
 
 // Highway 1.0 cannot export templates.
@@ -195,30 +209,27 @@ HWY_EXPORT(group_32);
 HWY_EXPORT(group_64);
 
 template <class Word>
-void sort_words(Word* words, Word* spare, index_t size) {
+void sort_words(Word* words, Word* spare, Word* sorted, index_t size) {
   if constexpr (sizeof(Word) == 4) {
-    HWY_DYNAMIC_DISPATCH(sort_32)(words, spare, size);
+    HWY_DYNAMIC_DISPATCH(sort_32)(words, spare, sorted, size);
   } else {
-    HWY_DYNAMIC_DISPATCH(sort_64)(words, spare, size);
+    HWY_DYNAMIC_DISPATCH(sort_64)(words, spare, sorted, size);
   }
 }
 
 template <class Word>
-void group_words(Word* words, Word* grouped, index_t size, std::span<Word> lasts,
-                 std::uint16_t* marks) {
+void group_words(Word* words, Word* grouped, index_t size, const grouping<Word>& buckets) {
   if constexpr (sizeof(Word) == 4) {
-    HWY_DYNAMIC_DISPATCH(group_32)(words, grouped, size, lasts, marks);
+    HWY_DYNAMIC_DISPATCH(group_32)(words, grouped, size, buckets);
   } else {
-    HWY_DYNAMIC_DISPATCH(group_64)(words, grouped, size, lasts, marks);
+    HWY_DYNAMIC_DISPATCH(group_64)(words, grouped, size, buckets);
   }
 }
 
-template void sort_words(std::uint32_t*, std::uint32_t*, index_t);
-template void sort_words(std::uint64_t*, std::uint64_t*, index_t);
-template void group_words(std::uint32_t*, std::uint32_t*, index_t, std::span<std::uint32_t>,
-                          std::uint16_t*);
-template void group_words(std::uint64_t*, std::uint64_t*, index_t, std::span<std::uint64_t>,
-                          std::uint16_t*);
+template void sort_words(std::uint32_t*, std::uint32_t*, std::uint32_t*, index_t);
+template void sort_words(std::uint64_t*, std::uint64_t*, std::uint64_t*, index_t);
+template void group_words(std::uint32_t*, std::uint32_t*, index_t, const grouping<std::uint32_t>&);
+template void group_words(std::uint64_t*, std::uint64_t*, index_t, const grouping<std::uint64_t>&);
 
 }  // namespace stridewise::detail::cpu
 #endif

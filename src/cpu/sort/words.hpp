@@ -7,16 +7,28 @@
 
 namespace stridewise::detail::cpu {
 
-// Both work on one thread, on `std::uint32_t` or `std::uint64_t`, and overwrite both arrays, which
-// are equally long.
+// These work on one thread, on `std::uint32_t` or `std::uint64_t`, and overwrite all their arrays,
+// which are equally long.
+
+/// `sorted` may be `words` or `spare`.
+template <class Word>
+void sort_words(Word* words, Word* spare, Word* sorted, index_t size);
 
 template <class Word>
-void sort_words(Word* words, Word* spare, index_t size);
+void sort_words(Word* words, Word* spare, index_t size) {
+  sort_words(words, spare, words, size);
+}
 
-/// Sorts only as far as buckets, each but the last of which ends with a word of `lasts`. Those
-/// ascend, and may repeat. `marks` gets where each bucket begins and the last ends.
+/// Buckets, each but the last of which ends with a word of `lasts`. Those ascend, and may repeat.
 template <class Word>
-void group_words(Word* words, Word* grouped, index_t size, std::span<Word> lasts,
-                 std::uint16_t* marks);
+struct grouping {
+  std::span<Word> lasts;
+  std::uint16_t* marks;  ///< Gets where each bucket begins and the last ends.
+  const Word* upcoming;  ///< If set, as many words from here on are brought into the cache.
+};
+
+/// Sorts only as far as buckets.
+template <class Word>
+void group_words(Word* words, Word* grouped, index_t size, const grouping<Word>& buckets);
 
 }  // namespace stridewise::detail::cpu
