@@ -17,6 +17,9 @@ namespace stridewise::detail::cuda {
 
 inline constexpr unsigned whole_warp = ~0U;
 
+/// Its size is set by the launch.
+extern __shared__ uint4 shared_memory[];
+
 /// Volatile, or the compiler hoists all that every step derives from it out of the kernel's main
 /// loop, and runs out of registers.
 __device__ inline int thread_index() {
@@ -163,6 +166,7 @@ class thread_share {
   /// Each item becomes its own position, counted from `begin`.
   template <class Index, class T>
   __device__ void number(Index begin, T (&items)[Items]) const {
+    // NOLINTNEXTLINE(bugprone-misplaced-widening-cast): an `Index` holds every position.
     unrolled<Items>([&](int item) { items[item] = static_cast<T>(begin + position(item)); });
   }
 

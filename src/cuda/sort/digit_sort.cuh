@@ -75,7 +75,6 @@ template <class Tuning>
 __global__ void __launch_bounds__(Tuning::threads, max_block_threads / Tuning::threads)
     digit_kernel(const __grid_constant__ digit_state state) {
   using key = typename Tuning::key;
-  extern __shared__ uint4 shared_memory[];
   auto& steps = *reinterpret_cast<digit_steps<Tuning>*>(shared_memory);
   const cooperative_groups::grid_group grid = cooperative_groups::this_grid();
   const lane_job& job = state.job;

@@ -31,7 +31,6 @@ union sort_steps {
 template <class Tuning>
 __global__ void __launch_bounds__(block_threads, blocks_per_processor)
     sort_kernel(const __grid_constant__ sort_state state) {
-  extern __shared__ uint4 shared_memory[];
   auto& steps = *reinterpret_cast<sort_steps<Tuning>*>(shared_memory);
   const cooperative_groups::grid_group grid = cooperative_groups::this_grid();
 

@@ -28,7 +28,7 @@ lane_job describe(const sort_job& job) {
 
 /// Whether the digit sort is the quicker even for keys that spread well over buckets.
 bool suits_digits(const sort_job& job) {
-  const auto digits = divide_up(std::bit_width(job.order.mask), digit_bits);
+  const auto digits = divide_up(static_cast<int>(std::bit_width(job.order.mask)), digit_bits);
   if (digits <= 2 || job.shape.length <= longest_for_eight_digits) return true;
   if (job.stable && job.key_size == 4 && job.payload.size <= 4) return true;
   return digits <= 6 && job.shape.length <= longest_for_six_digits;

@@ -26,7 +26,8 @@ class count_chain {
   template <int Batch>
   __device__ std::uint32_t sum_before(int tile, std::uint32_t own) const {
     std::uint32_t before = 0;
-    for (int left = tile; left > 0;) {
+    int left = tile;
+    while (left > 0) {
       std::uint32_t seen[Batch];
       unrolled<Batch>(
           [&](int j) { seen[j] = word(max(left - 1 - j, 0)).load(::cuda::memory_order_relaxed); });

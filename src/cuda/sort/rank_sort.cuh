@@ -92,7 +92,6 @@ class rank_sort {
 template <class Key>
 __global__ void __launch_bounds__(block_threads, 3)
     rank_kernel(const __grid_constant__ lane_job job) {
-  extern __shared__ uint4 shared_memory[];
   reinterpret_cast<rank_sort<Key>*>(shared_memory)->run(job);
 }
 

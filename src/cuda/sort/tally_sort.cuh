@@ -198,7 +198,6 @@ class tally_sort {
 template <class Key>
 __global__ void __launch_bounds__(tally_sort<Key>::threads)
     tally_kernel(const __grid_constant__ tally_state state) {
-  extern __shared__ uint4 shared_memory[];
   reinterpret_cast<tally_sort<Key>*>(shared_memory)->run(state);
 }
 
