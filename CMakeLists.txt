@@ -5,6 +5,7 @@ project(stridewise VERSION 0.1.0 LANGUAGES CXX
 set(STRIDEWISE_CUDA AUTO CACHE STRING "Build the CUDA back end: ON, OFF, or AUTO if nvcc is found")
 set(STRIDEWISE_OPENCL AUTO CACHE STRING "Build the OpenCL back end: ON, OFF, or AUTO if it has headers")
 set(STRIDEWISE_HIGHWAY AUTO CACHE STRING "Sort with SIMD on the CPU: ON, OFF, or AUTO if Highway is found")
+set(STRIDEWISE_MPI AUTO CACHE STRING "Build stridewise::mpi: ON, OFF, or AUTO if MPI 3.1 is found")
 set(STRIDEWISE_CLI ${PROJECT_IS_TOP_LEVEL} CACHE STRING
     "Build the stridewise command: ON, OFF, or AUTO if CLI11 is found")
 option(STRIDEWISE_PYTHON "Build the Python package, which needs nanobind" OFF)
@@ -23,6 +24,7 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 include(GNUInstallDirs)
 include(cmake/cuda.cmake)
 include(cmake/highway.cmake)
+include(cmake/mpi.cmake)
 include(cmake/opencl.cmake)
 include(cmake/warnings.cmake)
 

@@ -13,6 +13,12 @@ if(TARGET hwy::hwy_contrib)
   target_link_libraries(cpu_benchmark PRIVATE stridewise hwy::hwy_contrib OpenMP::OpenMP_CXX)
 endif()
 
+if(STRIDEWISE_HAS_MPI)
+  add_executable(mpi_benchmark mpi.cpp)
+  stridewise_own_target(mpi_benchmark)
+  target_link_libraries(mpi_benchmark PRIVATE stridewise::mpi)
+endif()
+
 find_package(CLI11 2.1 REQUIRED)
 
 if(STRIDEWISE_HAS_OPENCL)

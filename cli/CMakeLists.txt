@@ -7,10 +7,23 @@ elseif(NOT CLI11_FOUND)
                       "To build the library alone, pass -DSTRIDEWISE_CLI=OFF.")
 endif()
 
-add_executable(stridewise_cli
-  arguments.cpp bench.cpp devices.cpp fields.cpp input.cpp main.cpp placement.cpp sort.cpp top_k.cpp)
-stridewise_own_target(stridewise_cli)
-set_target_properties(stridewise_cli PROPERTIES
-  OUTPUT_NAME stridewise INSTALL_RPATH "$ORIGIN/../${CMAKE_INSTALL_LIBDIR}")
-target_compile_definitions(stridewise_cli PRIVATE STRIDEWISE_VERSION="${PROJECT_VERSION}")
-target_link_libraries(stridewise_cli PRIVATE stridewise_npy CLI11::CLI11)
+add_library(stridewise_cli_parts STATIC
+  arguments.cpp command_line.cpp fields.cpp placement.cpp program.cpp)
+stridewise_own_target(stridewise_cli_parts)
+target_compile_definitions(stridewise_cli_parts PRIVATE STRIDEWISE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(stridewise_cli_parts PUBLIC stridewise_file_sort PRIVATE CLI11::CLI11)
+
+function(add_command target name)
+  add_executable(${target} ${ARGN})
+  stridewise_own_target(${target})
+  set_target_properties(${target} PROPERTIES
+    OUTPUT_NAME ${name} INSTALL_RPATH "$ORIGIN/../${CMAKE_INSTALL_LIBDIR}")
+  target_link_libraries(${target} PRIVATE stridewise_cli_parts)
+endfunction()
+
+add_command(stridewise_cli stridewise
+  bench.cpp devices.cpp input.cpp main.cpp progress_line.cpp sort.cpp top_k.cpp)
+if(STRIDEWISE_HAS_MPI)
+  add_command(stridewise_mpi_cli stridewise-mpi mpi_main.cpp)
+  target_link_libraries(stridewise_mpi_cli PRIVATE stridewise_mpi_file_sort)
+endif()

@@ -1,6 +1,10 @@
 #include "arguments.hpp"
 
+#include "file_sort/budget.hpp"
+
+#include <cctype>
 #include <charconv>
+#include <cmath>
 #include <string>
 
 namespace stridewise::cli {
@@ -16,8 +20,8 @@ constexpr dtype named_types[] = {
   throw argument_error(std::string{"'"}.append(text) + "' is not " + wanted);
 }
 
-template <class Integer>
-bool read_integer(std::string_view digits, Integer& value) {
+template <class Number>
+bool read_number(std::string_view digits, Number& value) {
   const auto [end, problem] = std::from_chars(digits.begin(), digits.end(), value);
   return problem == std::errc{} && end == digits.end();
 }
@@ -41,14 +45,39 @@ bool remove_suffix(std::string_view& text, std::string_view suffix) {
 
 index_t parse_count(std::string_view text) {
   index_t count = 0;
-  if (!read_integer(text, count) || count < 0) refuse(text, "a whole number from 0 to 2^63 - 1");
+  if (!read_number(text, count) || count < 0) refuse(text, "a whole number from 0 to 2^63 - 1");
   return count;
+}
+
+index_t parse_memory(std::string_view text) {
+  std::string lower{text};
+  for (char& letter : lower)
+    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  std::string_view number = lower;
+  double unit = 1;
+  for (int power = 1; const std::string letter : {"k", "m", "g", "t"}) {
+    if (remove_suffix(number, letter) || remove_suffix(number, letter + "ib")) {
+      unit = std::pow(1024, power);
+    } else if (remove_suffix(number, letter + "b")) {
+      unit = std::pow(1000, power);
+    }
+    if (unit > 1) break;
+    ++power;
+  }
+  double amount = 0;
+  if (!read_number(number, amount) || !(amount * unit < 0x1p63)) {
+    refuse(text, "an amount of memory, such as 500000000, 512M or 1.5G");
+  }
+  if (amount * unit < file_sort::least_cap) {
+    refuse(text, "enough; the least is " + std::to_string(file_sort::least_cap >> 20) + "M");
+  }
+  return static_cast<index_t>(amount * unit);
 }
 
 std::vector<index_t> parse_shape(std::string_view text) {
   std::vector<index_t> shape;
   for (const std::string_view part : split(text, ',')) {
-    if (!read_integer(part, shape.emplace_back()) || shape.back() < 0) {
+    if (!read_number(part, shape.emplace_back()) || shape.back() < 0) {
       refuse(text, "a list of extents, such as 480,640");
     }
   }
@@ -58,7 +87,7 @@ std::vector<index_t> parse_shape(std::string_view text) {
 bit_range parse_bits(std::string_view text) {
   const std::vector<std::string_view> ends = split(text, ':');
   bit_range bits;
-  if (ends.size() != 2 || !read_integer(ends[0], bits.begin) || !read_integer(ends[1], bits.end)) {
+  if (ends.size() != 2 || !read_number(ends[0], bits.begin) || !read_number(ends[1], bits.end)) {
     refuse(text, "BEGIN:END, such as 0:16");
   }
   return bits;

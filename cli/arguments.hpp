@@ -10,6 +10,8 @@
 namespace stridewise::cli {
 
 index_t parse_count(std::string_view text);
+/// A number, perhaps with a fraction and a unit.
+index_t parse_memory(std::string_view text);
 std::vector<index_t> parse_shape(std::string_view text);
 bit_range parse_bits(std::string_view text);
 nan_position parse_nans(std::string_view text);

@@ -85,7 +85,9 @@ void bench_keys(queue& q, index_t size) {
 
 }  // namespace
 
-void bench(device where, index_t size) {
+void carry_out(const bench_request& request) {
+  const device where = request.device ? *request.device : device::best();
+  const index_t size = request.size;
   queue q{where};
   std::cout << size << " keys on " << where.id() << " (" << where.name() << "), median of 7\n";
   bench_keys<std::uint32_t>(q, size);

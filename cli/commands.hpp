@@ -6,16 +6,19 @@
 
 #include <algorithm>
 #include <optional>
-#include <stdexcept>
 #include <string>
 #include <vector>
 
 namespace stridewise::cli {
 
-/// The command line asks for something that makes no sense; the exit status is 2.
-class usage_error : public std::runtime_error {
+// Exit statuses.
+inline constexpr int failure = 1;
+inline constexpr int wrong_call = 2;
+
+/// The command line asks for something that makes no sense.
+class usage_error : public argument_error {
  public:
-  using std::runtime_error::runtime_error;
+  using argument_error::argument_error;
 };
 
 /// Calls `work`, whose files have passed their checks, so that what the library refuses is an
@@ -35,6 +38,8 @@ inline std::string printable(std::string text) {
   return text;
 }
 
+std::string in_binary_units(index_t bytes);
+
 /// What every command that turns one file into another is told.
 struct file_request {
   std::string input;
@@ -42,9 +47,10 @@ struct file_request {
   npy::raw_layout raw;
   std::string output;
   int axis = -1;
-  nan_position nans = nan_position::last;
   dtype index_type = dtype::int64;
   std::optional<stridewise::device> device;
+  std::optional<index_t> memory;
+  std::optional<std::string> temporary_folder;
 };
 
 struct field_choice {
@@ -53,23 +59,44 @@ struct field_choice {
   std::optional<stridewise::order> order;
 };
 
-struct sort_request : file_request {
-  bool writes_indices = false;
+struct order_request {
   stridewise::order order = stridewise::order::ascending;
+  nan_position nans = nan_position::last;
   bit_range bits;
-  std::optional<std::string> segments;
   std::vector<field_choice> by;
+};
+
+struct sort_request : file_request, order_request {
+  bool writes_indices = false;
+  std::optional<std::string> segments;
 };
 
 struct top_k_request : file_request {
   index_t k = 0;
   stridewise::order order = stridewise::order::descending;
+  nan_position nans = nan_position::last;
   std::optional<std::string> indices;
 };
 
-void list_devices(bool as_json);
-void sort_file(const sort_request& request);
-void top_k_file(const top_k_request& request);
-void bench(device where, index_t size);
+struct devices_request {
+  bool as_json = false;
+};
+
+struct bench_request {
+  std::optional<stridewise::device> device;
+  index_t size = index_t{1} << 24;
+};
+
+struct mpi_sort_request : order_request {
+  std::string input;
+  std::string output;
+  std::string device;
+  bool verbose = false;
+};
+
+void carry_out(const devices_request& request);
+void carry_out(const sort_request& request);
+void carry_out(const top_k_request& request);
+void carry_out(const bench_request& request);
 
 }  // namespace stridewise::cli

@@ -29,13 +29,6 @@ void print_json(device listed) {
             << "}}";
 }
 
-std::string in_binary_units(index_t bytes) {
-  if (bytes < 1 << 30) return std::to_string(bytes >> 20) + " MiB";
-  std::ostringstream text;
-  text << std::fixed << std::setprecision(1) << static_cast<double>(bytes) / (1 << 30) << " GiB";
-  return text.str();
-}
-
 std::string describe_grid(const device_limits& limits) {
   if (limits.max_group_count[0] == INT64_MAX) return "any number of groups";
   return "up to " + join(limits.max_group_count, limits.max_dimensions, " x ") + " groups";
@@ -58,8 +51,15 @@ void print_text(device listed) {
 
 }  // namespace
 
-void list_devices(bool as_json) {
-  if (!as_json) {
+std::string in_binary_units(index_t bytes) {
+  if (bytes < 1 << 30) return std::to_string(bytes >> 20) + " MiB";
+  std::ostringstream text;
+  text << std::fixed << std::setprecision(1) << static_cast<double>(bytes) / (1 << 30) << " GiB";
+  return text.str();
+}
+
+void carry_out(const devices_request& request) {
+  if (!request.as_json) {
     for (const device listed : device::all()) print_text(listed);
     return;
   }

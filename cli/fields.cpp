@@ -1,7 +1,5 @@
 #include "fields.hpp"
 
-#include "commands.hpp"
-
 #include <string_view>
 
 namespace stridewise::cli {
@@ -42,8 +40,7 @@ void list_keys(const npy::element& record, const std::string& prefix, std::strin
   }
 }
 
-}  // namespace
-
+/// Names the fields of a record that can be keys, for a message.
 std::string describe_key_fields(const npy::element& record) {
   std::string list;
   list_keys(record, "", list);
@@ -51,9 +48,8 @@ std::string describe_key_fields(const npy::element& record) {
                       : "the fields that can be keys are " + printable(list);
 }
 
-npy::contents extract_key(const npy::contents& records, const std::string& path,
-                          const std::string& name) {
-  const npy::header& head = records.head();
+file_sort::key_field find_key(const npy::element& head, const std::string& path,
+                              const std::string& name) {
   if (head.fields.empty()) {
     throw usage_error("--by: " + path + " holds " + std::string{name_of(head.type)} +
                       ", not records");
@@ -67,7 +63,24 @@ npy::contents extract_key(const npy::contents& records, const std::string& path,
     throw usage_error("--by: field '" + name + "' of " + path + " holds " + field->refusal + "; " +
                       describe_key_fields(head));
   }
-  return records.extract(*field, offset);
+  return {*field, offset};
+}
+
+}  // namespace
+
+file_sort::ordering ordering_of(const npy::element& elements, const std::string& path,
+                                const order_request& request) {
+  file_sort::ordering found{{}, request.nans, request.bits};
+  for (const field_choice& field : request.by) {
+    found.keys.push_back(find_key(elements, path, field.name));
+    found.keys.back().order = field.order.value_or(request.order);
+  }
+  if (!found.keys.empty()) return found;
+  if (!elements.fields.empty()) {
+    throw error(path + ": holds records, so it needs --by; " + describe_key_fields(elements));
+  }
+  found.keys.push_back({elements, 0, request.order});
+  return found;
 }
 
 }  // namespace stridewise::cli

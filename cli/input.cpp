@@ -1,5 +1,6 @@
 #include "input.hpp"
 
+#include "file_sort/budget.hpp"
 #include "npy/raw.hpp"
 
 namespace stridewise::cli {
@@ -23,13 +24,19 @@ void check_raw(const npy::raw_layout& raw, bool written_back) {
 
 }  // namespace
 
-npy::contents load_input(const file_request& request, bool written_back) {
-  const bool raw = request.raw.type.type != dtype::opaque;
-  if (raw) check_raw(request.raw, written_back);
-  npy::contents input =
-      raw ? npy::load_raw(request.input, request.raw) : npy::contents::load(request.input);
+std::unique_ptr<npy::reader> open_input(const file_request& request, bool written_back) {
+  std::unique_ptr<npy::reader> input;
+  if (request.raw.type.type == dtype::opaque) {
+    input = std::make_unique<npy::npy_reader>(request.input);
+  } else {
+    check_raw(request.raw, written_back);
+    // What stays in memory is no longer free for the sort.
+    const npy::waiting_room room{file_sort::host_budget(request.memory) / 16,
+                                 [&] { return temporary_folder(request); }};
+    input = npy::open_raw(request.input, request.raw, room);
+  }
 
-  const int rank = input.view().rank();
+  const auto rank = static_cast<int>(input->head().shape.size());
   if (rank == 0) throw error(request.input + ": holds one element, with no axis to sort");
   if (request.axis < -rank || request.axis >= rank) {
     throw usage_error("axis " + std::to_string(request.axis) + " is out of range for " +
@@ -39,18 +46,35 @@ npy::contents load_input(const file_request& request, bool written_back) {
   return input;
 }
 
-npy::contents load_offsets(const std::string& path) {
-  npy::contents offsets = npy::contents::load(path);
-  const any_view view = offsets.view();
-  const std::string type{view.dtype() == dtype::opaque ? "records" : name_of(view.dtype())};
+int axis_of(const file_request& request, const npy::header& input) {
+  return request.axis + (request.axis < 0 ? static_cast<int>(input.shape.size()) : 0);
+}
+
+std::unique_ptr<npy::reader> open_offsets(const sort_request& request, const npy::header& input) {
+  if (!request.segments) return nullptr;
+  const std::string& path = *request.segments;
+  auto offsets = std::make_unique<npy::npy_reader>(path);
+  const npy::header& head = offsets->head();
+  const std::string type{head.type == dtype::opaque ? "records" : name_of(head.type)};
   if (!type.starts_with("int") && !type.starts_with("uint")) {
     throw error(path + ": holds " + type + ", but offsets must be integers");
   }
-  if (view.rank() != 1) {
-    throw error(path + ": has " + std::to_string(view.rank()) + " axes, but offsets need 1");
+  if (head.shape.size() != 1) {
+    throw error(path + ": has " + std::to_string(head.shape.size()) + " axes, but offsets need 1");
   }
-  if (view.empty()) throw error(path + ": holds no offsets, but n segments need n + 1");
+  if (head.shape[0] == 0) throw error(path + ": holds no offsets, but n segments need n + 1");
+  if (input.shape.size() != 1) {
+    throw usage_error("--segments needs an input with one axis, but " + request.input + " has " +
+                      std::to_string(input.shape.size()));
+  }
   return offsets;
+}
+
+std::filesystem::path temporary_folder(const file_request& request) {
+  if (request.temporary_folder) return *request.temporary_folder;
+  const auto beside =
+      npy::naming(request.output, [&] { return npy::folder_of_output(request.output); });
+  return beside ? *beside : std::filesystem::temp_directory_path();
 }
 
 }  // namespace stridewise::cli

@@ -1,17 +1,24 @@
 #pragma once
 
 #include "commands.hpp"
-#include "npy/npy.hpp"
+#include "npy/reader.hpp"
 
-#include <string>
+#include <filesystem>
+#include <memory>
 
 namespace stridewise::cli {
 
-/// Reads the input, and checks that it has the request's axis. If `written_back`, its elements go
+/// Opens the input, and checks that it has the request's axis. If `written_back`, its elements go
 /// to the output, so `.npy` must have a type for them.
-npy::contents load_input(const file_request& request, bool written_back);
+std::unique_ptr<npy::reader> open_input(const file_request& request, bool written_back);
 
-/// Reads the offsets of segments. Only the sort checks their values.
-npy::contents load_offsets(const std::string& path);
+/// Counted from 0.
+int axis_of(const file_request& request, const npy::header& input);
+
+/// Opens the offsets of segments, if there are any. Only the sort checks their values.
+std::unique_ptr<npy::reader> open_offsets(const sort_request& request, const npy::header& input);
+
+/// Unless one is asked for, that of the output: the system's own is often memory.
+std::filesystem::path temporary_folder(const file_request& request);
 
 }  // namespace stridewise::cli

@@ -1,4 +1,5 @@
 #include "commands.hpp"
+#include "file_sort/resident.hpp"
 #include "input.hpp"
 #include "npy/npy.hpp"
 #include "placement.hpp"
@@ -8,10 +9,12 @@
 namespace stridewise::cli {
 namespace {
 
+using file_sort::resident;
+
 npy::header header_of_values(const npy::contents& keys, const top_k_request& request) {
   npy::header head = keys.head();
   if (!head.fields.empty()) throw error(request.input + ": holds records, but top-k needs numbers");
-  index_t& length = head.shape[request.axis + (request.axis < 0 ? std::ssize(head.shape) : 0)];
+  index_t& length = head.shape[axis_of(request, head)];
   if (request.k > length) {
     throw usage_error("-k: " + std::to_string(request.k) + " is more than the " +
                       std::to_string(length) + " keys along axis " + std::to_string(request.axis) +
@@ -23,11 +26,11 @@ npy::header header_of_values(const npy::contents& keys, const top_k_request& req
 
 }  // namespace
 
-void top_k_file(const top_k_request& request) {
+void carry_out(const top_k_request& request) {
   if (request.indices && npy::same_file(request.output, *request.indices)) {
     throw usage_error("--indices: " + *request.indices + " is the same file as the output");
   }
-  const npy::contents keys = load_input(request, true);
+  const npy::contents keys = open_input(request, true)->read_all();
   const npy::contents values{header_of_values(keys, request)};
   const npy::contents indices{{npy::number(request.index_type), values.head().shape}};
 

@@ -5,9 +5,16 @@ install(TARGETS stridewise EXPORT stridewise_targets)
 install(DIRECTORY include/ TYPE INCLUDE)
 install(EXPORT stridewise_targets NAMESPACE stridewise:: FILE stridewise-targets.cmake
         DESTINATION ${package_dir})
-if(STRIDEWISE_HAS_COMMAND)
-  install(TARGETS stridewise_cli)
+if(STRIDEWISE_HAS_MPI)
+  install(TARGETS stridewise_mpi EXPORT stridewise_mpi_targets)
+  install(EXPORT stridewise_mpi_targets NAMESPACE stridewise:: FILE stridewise-mpi-targets.cmake
+          DESTINATION ${package_dir})
 endif()
+foreach(command stridewise_cli stridewise_mpi_cli)
+  if(TARGET ${command})
+    install(TARGETS ${command})
+  endif()
+endforeach()
 
 configure_package_config_file(cmake/stridewise-config.cmake.in stridewise-config.cmake
                               INSTALL_DESTINATION ${package_dir})

@@ -2,10 +2,10 @@ find_package(OpenMP REQUIRED COMPONENTS CXX)
 
 add_library(stridewise
   core/argsort_by.cpp core/arithmetic.cpp core/checks.cpp core/copy.cpp core/copy_jobs.cpp
-  core/device.cpp core/fault.cpp core/fill.cpp core/host_copy.cpp core/index_box.cpp
-  core/key_order.cpp core/lanes.cpp core/launch.cpp core/memory.cpp core/nd_range.cpp
-  core/overlap.cpp core/pipeline.cpp core/queue.cpp core/radix_sorter.cpp core/reduce.cpp
-  core/scalar.cpp core/scan.cpp core/sort.cpp core/sort_checks.cpp core/sort_steps.cpp
+  core/device.cpp core/fault.cpp core/fill.cpp core/host_copy.cpp core/host_order.cpp
+  core/index_box.cpp core/key_order.cpp core/lanes.cpp core/launch.cpp core/memory.cpp
+  core/nd_range.cpp core/overlap.cpp core/pipeline.cpp core/queue.cpp core/radix_sorter.cpp
+  core/reduce.cpp core/scalar.cpp core/scan.cpp core/sort.cpp core/sort_checks.cpp core/sort_steps.cpp
   core/take_along_axis.cpp core/threads.cpp core/tiling.cpp core/top_k.cpp
   cpu/backend.cpp cpu/patches.cpp cpu/reduce.cpp cpu/scan.cpp cpu/sort.cpp
   cpu/sort/classifier.cpp cpu/sort/distribution.cpp)
@@ -64,9 +64,33 @@ if(STRIDEWISE_HAS_OPENCL)
   target_link_libraries(stridewise PRIVATE ${CMAKE_DL_LIBS})
 endif()
 
-# For the command and the benchmarks; it is not installed.
+if(STRIDEWISE_HAS_MPI)
+  add_library(stridewise_mpi
+    mpi/exchange.cpp mpi/group.cpp mpi/merge.cpp mpi/sequence.cpp mpi/share.cpp mpi/sort.cpp
+    mpi/splitters.cpp)
+  add_library(stridewise::mpi ALIAS stridewise_mpi)
+  stridewise_own_target(stridewise_mpi)
+  set_target_properties(stridewise_mpi PROPERTIES
+    EXPORT_NAME mpi POSITION_INDEPENDENT_CODE ON VERSION ${PROJECT_VERSION} INSTALL_RPATH $ORIGIN)
+  target_include_directories(stridewise_mpi PRIVATE .)
+  target_link_libraries(stridewise_mpi PUBLIC stridewise MPI::MPI_CXX PRIVATE OpenMP::OpenMP_CXX)
+endif()
+
+# These two are for the commands and the benchmarks, and are not installed.
 add_library(stridewise_npy STATIC EXCLUDE_FROM_ALL
-  npy/element.cpp npy/file.cpp npy/header.cpp npy/literal.cpp npy/npy.cpp npy/raw.cpp)
+  npy/element.cpp npy/file.cpp npy/header.cpp npy/literal.cpp npy/npy.cpp npy/raw.cpp
+  npy/reader.cpp npy/scratch_file.cpp npy/temporary.cpp)
 stridewise_own_target(stridewise_npy)
 target_include_directories(stridewise_npy PUBLIC .)
 target_link_libraries(stridewise_npy PUBLIC stridewise)
+
+add_library(stridewise_file_sort STATIC EXCLUDE_FROM_ALL
+  file_sort/budget.cpp file_sort/in_memory.cpp file_sort/in_pieces.cpp file_sort/merge_sort.cpp
+  file_sort/numbered_keys.cpp file_sort/resident.cpp file_sort/sort.cpp file_sort/transpose.cpp)
+stridewise_own_target(stridewise_file_sort)
+target_link_libraries(stridewise_file_sort PUBLIC stridewise_npy OpenMP::OpenMP_CXX)
+if(STRIDEWISE_HAS_MPI)
+  add_library(stridewise_mpi_file_sort STATIC EXCLUDE_FROM_ALL file_sort/across_ranks.cpp)
+  stridewise_own_target(stridewise_mpi_file_sort)
+  target_link_libraries(stridewise_mpi_file_sort PUBLIC stridewise_file_sort stridewise_mpi)
+endif()

@@ -78,6 +78,14 @@ if(STRIDEWISE_HAS_CUDA)
   set_tests_properties(package.brings_the_flags_that_nvcc_needs PROPERTIES FIXTURES_REQUIRED installed)
 endif()
 
+if(STRIDEWISE_HAS_MPI)
+  # They let Open MPI start more ranks than there are cores, in a container too.
+  set(mpi_settings OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+      OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
+      OMPI_MCA_hwloc_base_binding_policy=none OMPI_MCA_mpi_yield_when_idle=1)
+  add_subdirectory(mpi)
+endif()
+
 function(has_test_modules result python)
   execute_process(COMMAND ${python} -c "import numpy, pytest" RESULT_VARIABLE failed ERROR_QUIET)
   if(failed)
@@ -101,6 +109,10 @@ if(STRIDEWISE_HAS_COMMAND)
   set(cli_settings STRIDEWISE=$<TARGET_FILE:stridewise_cli>)
   if(TARGET stand_in_loader)
     list(APPEND cli_settings STAND_IN_FOLDER=$<TARGET_FILE_DIR:stand_in_loader>)
+  endif()
+  if(STRIDEWISE_HAS_MPI)
+    list(APPEND cli_settings ${mpi_settings} MPIEXEC=${MPIEXEC_EXECUTABLE}
+                             STRIDEWISE_MPI=$<TARGET_FILE:stridewise_mpi_cli>)
   endif()
   add_python_tests(cli ${cli_settings})
 endif()

@@ -1,5 +1,6 @@
 // Several keys are packed into words of up to 64 bits, which are sorted from the last to the first.
 
+#include "core/host_order.hpp"
 #include "core/lanes.hpp"
 #include "core/sort_checks.hpp"
 #include "core/sort_steps.hpp"
@@ -31,16 +32,10 @@ class code_list {
 
   pack_step packing(std::size_t place, index_t word_size, index_t bytes_below) const {
     const sort_key& key = keys_[place / 2];
-    pack_step step{.order = {},
-                   .code_size = size(place),
-                   .nans_last = key.nans == nan_position::last,
-                   .word_size = word_size,
-                   .shift = static_cast<int>(8 * bytes_below)};
-    if (is_complex(place)) {
-      step.choice = place % 2 == 0 ? pack_step::first_of_two : pack_step::second_of_two;
-    }
-    const dtype type = is_complex(place) ? key.view.real().dtype() : key.view.dtype();
-    step.order = make_key_order(type, {.order = key.order, .nans = key.nans});
+    pack_step step =
+        packing_of(key.view.dtype(), {.order = key.order, .nans = key.nans}, place % 2);
+    step.word_size = word_size;
+    step.shift = static_cast<int>(8 * bytes_below);
     return step;
   }
 

@@ -6,6 +6,7 @@
 
 #include <stridewise/detail/layout.hpp>
 
+#include <algorithm>
 #include <type_traits>
 
 namespace stridewise::detail {
@@ -14,6 +15,10 @@ namespace stridewise::detail {
 struct stretch {
   index_t begin;
   index_t end;
+
+  index_t size() const { return end - begin; }
+  /// The nearest position within it or at its end, counted from its start.
+  index_t local(index_t position) const { return std::clamp(position, begin, end) - begin; }
 
   STRIDEWISE_HOST_DEVICE bool fits(index_t length) const {
     return 0 <= begin && begin <= end && end <= length;

@@ -9,12 +9,6 @@
 namespace stridewise::detail {
 namespace {
 
-segment_offsets describe_offsets(const any_const_view& offsets) {
-  const index_t count = offsets.size() - 1;
-  return {layout_of(offsets).origin, count > 0 ? offsets.byte_stride(0) : 0, offsets.element_size(),
-          kind_of(offsets.dtype()) == number_kind::signed_, count};
-}
-
 /// The views that a back end sorts.
 struct sort_operands {
   any_const_view keys;
@@ -33,10 +27,9 @@ sort_job make_job(const sort_call& call, const sort_operands& views) {
   job.kept = std::exchange(job.shape.length, views.keys.extent(call.options.axis));
   if (call.options.segments) job.segments = describe_offsets(*call.options.segments);
 
-  const bit_range bits = call.options.bits;
   job.key_size = views.keys.element_size();
   job.order = make_key_order(views.keys.dtype(), call.options);
-  job.stable = call.indices || call.values || bits.begin > 0 || bits.end < 8 * job.key_size;
+  job.stable = is_stable(call);
   if (views.payload) {
     const index_t size = views.payload->element_size();
     const index_t word = layout_of(*views.payload).alignment(size);
@@ -161,6 +154,17 @@ void sort_large_values(pipeline work, const sort_call& call, const any_view& val
 }
 
 }  // namespace
+
+segment_offsets describe_offsets(const any_const_view& offsets) {
+  const index_t count = offsets.size() - 1;
+  return {layout_of(offsets).origin, count > 0 ? offsets.byte_stride(0) : 0, offsets.element_size(),
+          kind_of(offsets.dtype()) == number_kind::signed_, count};
+}
+
+bool is_stable(const sort_call& call) {
+  const bit_range bits = call.options.bits;
+  return call.indices || call.values || bits.begin > 0 || bits.end < 8 * call.keys.element_size();
+}
 
 void sort_steps(pipeline work, sort_call call) {
   if (call.keys.empty()) return check_offsets_of_nothing(work, call.options.segments);

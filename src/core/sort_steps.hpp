@@ -12,6 +12,11 @@
 
 namespace stridewise::detail {
 
+segment_offsets describe_offsets(const any_const_view& offsets);
+
+/// Whether real keys that tie keep their input order. If not, they follow their codes.
+bool is_stable(const sort_call& call);
+
 /// Any sort. Complex keys and large values go through indices.
 void sort_steps(pipeline work, sort_call call);
 

@@ -8,7 +8,6 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
-#include <random>
 #include <string>
 #include <system_error>
 
@@ -16,11 +15,6 @@ namespace stridewise::npy {
 namespace {
 
 namespace fs = std::filesystem;
-
-[[noreturn]] void fail(const char* doing) {
-  const std::string reason = std::generic_category().message(errno);
-  throw error(std::string{doing} + ": " + reason);
-}
 
 /// Where a chain of links ends, whether or not a file is there.
 fs::path follow_links(fs::path path) {
@@ -44,7 +38,35 @@ bool find_output(const fs::path& path, struct stat& status) {
   return false;
 }
 
+bool is_written_directly(const struct stat& existing) {
+  return is_standard_output(existing) || !S_ISREG(existing.st_mode);
+}
+
+template <class Move, class Byte>
+void move_at(Move move, const char* doing, int descriptor, index_t offset, Byte* bytes,
+             index_t size) {
+  for (index_t done = 0; done < size;) {
+    const ssize_t moved = move(descriptor, bytes + done, size - done, offset + done);
+    if (moved == 0) throw error(std::string{doing} + ": it ends too soon");
+    if (moved < 0 && errno != EINTR) fail(doing);
+    done += std::max<ssize_t>(moved, 0);
+  }
+}
+
 }  // namespace
+
+void fail(const char* doing) {
+  const std::string reason = std::generic_category().message(errno);
+  throw error(std::string{doing} + ": " + reason);
+}
+
+void read_at(int descriptor, index_t offset, void* to, index_t size) {
+  move_at(pread, "cannot read", descriptor, offset, static_cast<char*>(to), size);
+}
+
+void write_at(int descriptor, index_t offset, const void* from, index_t size) {
+  move_at(pwrite, "cannot write", descriptor, offset, static_cast<const char*>(from), size);
+}
 
 input_file::input_file(const fs::path& path) : file_(std::fopen(path.c_str(), "rb")) {
   if (!file_) fail("cannot open");
@@ -79,9 +101,9 @@ std::optional<index_t> input_file::remaining() const {
 output_file::output_file(const fs::path& path) {
   struct stat existing{};
   const bool exists = find_output(path, existing);
-  const bool inherited = exists && is_standard_output(existing);
-  if (inherited || (exists && !S_ISREG(existing.st_mode))) {
-    file_.reset(inherited ? fdopen(dup(STDOUT_FILENO), "wb") : std::fopen(path.c_str(), "wb"));
+  if (exists && is_written_directly(existing)) {
+    file_.reset(is_standard_output(existing) ? fdopen(dup(STDOUT_FILENO), "wb")
+                                             : std::fopen(path.c_str(), "wb"));
     if (!file_) fail("cannot write");
     return;
   }
@@ -89,16 +111,10 @@ output_file::output_file(const fs::path& path) {
 
   // A link keeps pointing at the file that it names.
   target_ = follow_links(path);
-  const fs::path temporary =
-      target_.parent_path() / (".stridewise-" + std::to_string(std::random_device{}()));
-  file_.reset(std::fopen(temporary.c_str(), "wbx"));
+  temporary_ = std::make_unique<temporary>(target_.parent_path());
+  file_.reset(fdopen(dup(temporary_->descriptor()), "wb"));
   if (!file_) fail("cannot write");
-  temporary_ = temporary;
-  if (exists) fchmod(fileno(file_.get()), existing.st_mode & 0777U);
-}
-
-output_file::~output_file() {
-  if (!temporary_.empty()) unlink(temporary_.c_str());
+  if (exists) fchmod(temporary_->descriptor(), existing.st_mode & 0777U);
 }
 
 void output_file::write(const void* from, index_t size) {
@@ -108,15 +124,26 @@ void output_file::write(const void* from, index_t size) {
 void output_file::close() {
   if (std::fflush(file_.get()) != 0) fail("cannot write");
   // The target may be the only copy of the data, so the new one reaches the disk first.
-  if (!temporary_.empty() && fsync(fileno(file_.get())) != 0) fail("cannot write");
+  if (temporary_ && fsync(fileno(file_.get())) != 0) fail("cannot write");
   file_.reset();
 }
 
 void output_file::commit() {
   if (file_) close();
-  if (temporary_.empty()) return;
-  if (std::rename(temporary_.c_str(), target_.c_str()) != 0) fail("cannot write");
-  temporary_.clear();
+  if (temporary_) temporary_->move_to(target_);
+}
+
+void write_into(const fs::path& path, index_t offset, const void* from, index_t size) {
+  const std::unique_ptr<std::FILE, file_closer> file{std::fopen(path.c_str(), "r+b")};
+  if (!file) fail("cannot write");
+  write_at(fileno(file.get()), offset, from, size);
+  if (fsync(fileno(file.get())) != 0) fail("cannot write");
+}
+
+std::optional<fs::path> folder_of_output(const fs::path& path) {
+  struct stat existing{};
+  if (find_output(path, existing) && is_written_directly(existing)) return {};
+  return fs::absolute(follow_links(path)).parent_path();
 }
 
 bool same_file(const fs::path& one, const fs::path& other) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "npy/temporary.hpp"
+
 #include <stridewise/config.hpp>
 #include <stridewise/error.hpp>
 
@@ -11,6 +13,13 @@
 // Failures throw `error`, with the system's reason.
 
 namespace stridewise::npy {
+
+/// Gives the reason that `errno` holds.
+[[noreturn]] void fail(const char* doing);
+
+/// Each moves all of its bytes, wherever the descriptor stands.
+void read_at(int descriptor, index_t offset, void* to, index_t size);
+void write_at(int descriptor, index_t offset, const void* from, index_t size);
 
 struct file_closer {
   void operator()(std::FILE* file) const { static_cast<void>(std::fclose(file)); }
@@ -37,20 +46,25 @@ class input_file {
 class output_file {
  public:
   explicit output_file(const std::filesystem::path& path);
-  output_file(const output_file&) = delete;
-  output_file& operator=(const output_file&) = delete;
-  ~output_file();
 
   void write(const void* from, index_t size);
   /// Ends the writing, so that all that is left for `commit` is to rename.
   void close();
+  /// A path through which other processes may add to a file that is not written directly.
+  const std::filesystem::path& temporary_name() { return temporary_->name(); }
   void commit();
 
  private:
   std::filesystem::path target_;
-  std::filesystem::path temporary_;
+  std::unique_ptr<temporary> temporary_;
   std::unique_ptr<std::FILE, file_closer> file_;
 };
+
+/// Writes into a file that exists, and waits for the disk.
+void write_into(const std::filesystem::path& path, index_t offset, const void* from, index_t size);
+
+/// The folder in which an `output_file` at `path` will appear, unless it is written directly.
+std::optional<std::filesystem::path> folder_of_output(const std::filesystem::path& path);
 
 /// Whether writing to one would overwrite the other, whether or not it exists yet.
 bool same_file(const std::filesystem::path& one, const std::filesystem::path& other);

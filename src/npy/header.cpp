@@ -74,7 +74,7 @@ header read_header(input_file& file) {
   return head;
 }
 
-void write_header(output_file& file, const header& head) {
+index_t write_header(output_file& file, const header& head) {
   if (head.descr.empty()) throw error(".npy has no type for " + std::string{name_of(head.type)});
   std::string text = "{'descr': " + head.descr + ", 'fortran_order': ";
   text += head.fortran_order ? "True, 'shape': (" : "False, 'shape': (";
@@ -87,7 +87,8 @@ void write_header(output_file& file, const header& head) {
   text.append(63 - (start.size() + length_bytes(version) + text.size()) % 64, ' ') += '\n';
   for (int i = 0; i < length_bytes(version); ++i) start += static_cast<char>(text.size() >> 8 * i);
   start += text;
-  file.write(start.data(), static_cast<index_t>(start.size()));
+  file.write(start.data(), std::ssize(start));
+  return std::ssize(start);
 }
 
 }  // namespace stridewise::npy

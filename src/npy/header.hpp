@@ -22,6 +22,7 @@ struct header : element {
 /// dates or records.
 header read_header(input_file& file);
 
-void write_header(output_file& file, const header& head);
+/// Returns its length in bytes.
+index_t write_header(output_file& file, const header& head);
 
 }  // namespace stridewise::npy

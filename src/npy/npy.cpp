@@ -1,67 +1,42 @@
 #include "npy/npy.hpp"
 
+#include "npy/reader.hpp"
+
 #include <stridewise/copy.hpp>
 #include <stridewise/error.hpp>
 #include <stridewise/queue.hpp>
 
 #include <algorithm>
 #include <deque>
-#include <string>
 #include <utility>
 
 namespace stridewise::npy {
-namespace {
-
-void swap_bytes(std::byte* data, index_t size, dtype type) {
-  const bool complex = type == dtype::complex64 || type == dtype::complex128;
-  const index_t width = size_of(type) / (complex ? 2 : 1);
-  for (index_t at = 0; at < size; at += width) std::reverse(data + at, data + at + width);
-}
-
-[[noreturn]] void truncated(index_t promised, index_t found) {
-  throw error("is truncated: its header promises " + std::to_string(promised) +
-              " bytes of data, but " + std::to_string(found) + " follow");
-}
-
-buffer read_data(input_file& file, index_t size) {
-  const std::optional<index_t> present = file.remaining();
-  if (present && *present < size) truncated(size, *present);
-
-  // A pipe's length is unknown, so its memory grows only as data arrives.
-  buffer data;
-  for (index_t done = 0; done < size;) {
-    data.resize(present ? size : std::min(2 * done + batch_bytes, size));
-    done += file.read(data.data() + done, data.size() - done);
-    if (done < data.size()) truncated(size, done);
-  }
-
-  // Sorting such a file onto itself would drop what follows.
-  if (char extra = 0; file.read(&extra, 1) != 0) {
-    throw error("has more bytes after its array; is it several arrays in one file?");
-  }
-  return data;
-}
-
-}  // namespace
 
 index_t data_bytes(const header& head) {
   return any_const_view{nullptr, {head.type, head.size}, head.shape}.size() * head.size;
 }
 
+any_view view_in(const header& head, stridewise::view<std::byte> bytes) {
+  const any_view elements = any_view{bytes}.as({head.type, head.size});
+  if (!head.fortran_order) return elements.reshaped(head.shape);
+  const std::vector<index_t> reversed(head.shape.rbegin(), head.shape.rend());
+  return elements.reshaped(reversed).transposed();
+}
+
+void convert_byte_order(const element& type, std::byte* data, index_t size) {
+  if (!type.swapped) return;
+  const bool complex = type.type == dtype::complex64 || type.type == dtype::complex128;
+  const index_t width = type.size / (complex ? 2 : 1);
+  for (index_t at = 0; at < size; at += width) std::reverse(data + at, data + at + width);
+}
+
 contents::contents(header head) : head_(std::move(head)), data_(data_bytes(head_)) {}
 
 contents::contents(header head, buffer data) : head_(std::move(head)), data_(std::move(data)) {
-  if (head_.swapped) swap_bytes(data_.data(), data_.size(), head_.type);
+  convert_byte_order(head_, data_.data(), data_.size());
 }
 
-contents contents::load(const std::filesystem::path& path) {
-  return naming(path, [&] {
-    input_file file{path};
-    header head = read_header(file);
-    buffer data = read_data(file, data_bytes(head));
-    return contents{std::move(head), std::move(data)};
-  });
-}
+contents contents::load(const std::filesystem::path& path) { return npy_reader{path}.read_all(); }
 
 void contents::save(const std::filesystem::path& path) const { save_together({{path, this}}); }
 
@@ -71,7 +46,7 @@ void contents::write(output_file& file) const {
   for (index_t done = 0; done < data_.size(); done += batch_bytes) {
     const index_t size = std::min(batch_bytes, data_.size() - done);
     batch.assign(data_.data() + done, data_.data() + done + size);
-    if (head_.swapped) swap_bytes(batch.data(), size, head_.type);
+    convert_byte_order(head_, batch.data(), size);
     file.write(batch.data(), size);
   }
 }
@@ -83,11 +58,9 @@ contents contents::extract(const element& member, index_t offset) const {
   return {std::move(numbers.head_), std::move(numbers.data_)};
 }
 
-any_view contents::view_in(stridewise::view<std::byte> bytes) const {
-  const any_view elements = any_view{bytes}.as({head_.type, head_.size});
-  if (!head_.fortran_order) return elements.reshaped(head_.shape);
-  const std::vector<index_t> reversed(head_.shape.rbegin(), head_.shape.rend());
-  return elements.reshaped(reversed).transposed();
+buffer contents::release() && {
+  convert_byte_order(head_, data_.data(), data_.size());
+  return std::move(data_);
 }
 
 void save_together(const std::vector<named_contents>& files) {

@@ -1,8 +1,10 @@
 #pragma once
 
-#include "npy/npy.hpp"
+#include "npy/reader.hpp"
 
 #include <filesystem>
+#include <functional>
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -19,8 +21,15 @@ struct raw_layout {
   std::optional<index_t> stride;
 };
 
-/// Keeps only the elements, not the bytes between them. Throws an `error` that starts with the
-/// path.
-contents load_raw(const std::filesystem::path& path, const raw_layout& layout);
+/// A pipe with no shape must be read to its end before anything is known. This says where it waits.
+struct waiting_room {
+  index_t memory_bytes;
+  /// For what is longer.
+  std::function<std::filesystem::path()> folder;
+};
+
+/// Gives only the elements, not the bytes between them.
+std::unique_ptr<reader> open_raw(const std::filesystem::path& path, const raw_layout& layout,
+                                 const waiting_room& room);
 
 }  // namespace stridewise::npy

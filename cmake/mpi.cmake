@@ -1,0 +1,15 @@
+# Sets STRIDEWISE_HAS_MPI.
+
+set(STRIDEWISE_HAS_MPI OFF)
+if(STRIDEWISE_MPI)
+  if(PROJECT_IS_TOP_LEVEL)
+    set(MPI_CXX_SKIP_MPICXX ON CACHE BOOL "Leave out the C++ bindings that MPI 3 removed")
+  endif()
+  find_package(MPI 3.1 QUIET COMPONENTS CXX)
+  if(MPI_CXX_FOUND AND MPI_CXX_VERSION VERSION_GREATER_EQUAL 3.1)
+    set(STRIDEWISE_HAS_MPI ON)
+  elseif(NOT STRIDEWISE_MPI STREQUAL "AUTO")
+    message(FATAL_ERROR "STRIDEWISE_MPI needs MPI 3.1 or later (libopenmpi-dev on Debian)")
+  endif()
+endif()
+message(STATUS "Stridewise: sorting across processes through MPI ${STRIDEWISE_HAS_MPI}")

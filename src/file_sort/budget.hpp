@@ -1,0 +1,35 @@
+#pragma once
+
+#include <stridewise/device.hpp>
+
+#include <optional>
+
+namespace stridewise::file_sort {
+
+/// Bytes that some work needs, or that it may have.
+struct footprint {
+  index_t host = 0;
+  index_t device = 0;
+  index_t largest_on_device = 0;
+
+  bool within(const footprint& budget) const {
+    return host <= budget.host && device <= budget.device &&
+           largest_on_device <= budget.largest_on_device;
+  }
+
+  footprint eighths(index_t count) const {
+    return {host / 8 * count, device / 8 * count, largest_on_device};
+  }
+};
+
+/// What the program itself needs, with its small buffers.
+inline constexpr index_t program_bytes = 8 << 20;
+inline constexpr index_t least_cap = 10 << 20;
+
+/// The host memory that data may take: within `cap`, and within what is left of the machine's
+/// memory, the process's control groups and its resource limits.
+index_t host_budget(std::optional<index_t> cap);
+
+footprint budget_on(device where, std::optional<index_t> cap);
+
+}  // namespace stridewise::file_sort

@@ -1,0 +1,118 @@
+#include "mpi/exchange.hpp"
+
+#include "mpi/tuning.hpp"
+
+#if __has_include(<mpi-ext.h>)
+#include <mpi-ext.h>
+#endif
+
+#include <algorithm>
+#include <cstdlib>
+#include <string_view>
+
+namespace stridewise::detail::mpi {
+namespace {
+
+bool is_cuda_aware() {
+  if (const char* said = std::getenv("STRIDEWISE_MPI_CUDA_AWARE"); said && *said != '\0') {
+    const std::string_view setting = said;
+    require(setting == "0" || setting == "1", "STRIDEWISE_MPI_CUDA_AWARE is '", said,
+            "' but must be 0 or 1");
+    return setting == "1";
+  }
+  // The first macro is Open MPI's, and the second MPICH's.
+#if (defined(MPIX_CUDA_AWARE_SUPPORT) && MPIX_CUDA_AWARE_SUPPORT) || defined(MPIX_GPU_SUPPORT_CUDA)
+  return MPIX_Query_cuda_support() == 1;
+#else
+  return false;
+#endif
+}
+
+bool mpi_reaches(memory_kind memory) {
+  return memory == memory_kind::host || (memory == memory_kind::cuda && is_cuda_aware());
+}
+
+}  // namespace
+
+std::byte* exchange::route::outgoing() const {
+  return (staged_out.owner ? staged_out.start : layout_of(column.elements).origin).pointer();
+}
+
+std::byte* exchange::route::incoming() const {
+  return (staged_in.owner ? staged_in.start : layout_of(column.spare).origin).pointer();
+}
+
+exchange::exchange(group& ranks, backend& device, const share& own)
+    : ranks_(ranks), device_(device), counts_(ranks.size()) {
+  index_t messages = 0;
+  for (const share::column& column : own.columns()) {
+    route& added = routes_.emplace_back(route{column});
+    if (ranks.size() > 1 && !mpi_reaches(device.memory())) {
+      added.staged_out = allocate_on_host(ranks.call(), added.bytes());
+      added.staged_in = allocate_on_host(ranks.call(), added.bytes());
+    }
+    messages += 2 * (ranks.size() + added.bytes() / tuning::longest_message);
+  }
+  requests_.reserve(messages);
+  runs_.reserve(ranks.size());
+}
+
+std::span<stretch> exchange::run(std::span<const index_t> cuts) {
+  for (int peer = 0; peer < ranks_.size(); ++peer) counts_[peer] = cuts[peer + 1] - cuts[peer];
+  ranks_.trade(counts_);
+  const bool stays = counts_[ranks_.rank()] == cuts.back();
+
+  ranks_.together([&] {
+    device_.wait();
+    for (const route& each : routes_) {
+      if (stays || !each.staged_out.owner) continue;
+      device_.transfer(layout_of(each.column.elements).origin, each.staged_out.start, each.bytes());
+    }
+  });
+  if (stays) return {};
+
+  move_all(cuts);
+  ranks_.attempt([&] {
+    for (const route& each : routes_) {
+      if (!each.staged_in.owner) continue;
+      device_.transfer(each.staged_in.start, layout_of(each.column.spare).origin, each.bytes());
+    }
+  });
+  return runs_;
+}
+
+/// Messages between two ranks arrive in the order in which they were sent, so one tag is enough.
+void exchange::move_all(std::span<const index_t> cuts) {
+  for (int peer = 0; peer < ranks_.size(); ++peer) {
+    if (counts_[peer] == 0) continue;
+    const index_t begin = runs_.empty() ? 0 : runs_.back().end;
+    const stretch part = runs_.emplace_back(stretch{begin, begin + counts_[peer]});
+    for (const route& each : routes_) {
+      post(MPI_Irecv, "MPI_Irecv", each.incoming(), each.column.spare.element_size(), part, peer);
+    }
+  }
+  // Each rank starts with another peer, so that they do not all queue for the same one.
+  for (int step = 1; step <= ranks_.size(); ++step) {
+    const int peer = (ranks_.rank() + step) % ranks_.size();
+    for (const route& each : routes_) {
+      post(MPI_Isend, "MPI_Isend", each.outgoing(), each.column.elements.element_size(),
+           {cuts[peer], cuts[peer + 1]}, peer);
+    }
+  }
+  check_mpi(MPI_Waitall(static_cast<int>(requests_.size()), requests_.data(), MPI_STATUSES_IGNORE),
+            "MPI_Waitall");
+}
+
+template <class Start>
+void exchange::post(Start start, const char* name, std::byte* column, index_t element_size,
+                    stretch part, int peer) {
+  const index_t end = part.end * element_size;
+  for (index_t at = part.begin * element_size; at < end; at += tuning::longest_message) {
+    const auto bytes = static_cast<int>(std::min(end - at, tuning::longest_message));
+    check_mpi(
+        start(column + at, bytes, MPI_BYTE, peer, 0, ranks_.comm(), &requests_.emplace_back()),
+        name);
+  }
+}
+
+}  // namespace stridewise::detail::mpi

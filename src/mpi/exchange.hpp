@@ -1,0 +1,49 @@
+#pragma once
+
+#include "core/segments.hpp"
+#include "mpi/group.hpp"
+#include "mpi/share.hpp"
+
+#include <span>
+#include <vector>
+
+namespace stridewise::detail::mpi {
+
+/// Sends each element of a share to its rank, once.
+class exchange {
+ public:
+  /// Takes all the memory that it will need.
+  exchange(group& ranks, backend& device, const share& own);
+
+  /// Collective. Sends the elements from `cuts[r]` to `cuts[r + 1]` to rank `r`, and receives into
+  /// the spare columns, in the order of the senders. Returns where the runs of elements that
+  /// arrived lie, or none if all elements stay and nothing was done.
+  std::span<stretch> run(std::span<const index_t> cuts);
+
+ private:
+  /// A column as MPI sees it.
+  struct route {
+    share::column column;
+    /// In use if MPI cannot reach the device's memory.
+    allocation staged_out{};
+    allocation staged_in{};
+
+    index_t bytes() const { return column.elements.size() * column.elements.element_size(); }
+    std::byte* outgoing() const;
+    std::byte* incoming() const;
+  };
+
+  void move_all(std::span<const index_t> cuts);
+  template <class Start>
+  void post(Start start, const char* name, std::byte* column, index_t element_size, stretch part,
+            int peer);
+
+  group& ranks_;
+  backend& device_;
+  std::vector<route> routes_;
+  std::vector<index_t> counts_;
+  std::vector<stretch> runs_;
+  std::vector<MPI_Request> requests_;
+};
+
+}  // namespace stridewise::detail::mpi

@@ -1,0 +1,70 @@
+#include "core/sort_steps.hpp"
+#include "mpi/exchange.hpp"
+#include "mpi/merge.hpp"
+#include "mpi/sequence.hpp"
+#include "mpi/splitters.hpp"
+
+#include <stridewise/mpi.hpp>
+
+#include <memory>
+
+namespace stridewise::detail::mpi {
+namespace {
+
+/// One rank's part in a sort. Making it takes all the memory that the sort will need.
+class rank_sort {
+ public:
+  rank_sort(group& ranks, backend& device, const sort_call& call, const sequence& whole)
+      : ranks_(ranks),
+        order_(call.keys.dtype(), call.options, is_stable(call)),
+        offsets_(call.options.segments ? whole.offsets_within(whole.part_of(ranks.rank()))
+                                       : std::vector<index_t>{}),
+        splitters_(ranks, whole, order_, call.keys.element_size()),
+        merge_(slab_merge::suits(device, call, ranks.size())
+                   ? std::make_unique<slab_merge>(order_, call.keys.size(), ranks.size())
+                   : nullptr),
+        own_(device, call,
+             {whole.key_offset, splitters_.most_probes(),
+              merge_ ? merge_->most_offsets() : std::ssize(offsets_)}),
+        exchange_(ranks, device, own_) {}
+
+  void run() {
+    ranks_.attempt([&] {
+      own_.load();
+      own_.sort(offsets_);
+    });
+    const std::span<stretch> runs = exchange_.run(splitters_.find_cuts(own_));
+    ranks_.together([&] {
+      if (!runs.empty()) join(runs);
+      own_.store();
+    });
+  }
+
+ private:
+  /// The runs lie in the order of the ranks that sent them, so a stable sort keeps ties in order.
+  void join(std::span<stretch> runs) {
+    if (merge_ && runs.size() > 1) return own_.sort(merge_->deal(own_, runs));
+    own_.take_spare();
+    if (runs.size() > 1) own_.sort(offsets_);
+  }
+
+  group& ranks_;
+  host_order order_;
+  std::vector<index_t> offsets_;
+  splitter_search splitters_;
+  std::unique_ptr<slab_merge> merge_;
+  share own_;
+  exchange exchange_;
+};
+
+}  // namespace
+
+void sort(MPI_Comm comm, queue& q, const sort_call& call) {
+  group ranks{call.name, comm};
+  const sequence whole = agree_on_sequence(ranks, q, call);
+  std::unique_ptr<rank_sort> work;
+  ranks.together([&] { work = std::make_unique<rank_sort>(ranks, *backend_of(q), call, whole); });
+  work->run();
+}
+
+}  // namespace stridewise::detail::mpi

@@ -1,0 +1,62 @@
+#include "npy/reader.hpp"
+
+#include <algorithm>
+#include <string>
+
+namespace stridewise::npy {
+
+reader::reader(const std::filesystem::path& path)
+    : path_(path), file_(naming(path, [&] { return input_file{path}; })) {}
+
+buffer reader::read(index_t count) {
+  return naming(path_, [&] {
+    buffer data = read_next(count);
+    advance(count);
+    if (position_ == count_of(head_)) check_end();
+    return data;
+  });
+}
+
+npy_reader::npy_reader(const std::filesystem::path& path) : reader(path) {
+  naming(path, [&] {
+    describe(read_header(file()));
+    const index_t promised = data_bytes(head());
+    if (const index_t present = file().remaining().value_or(promised); present < promised) {
+      truncated(present);
+    } else if (present > promised) {
+      check_end();
+    }
+  });
+}
+
+void npy_reader::skip(index_t count) {
+  naming(path(), [&] { file().skip(count * head().size); });
+  advance(count);
+}
+
+buffer npy_reader::read_next(index_t count) {
+  const index_t size = count * head().size;
+  // A pipe's length is unknown, so its memory grows only as data arrives.
+  const bool known = file().remaining().has_value();
+  buffer data;
+  for (index_t done = 0; done < size;) {
+    data.resize(known ? size : std::min(2 * done + batch_bytes, size));
+    done += file().read(data.data() + done, data.size() - done);
+    if (done < data.size()) truncated(position() * head().size + done);
+  }
+  return data;
+}
+
+/// Sorting such a file onto itself would drop what follows.
+void npy_reader::check_end() {
+  if (char extra = 0; file().read(&extra, 1) != 0) {
+    throw error("has more bytes after its array; is it several arrays in one file?");
+  }
+}
+
+void npy_reader::truncated(index_t found) const {
+  throw error("is truncated: its header promises " + std::to_string(data_bytes(head())) +
+              " bytes of data, but " + std::to_string(found) + " follow");
+}
+
+}  // namespace stridewise::npy

@@ -1,0 +1,130 @@
+"""Runs the command that STRIDEWISE_MPI names, through MPIEXEC."""
+
+import os
+import re
+import subprocess
+
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+from samples import random_keys, saved
+
+pytestmark = pytest.mark.skipif("STRIDEWISE_MPI" not in os.environ, reason="this build has no MPI")
+
+
+def across(command, ranks, *arguments, before=""):
+    """`before` is shell code for each rank to run first."""
+    line = [os.environ["MPIEXEC"], "-n", ranks, "sh", "-c", f'{before}\nexec "$0" "$@"']
+    line += [os.environ["STRIDEWISE_MPI"], *arguments]
+    return subprocess.run(
+        list(map(str, line)), capture_output=True, text=True, env=command.environment, timeout=300
+    )
+
+
+def sort(command, ranks, *flags, **options):
+    return across(command, ranks, "sort", command.source, "-o", command.target, *flags, **options)
+
+
+def expect_the_file_of_one_process(command, ranks, array, *flags):
+    command.apply("sort", array, *flags)
+    expected = command.target.read_bytes()
+    command.target.unlink()
+    done = sort(command, ranks, *flags)
+    assert done.returncode == 0, done.stderr
+    assert command.target.read_bytes() == expected
+    assert set(command.target.parent.iterdir()) == {command.source, command.target}
+
+
+def complaint(done, status):
+    """The one line that is ours, and not the launcher's."""
+    assert done.returncode == status
+    (line,) = [line for line in done.stderr.splitlines() if line.startswith("stridewise-mpi: ")]
+    return line
+
+
+@pytest.mark.parametrize(
+    ("ranks", "dtype", "size", "flags"),
+    [
+        (1, "i8", 1000, []),
+        (2, ">f4", 300_001, ["--descending", "--nans", "first"]),
+        (3, "u2", 100_000, ["--bits", "2:7"]),
+        (3, "f8", 0, []),
+        (8, "c8", 50_003, []),
+        (8, "M8[s]", 5, []),
+    ],
+)
+def test_numbers(stridewise, ranks, dtype, size, flags):
+    keys = random_keys(dtype, size)
+    expect_the_file_of_one_process(stridewise, ranks, keys, *flags, "--device", "cpu")
+
+
+def test_four_ranks_share_a_device_and_sort_records(stridewise, device):
+    records = np.zeros(50_000, [("row", "u4"), ("zone", ">i2"), ("depth", "f4")])
+    records["row"] = np.arange(len(records))
+    records["zone"] = random_keys("i2", len(records), spread=4)
+    records["depth"] = random_keys("f4", len(records), spread=50)[::-1]
+    flags = ["--by", "zone:desc,depth", "--device", device]
+    expect_the_file_of_one_process(stridewise, 4, records, *flags)
+
+
+def test_the_output_may_be_the_input(stridewise):
+    stridewise.write(np.arange(1000)[::-1])
+    assert across(stridewise, 3, "sort", stridewise.source, "-o", stridewise.source).returncode == 0
+    assert_array_equal(np.load(stridewise.source), np.arange(1000))
+
+
+@pytest.mark.parametrize(
+    ("flags", "devices"),
+    [([], "010"), (["--device", "opencl"], "010"), (["--device", "opencl:1"], "111")],
+)
+def test_ranks_take_the_gpus_in_turn(stridewise, pocl, stand_in, flags, devices):
+    command = stridewise.using(**pocl, **stand_in, STAND_IN="gpu", POCL_DEVICES="pthread pthread")
+    command = command.using(CUDA_VISIBLE_DEVICES="", STRIDEWISE_DEVICE="")
+    command.write(np.zeros(0))
+    done = sort(command, 3, "--verbose", *flags)
+    assert done.returncode == 0
+    used = dict(re.findall(r"rank (\d) uses opencl:(\d)", done.stderr))
+    assert used == dict(zip("012", devices, strict=True))
+
+
+@pytest.mark.parametrize(
+    ("data", "flags", "status", "words"),
+    [
+        (saved(np.arange(9))[:-1], [], 1, "is truncated"),
+        (np.zeros((2, 2)), [], 1, "has 2 axes, but stridewise-mpi needs 1"),
+        (np.zeros(9), ["--bits", "0:4"], 2, "bits needs unsigned keys"),
+        (np.zeros(9), ["--device", "cuda:99"], 2, "cuda:99"),
+        (np.zeros(9), ["--axis", "0"], 2, "see stridewise-mpi --help"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_refusal_is_one_line(stridewise, data, flags, status, words):
+    stridewise.write(data)
+    assert words in complaint(sort(stridewise, 3, *flags), status)
+    assert list(stridewise.source.parent.iterdir()) == [stridewise.source]
+
+
+def test_pipes_are_refused(stridewise):
+    stridewise.write(np.arange(9))
+    os.mkfifo(stridewise.other)
+    for source, target in (
+        (stridewise.other, stridewise.target),
+        (stridewise.source, stridewise.other),
+    ):
+        done = across(stridewise, 2, "sort", source, "-o", target)
+        assert "other.npy: must be a plain file" in complaint(done, 1)
+
+
+def test_a_write_that_fails_on_one_rank_leaves_the_old_file(stridewise):
+    stridewise.write(np.arange(3 << 20)[::-1])
+    stridewise.target.write_bytes(b"earlier")
+    # Only the last rank writes beyond 20 MiB. The shell counts in 512 bytes.
+    done = sort(stridewise, 3, "--device", "cpu", before="ulimit -f 40960")
+    assert "on rank 2: " in complaint(done, 1)
+    assert stridewise.target.read_bytes() == b"earlier"
+    assert set(stridewise.target.parent.iterdir()) == {stridewise.source, stridewise.target}
+
+
+def test_help_is_printed_once(stridewise):
+    done = across(stridewise, 2, "--help")
+    assert (done.returncode, done.stdout.count("Start it with mpirun")) == (0, 1)
