@@ -105,13 +105,13 @@ def test_a_file_whose_scratch_might_exceed_one_allocation_stays_on_the_cpu(
     assert command.apply("sort", np.zeros(most_bytes + 1, "u1")).size == most_bytes + 1
 
 
-def test_a_file_beyond_one_allocation_is_a_failure_on_the_device_asked_for(stridewise, pocl):
+def test_top_k_beyond_one_allocation_is_a_failure_on_the_device_asked_for(stridewise, pocl):
     command = stridewise.using(**pocl, POCL_MEMORY_LIMIT="1")
     size = command.devices()["opencl:0"]["max_allocation_bytes"] + 1
     with command.source.open("wb") as sparse:
         sparse.truncate(size)
     flags = ["--dtype", "uint8", "--device", "opencl:0"]
-    done = command("sort", command.source, "-o", command.target, *flags)
+    done = command("top-k", command.source, "-k", 1, "-o", command.target, *flags)
     assert done.returncode == 1
     assert f"cannot allocate {size} bytes on opencl:0" in done.stderr.decode()
     assert not command.target.exists()

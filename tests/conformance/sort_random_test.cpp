@@ -56,8 +56,10 @@ TEST_P(sort_random, several_long_lanes) {
   }
 }
 
-/// Long enough that even uniform keys are partitioned twice on a GPU.
-void check_every_pattern(sw::queue& q, sw::dtype type, index_t size, bool with_indices) {
+/// `cuda_size` is long enough that even uniform keys are partitioned twice there. The other back
+/// ends have reached their last method well before it, and the oracle is slow.
+void check_every_pattern(sw::queue& q, sw::dtype type, index_t cuda_size, bool with_indices) {
+  const index_t size = q.device().kind() == sw::device_kind::cuda ? cuda_size : cuda_size / 4 + 1;
   for (int kind = 0; kind < pattern_count; ++kind) {
     std::mt19937_64 random(kind);
     trial made;
@@ -71,16 +73,16 @@ void check_every_pattern(sw::queue& q, sw::dtype type, index_t size, bool with_i
   }
 }
 
-TEST_P(sort_random, millions_of_uint32) {
+TEST_P(sort_random, every_pattern_of_uint32) {
   check_every_pattern(q(), sw::dtype::uint32, 4200001, false);
 }
-TEST_P(sort_random, millions_of_int64) {
+TEST_P(sort_random, every_pattern_of_int64) {
   check_every_pattern(q(), sw::dtype::int64, 2300001, false);
 }
-TEST_P(sort_random, millions_of_int32_with_indices) {
+TEST_P(sort_random, every_pattern_of_int32_with_indices) {
   check_every_pattern(q(), sw::dtype::int32, 2300001, true);
 }
-TEST_P(sort_random, millions_of_uint64_with_indices) {
+TEST_P(sort_random, every_pattern_of_uint64_with_indices) {
   check_every_pattern(q(), sw::dtype::uint64, 2300001, true);
 }
 

@@ -7,7 +7,7 @@ function(add_mpi_test name ranks)
                        SKIP_REGULAR_EXPRESSION "\\[  PASSED  \\] 0 tests")
 endfunction()
 
-set(program $<TARGET_FILE:stridewise_mpi_tests> --gtest_brief=1)
+set(program $<TARGET_FILE:stridewise_mpi_tests> --gtest_brief=1 --gtest_color=no)
 foreach(ranks 1 2 3 8)
   add_mpi_test(mpi.${ranks}_ranks/cpu ${ranks} ${program} --gtest_filter=*/cpu:mpi_heap.*)
 endforeach()

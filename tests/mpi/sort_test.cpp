@@ -10,9 +10,10 @@ namespace {
 /// Every rank makes the same trial, and sorts its own part of it.
 class mpi_sort : public on_device {
  protected:
-  /// An OpenCL driver builds kernels for each kind of trial.
-  int rounds(int elsewhere) {
-    return q().device().kind() == sw::device_kind::opencl ? elsewhere / 10 : elsewhere;
+  /// Each rank repeats the oracle's work, and on OpenCL builds kernels for each kind of trial.
+  int rounds(int most) {
+    const bool builds = q().device().kind() == sw::device_kind::opencl;
+    return std::max(most / (builds ? 30 : std::max(rank_count() / 2, 1)), 1);
   }
 
   recipe any_recipe() {
