@@ -1,7 +1,6 @@
 #include "input.hpp"
 
-#include "file_sort/budget.hpp"
-#include "npy/raw.hpp"
+#include <cstdlib>
 
 namespace stridewise::cli {
 namespace {
@@ -24,15 +23,13 @@ void check_raw(const npy::raw_layout& raw, bool written_back) {
 
 }  // namespace
 
-std::unique_ptr<npy::reader> open_input(const file_request& request, bool written_back) {
+std::unique_ptr<npy::reader> open_input(const file_request& request, bool written_back,
+                                        const npy::waiting_room& room) {
   std::unique_ptr<npy::reader> input;
   if (request.raw.type.type == dtype::opaque) {
     input = std::make_unique<npy::npy_reader>(request.input);
   } else {
     check_raw(request.raw, written_back);
-    // What stays in memory is no longer free for the sort.
-    const npy::waiting_room room{file_sort::host_budget(request.memory) / 16,
-                                 [&] { return temporary_folder(request); }};
     input = npy::open_raw(request.input, request.raw, room);
   }
 
@@ -74,7 +71,9 @@ std::filesystem::path temporary_folder(const file_request& request) {
   if (request.temporary_folder) return *request.temporary_folder;
   const auto beside =
       npy::naming(request.output, [&] { return npy::folder_of_output(request.output); });
-  return beside ? *beside : std::filesystem::temp_directory_path();
+  if (beside) return *beside;
+  const char* named = std::getenv("TMPDIR");
+  return named != nullptr && *named != '\0' ? named : "/tmp";
 }
 
 }  // namespace stridewise::cli

@@ -11,9 +11,9 @@ namespace {
 
 device device_for(const sort_request& request, const npy::header& input,
                   const file_sort::ordering& order) {
-  // The device sees only what is in memory at one time.
+  // The device sees only what is in memory at one time, beside as much scratch.
   const index_t keys =
-      std::min(count_of(input), file_sort::host_budget(request.memory) / input.size);
+      std::min(count_of(input), file_sort::host_budget(request.memory) / 2 / input.size);
   const bool numbered = request.writes_indices || !request.by.empty();
   index_t each = numbered ? size_of(request.index_type) : 0;
   for (const file_sort::key_field& key : order.keys) each += key.number.size;
@@ -23,7 +23,11 @@ device device_for(const sort_request& request, const npy::header& input,
 }  // namespace
 
 void carry_out(const sort_request& request) {
-  const std::unique_ptr<npy::reader> input = open_input(request, !request.writes_indices);
+  file_sort::keep_threads_within_limits();
+  // What stays in memory is no longer free for the sort.
+  const npy::waiting_room room{file_sort::host_budget(request.memory) / 16,
+                               [&] { return temporary_folder(request); }};
+  const std::unique_ptr<npy::reader> input = open_input(request, !request.writes_indices, room);
   const npy::header& head = input->head();
   const file_sort::ordering order = ordering_of(head, request.input, request);
   const std::unique_ptr<npy::reader> offsets = open_offsets(request, head);
@@ -37,7 +41,7 @@ void carry_out(const sort_request& request) {
                               .offsets = offsets.get(),
                               .output = request.output,
                               .cap = request.memory,
-                              .temporary_folder = [&] { return temporary_folder(request); },
+                              .temporary_folder = room.folder,
                               .report = [&](const file_sort::progress& made) { line.show(made); }};
   blaming_options([&] {
     try {

@@ -13,7 +13,7 @@
 // of the whole. The call has finished when it returns.
 //
 // What one rank throws, all throw. If an argument is refused or memory cannot be had, no rank has
-// written anything.
+// written anything. A failure of MPI itself ends the job.
 
 namespace stridewise {
 namespace detail::mpi {

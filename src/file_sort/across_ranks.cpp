@@ -7,8 +7,10 @@
 
 #include <array>
 #include <climits>
+#include <functional>
 #include <memory>
 #include <ranges>
+#include <string>
 
 namespace stridewise::file_sort {
 namespace {
@@ -34,8 +36,7 @@ class shared_output {
     on_first_rank([&] {
       absolute(file_->temporary_name()).string().copy(place_.name.data(), place_.name.size() - 1);
     });
-    detail::mpi::check_mpi(MPI_Bcast(&place_, sizeof place_, MPI_BYTE, 0, ranks_.comm()),
-                           "MPI_Bcast");
+    ranks_.broadcast(place_);
     ranks_.together([&] {
       npy::naming(path_, [&] {
         npy::write_into(place_.name.data(), place_.data_start + offset, own.data(), own.size());
@@ -63,6 +64,17 @@ class shared_output {
   place place_;
 };
 
+/// One path may name different files on different hosts.
+void check_same_header(group& ranks, const npy::header& head) {
+  const std::array own{static_cast<std::size_t>(head.shape.front()),
+                       std::hash<std::string>{}(head.descr)};
+  std::array first = own;
+  ranks.broadcast(first);
+  ranks.together([&] {
+    if (own != first) throw error("the input has another length or type than on rank 0");
+  });
+}
+
 void sort_by(group& ranks, queue& q, const npy::contents& own, const key_field& key,
              const sort_options& options) {
   std::unique_ptr<npy::contents> keys;
@@ -84,6 +96,7 @@ void sort_by(group& ranks, queue& q, const npy::contents& own, const key_field& 
 void sort_across_ranks(group& ranks, queue& q, npy::npy_reader& input, const ordering& order,
                        const std::filesystem::path& output) {
   const npy::header& head = input.head();
+  check_same_header(ranks, head);
   shared_output result{ranks, output, head};
 
   const index_t first = detail::share_begin(head.shape.front(), ranks.rank(), ranks.size());

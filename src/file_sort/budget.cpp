@@ -2,6 +2,7 @@
 
 #include "core/threads.hpp"
 
+#include <omp.h>
 #include <pthread.h>
 #include <sys/resource.h>
 
@@ -66,14 +67,14 @@ index_t left_in_control_groups() {
   return left;
 }
 
-/// Threads hardly touch their stacks, but resource limits count them whole.
-index_t bytes_of_stacks() {
+/// A thread hardly touches its stack, but resource limits count it whole.
+index_t bytes_of_a_stack() {
   pthread_attr_t defaults;
-  std::size_t each = 0;
+  std::size_t bytes = 0;
   pthread_attr_init(&defaults);
-  pthread_attr_getstacksize(&defaults, &each);
+  pthread_attr_getstacksize(&defaults, &bytes);
   pthread_attr_destroy(&defaults);
-  return static_cast<index_t>(each) * (detail::threads_for(unlimited) - 1);
+  return static_cast<index_t>(bytes);
 }
 
 index_t left_in_resource_limits() {
@@ -82,7 +83,7 @@ index_t left_in_resource_limits() {
        {std::pair{RLIMIT_AS, "VmSize:"}, {RLIMIT_DATA, "VmData:"}}) {
     rlimit limit{};
     if (getrlimit(resource, &limit) != 0 || std::cmp_greater(limit.rlim_cur, unlimited)) continue;
-    const index_t used = read_amount("/proc/self/status", label).value_or(0) + bytes_of_stacks();
+    const index_t used = read_amount("/proc/self/status", label).value_or(0);
     left = std::min(left, static_cast<index_t>(limit.rlim_cur) - used);
   }
   return left;
@@ -90,9 +91,15 @@ index_t left_in_resource_limits() {
 
 }  // namespace
 
+void keep_threads_within_limits() {
+  const index_t most = 1 + left_in_resource_limits() / 4 / bytes_of_a_stack();
+  omp_set_num_threads(detail::threads_for_tasks(most));
+}
+
 index_t host_budget(std::optional<index_t> cap) {
+  const index_t stacks = bytes_of_a_stack() * (detail::threads_for(unlimited) - 1);
   const index_t left = std::min({read_amount("/proc/meminfo", "MemAvailable:").value_or(unlimited),
-                                 left_in_control_groups(), left_in_resource_limits()});
+                                 left_in_control_groups(), left_in_resource_limits() - stacks});
   // What is left is an estimate, and others may take some meanwhile.
   const index_t allowed = std::min(left - left / 8, cap.value_or(unlimited));
   return std::max(allowed, least_cap) - program_bytes;

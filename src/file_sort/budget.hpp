@@ -26,6 +26,9 @@ struct footprint {
 inline constexpr index_t program_bytes = 8 << 20;
 inline constexpr index_t least_cap = 10 << 20;
 
+/// Lowers the number of threads until their stacks take at most a quarter of any resource limit.
+void keep_threads_within_limits();
+
 /// The host memory that data may take: within `cap`, and within what is left of the machine's
 /// memory, the process's control groups and its resource limits.
 index_t host_budget(std::optional<index_t> cap);

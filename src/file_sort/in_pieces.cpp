@@ -63,6 +63,11 @@ npy::header in_pieces::shaped(std::vector<index_t> shape) const {
   return {npy::element{elements_}, std::move(shape)};
 }
 
+void in_pieces::pass_on(const npy::source& from, index_t count, index_t size,
+                        const npy::sink& to) const {
+  pour(from, count, std::max<index_t>(passing_bytes_ / size, 1), to);
+}
+
 void in_pieces::sort_along(int axis, const npy::source& from, const npy::sink& to) const {
   const auto product = [](auto first, auto last) {
     return std::reduce(first, last, index_t{1}, std::multiplies{});
@@ -71,7 +76,13 @@ void in_pieces::sort_along(int axis, const npy::source& from, const npy::sink& t
   lanes shape{product(elements_.shape.begin(), length), *length,
               product(length + 1, elements_.shape.end())};
   if (elements_.fortran_order) std::swap(shape.tables, shape.columns);
-  sort_lanes(shape, from, to);
+  const npy::header result = sort_.result_of(elements_);
+  if (result.fortran_order == elements_.fortran_order) return sort_lanes(shape, from, to);
+
+  npy::scratch_file file{spill_.folder, result.size};
+  sort_lanes(shape, from, spill_.into(file));
+  file = transpose(file, {result.shape.rbegin(), result.shape.rend()}, passing_bytes_, spill_);
+  pass_on(file.from_start(), file.size(), result.size, to);
 }
 
 void in_pieces::sort_lanes(lanes shape, const npy::source& from, const npy::sink& to) const {
@@ -91,21 +102,17 @@ void in_pieces::sort_lanes(lanes shape, const npy::source& from, const npy::sink
 }
 
 void in_pieces::sort_large_table(lanes shape, const npy::source& from, const npy::sink& to) const {
-  const index_t count = shape.length * shape.columns;
-  const auto pour_all = [&](const npy::source& elements, index_t size, const npy::sink& next) {
-    pour(elements, count, std::max<index_t>(passing_bytes_ / size, 1), next);
-  };
   // Each file replaces the one that it was made from, so there are never more than three.
   npy::scratch_file file{spill_.folder, elements_.size};
-  pour_all(from, elements_.size, spill_.into(file));
-  file = transpose(file, shape.columns, passing_bytes_, spill_);
+  pass_on(from, shape.length * shape.columns, elements_.size, spill_.into(file));
+  file = transpose(file, {shape.length, shape.columns}, passing_bytes_, spill_);
 
   npy::scratch_file sorted{spill_.folder, sort_.result_of(elements_).size};
   sort_lanes({shape.columns, shape.length, 1}, file.from_start(), spill_.into(sorted));
   file = std::move(sorted);
 
-  file = transpose(file, shape.length, passing_bytes_, spill_);
-  pour_all(file.from_start(), file.element_size(), to);
+  file = transpose(file, {shape.columns, shape.length}, passing_bytes_, spill_);
+  pass_on(file.from_start(), file.size(), file.element_size(), to);
 }
 
 void in_pieces::sort_long_lane(const footprint& budget, index_t length, index_t first_index,

@@ -7,7 +7,6 @@
 namespace stridewise::file_sort {
 
 /// Does what an `in_memory` sort does, to elements that pass through in the order of their file.
-/// The result comes out in the same order.
 class in_pieces {
  public:
   in_pieces(in_memory sort, npy::header elements, const footprint& budget, spill_place spill);
@@ -25,6 +24,7 @@ class in_pieces {
   };
 
   npy::header shaped(std::vector<index_t> shape) const;
+  void pass_on(const npy::source& from, index_t count, index_t size, const npy::sink& to) const;
   void sort_lanes(lanes shape, const npy::source& from, const npy::sink& to) const;
   void sort_large_table(lanes shape, const npy::source& from, const npy::sink& to) const;
   /// Indices count from `first_index`.

@@ -19,8 +19,7 @@ void sort_whole(const in_memory& method, const task& files) {
 
 void sort_in_pieces(const in_memory& method, const task& files, const footprint& budget) {
   const npy::header& elements = files.input->head();
-  npy::header result = method.result_of(elements);
-  result.fortran_order = elements.fortran_order;
+  const npy::header result = method.result_of(elements);
   const auto naming_output = [&](const auto& work) { return npy::naming(files.output, work); };
   npy::output_file output = naming_output([&] { return npy::output_file{files.output}; });
 

@@ -2,10 +2,6 @@
 
 #include "mpi/tuning.hpp"
 
-#if __has_include(<mpi-ext.h>)
-#include <mpi-ext.h>
-#endif
-
 #include <algorithm>
 #include <cstdlib>
 #include <string_view>
@@ -13,19 +9,13 @@
 namespace stridewise::detail::mpi {
 namespace {
 
+/// MPI is not asked: one that knows CUDA may still refuse memory from a stream's pool.
 bool is_cuda_aware() {
-  if (const char* said = std::getenv("STRIDEWISE_MPI_CUDA_AWARE"); said && *said != '\0') {
-    const std::string_view setting = said;
-    require(setting == "0" || setting == "1", "STRIDEWISE_MPI_CUDA_AWARE is '", said,
-            "' but must be 0 or 1");
-    return setting == "1";
-  }
-  // The first macro is Open MPI's, and the second MPICH's.
-#if (defined(MPIX_CUDA_AWARE_SUPPORT) && MPIX_CUDA_AWARE_SUPPORT) || defined(MPIX_GPU_SUPPORT_CUDA)
-  return MPIX_Query_cuda_support() == 1;
-#else
-  return false;
-#endif
+  const char* said = std::getenv("STRIDEWISE_MPI_CUDA_AWARE");
+  const std::string_view setting = said != nullptr && *said != '\0' ? said : "0";
+  require(setting == "0" || setting == "1", "STRIDEWISE_MPI_CUDA_AWARE is '", setting,
+          "' but must be 0 or 1");
+  return setting == "1";
 }
 
 bool mpi_reaches(memory_kind memory) {
@@ -88,30 +78,26 @@ void exchange::move_all(std::span<const index_t> cuts) {
     const index_t begin = runs_.empty() ? 0 : runs_.back().end;
     const stretch part = runs_.emplace_back(stretch{begin, begin + counts_[peer]});
     for (const route& each : routes_) {
-      post(MPI_Irecv, "MPI_Irecv", each.incoming(), each.column.spare.element_size(), part, peer);
+      post(MPI_Irecv, each.incoming(), each.column.spare.element_size(), part, peer);
     }
   }
   // Each rank starts with another peer, so that they do not all queue for the same one.
   for (int step = 1; step <= ranks_.size(); ++step) {
     const int peer = (ranks_.rank() + step) % ranks_.size();
     for (const route& each : routes_) {
-      post(MPI_Isend, "MPI_Isend", each.outgoing(), each.column.elements.element_size(),
+      post(MPI_Isend, each.outgoing(), each.column.elements.element_size(),
            {cuts[peer], cuts[peer + 1]}, peer);
     }
   }
-  check_mpi(MPI_Waitall(static_cast<int>(requests_.size()), requests_.data(), MPI_STATUSES_IGNORE),
-            "MPI_Waitall");
+  MPI_Waitall(static_cast<int>(requests_.size()), requests_.data(), MPI_STATUSES_IGNORE);
 }
 
 template <class Start>
-void exchange::post(Start start, const char* name, std::byte* column, index_t element_size,
-                    stretch part, int peer) {
+void exchange::post(Start start, std::byte* column, index_t element_size, stretch part, int peer) {
   const index_t end = part.end * element_size;
   for (index_t at = part.begin * element_size; at < end; at += tuning::longest_message) {
     const auto bytes = static_cast<int>(std::min(end - at, tuning::longest_message));
-    check_mpi(
-        start(column + at, bytes, MPI_BYTE, peer, 0, ranks_.comm(), &requests_.emplace_back()),
-        name);
+    start(column + at, bytes, MPI_BYTE, peer, 0, ranks_.comm(), &requests_.emplace_back());
   }
 }
 

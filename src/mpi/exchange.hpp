@@ -35,8 +35,7 @@ class exchange {
 
   void move_all(std::span<const index_t> cuts);
   template <class Start>
-  void post(Start start, const char* name, std::byte* column, index_t element_size, stretch part,
-            int peer);
+  void post(Start start, std::byte* column, index_t element_size, stretch part, int peer);
 
   group& ranks_;
   backend& device_;

@@ -55,8 +55,6 @@ failure_report describe(const std::exception_ptr& failure) {
 
 int count_of(std::span<index_t> counts) { return static_cast<int>(counts.size()); }
 
-}  // namespace
-
 void check_mpi(int status, const char* function) {
   if (status == MPI_SUCCESS) return;
   std::array<char, MPI_MAX_ERROR_STRING + 1> reason{};
@@ -64,6 +62,8 @@ void check_mpi(int status, const char* function) {
   MPI_Error_string(status, reason.data(), &length);
   throw error(message(function, ": ", reason.data()));
 }
+
+}  // namespace
 
 group::group(const char* call, MPI_Comm comm) : call_(call) {
   int started = 0;
@@ -80,17 +80,19 @@ group::group(const char* call, MPI_Comm comm) : call_(call) {
   check_mpi(MPI_Comm_rank(comm, &rank_), "MPI_Comm_rank");
   check_mpi(MPI_Comm_size(comm, &size_), "MPI_Comm_size");
   check_mpi(MPI_Comm_dup(comm, &comm_), "MPI_Comm_dup");
+  // A rank whose message failed could not tell the others, who would wait for ever.
+  MPI_Comm_set_errhandler(comm_, MPI_ERRORS_ARE_FATAL);
 }
 
 group::~group() { MPI_Comm_free(&comm_); }
 
 void group::check() {
   int first = failure_ ? rank_ : size_;
-  check_mpi(MPI_Allreduce(MPI_IN_PLACE, &first, 1, MPI_INT, MPI_MIN, comm_), "MPI_Allreduce");
+  MPI_Allreduce(MPI_IN_PLACE, &first, 1, MPI_INT, MPI_MIN, comm_);
   if (first == size_) return;
 
   failure_report report = first == rank_ ? describe(failure_) : failure_report{};
-  check_mpi(MPI_Bcast(&report, sizeof report, MPI_BYTE, first, comm_), "MPI_Bcast");
+  broadcast(report, first);
   std::string_view text = report.text.data();
   const std::string prefix = message(call_, ": ");
   if (text.starts_with(prefix)) text.remove_prefix(prefix.size());
@@ -99,22 +101,18 @@ void group::check() {
 
 void group::sum(std::span<index_t> counts) {
   counts.back() = failure_ ? 1 : 0;
-  check_mpi(
-      MPI_Allreduce(MPI_IN_PLACE, counts.data(), count_of(counts), MPI_INT64_T, MPI_SUM, comm_),
-      "MPI_Allreduce");
+  MPI_Allreduce(MPI_IN_PLACE, counts.data(), count_of(counts), MPI_INT64_T, MPI_SUM, comm_);
   if (counts.back() > 0) check();
 }
 
 void group::sum_below(std::span<index_t> counts) {
-  check_mpi(MPI_Exscan(MPI_IN_PLACE, counts.data(), count_of(counts), MPI_INT64_T, MPI_SUM, comm_),
-            "MPI_Exscan");
+  MPI_Exscan(MPI_IN_PLACE, counts.data(), count_of(counts), MPI_INT64_T, MPI_SUM, comm_);
   // MPI leaves the first rank's result undefined.
   if (rank_ == 0) std::ranges::fill(counts, 0);
 }
 
 void group::trade(std::span<index_t> counts) {
-  check_mpi(MPI_Alltoall(MPI_IN_PLACE, 0, MPI_DATATYPE_NULL, counts.data(), 1, MPI_INT64_T, comm_),
-            "MPI_Alltoall");
+  MPI_Alltoall(MPI_IN_PLACE, 0, MPI_DATATYPE_NULL, counts.data(), 1, MPI_INT64_T, comm_);
 }
 
 }  // namespace stridewise::detail::mpi

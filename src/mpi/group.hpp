@@ -10,9 +10,6 @@
 
 namespace stridewise::detail::mpi {
 
-/// Throws `error` unless `status`, which `function` returned, is success.
-void check_mpi(int status, const char* function);
-
 /// The ranks that make one call, on a communicator of their own, so that their messages cannot meet
 /// the caller's.
 ///
@@ -57,13 +54,19 @@ class group {
   /// Replaces the count for each rank with that rank's count for this one.
   void trade(std::span<index_t> counts);
 
+  /// Replaces `value` with that of the rank `from`.
+  template <class Value>
+    requires std::is_trivially_copyable_v<Value>
+  void broadcast(Value& value, int from = 0) {
+    MPI_Bcast(&value, sizeof value, MPI_BYTE, from, comm_);
+  }
+
   /// Fills the other ranks' entries.
   template <class Entry>
     requires std::has_unique_object_representations_v<Entry>
   void gather(std::span<Entry> entries) {
-    check_mpi(MPI_Allgather(MPI_IN_PLACE, 0, MPI_DATATYPE_NULL, entries.data(), sizeof(Entry),
-                            MPI_BYTE, comm_),
-              "MPI_Allgather");
+    MPI_Allgather(MPI_IN_PLACE, 0, MPI_DATATYPE_NULL, entries.data(), sizeof(Entry), MPI_BYTE,
+                  comm_);
   }
 
  private:

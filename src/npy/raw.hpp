@@ -2,6 +2,7 @@
 
 #include "npy/reader.hpp"
 
+#include <cstdint>
 #include <filesystem>
 #include <functional>
 #include <memory>
@@ -23,9 +24,9 @@ struct raw_layout {
 
 /// A pipe with no shape must be read to its end before anything is known. This says where it waits.
 struct waiting_room {
-  index_t memory_bytes;
+  index_t memory_bytes = INT64_MAX / 2;
   /// For what is longer.
-  std::function<std::filesystem::path()> folder;
+  std::function<std::filesystem::path()> folder{};
 };
 
 /// Gives only the elements, not the bytes between them.

@@ -104,6 +104,19 @@ def test_a_refusal_is_one_line(stridewise, data, flags, status, words):
     assert list(stridewise.source.parent.iterdir()) == [stridewise.source]
 
 
+@pytest.mark.parametrize("stale", [np.arange(12), np.arange(8.0)], ids=["length", "type"])
+def test_ranks_that_see_different_inputs_write_nothing(stridewise, stale):
+    stridewise.write(np.arange(8))
+    np.save(stridewise.other, stale)
+    swap = (
+        f'[ "${{OMPI_COMM_WORLD_RANK:-$PMI_RANK}}" = 0 ] || set -- sort {stridewise.other} -o "$4"'
+    )
+    assert "on rank 1: the input has another length" in complaint(
+        sort(stridewise, 2, before=swap), 1
+    )
+    assert not stridewise.target.exists()
+
+
 def test_pipes_are_refused(stridewise):
     stridewise.write(np.arange(9))
     os.mkfifo(stridewise.other)

@@ -109,12 +109,20 @@ def test_records(stridewise, verb, by):
 @pytest.mark.parametrize("order", ["C", "F"])
 @pytest.mark.parametrize(
     ("shape", "axis"),
-    [((900, 800), 0), ((3, 200_000), 1), ((3, 200_000), 0), ((2, 500, 700), 1), ((900, 30, 20), 1)],
+    [
+        ((900, 800), 0),
+        ((3, 200_000), 1),
+        ((3, 200_000), 0),
+        ((2, 500, 700), 1),
+        ((900, 30, 20), 1),
+        ((7, 1, 301, 2, 130), 2),
+    ],
 )
 def test_any_axis(stridewise, verb, order, shape, axis):
     keys = np.asarray(random_keys(">f4", shape), order=order)
     result = in_pieces(stridewise, verb, keys, *LEAST, "--axis", axis)
     assert_array_equal(result, getattr(np, verb)(keys, axis, kind="stable"))
+    assert np.isfortran(result) == (order == "F" and verb == "sort")
 
 
 @pytest.mark.parametrize("verb", ["sort", "argsort"])
@@ -211,6 +219,22 @@ def test_progress_is_shown_only_on_a_terminal_and_then_wiped(stridewise):
 
 def limit(which, amount):
     return lambda: resource.setrlimit(which, (amount, amount))
+
+
+def test_the_stacks_of_many_threads_leave_room_within_a_limit(stridewise):
+    stridewise.write(np.zeros(4, [("key", "i4"), ("rest", "V600000")]))
+    line = ["sort", stridewise.source, "-o", stridewise.target, "--by", "key"]
+    done = stridewise.using(OMP_NUM_THREADS="64")(
+        *line, preexec_fn=limit(resource.RLIMIT_AS, 400 << 20)
+    )
+    assert (done.returncode, done.stderr) == (0, b"")
+
+
+def test_a_pipe_that_must_wait_names_the_missing_folder(stridewise, tmp_path):
+    line = ["sort", "/dev/stdin", "-o", "/dev/stdout", "--dtype", "uint8", *LEAST]
+    done = stridewise.using(TMPDIR=str(tmp_path / "absent"))(*line, input=bytes(300_000))
+    assert (done.returncode, done.stdout) == (1, b"")
+    assert f"a temporary file in {tmp_path}/absent" in done.stderr.decode()
 
 
 @pytest.fixture(scope="module")
