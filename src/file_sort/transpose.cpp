@@ -49,7 +49,8 @@ std::vector<side> tile_for(const std::vector<index_t>& shape, index_t volume) {
 /// Moves to the next tile, if there is one.
 bool advance(std::span<side> tile) {
   for (auto each = tile.rbegin(); each != tile.rend(); ++each) {
-    if ((each->begin += each->size) < each->whole) return true;
+    each->begin += each->size;
+    if (each->begin < each->whole) return true;
     each->begin = 0;
   }
   return false;

@@ -66,7 +66,7 @@ temporary::~temporary() {
 }
 
 template <class Create>
-void temporary::take_name(Create create) {
+void temporary::take_name(const Create& create) {
   std::random_device random;
   name_ = folder_ / (".stridewise-" + std::to_string(random()) + std::to_string(random()));
   handle_ending_signals();

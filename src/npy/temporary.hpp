@@ -27,7 +27,7 @@ class temporary {
 
  private:
   template <class Create>
-  void take_name(Create create);
+  void take_name(const Create& create);
   void stop_watching() noexcept;
 
   std::filesystem::path folder_;

@@ -256,7 +256,7 @@ def test_ten_times_a_cap_that_the_system_enforces(stridewise, large, flags):
         "-o",
         stridewise.target,
         *flags,
-        preexec_fn=limit(resource.RLIMIT_AS, 32 << 20),
+        preexec_fn=limit(resource.RLIMIT_DATA, 32 << 20),
     )
     assert (done.returncode, done.stderr) == (0, b"")
     assert np.array_equal(np.load(stridewise.target, "r"), expected)
