@@ -81,6 +81,14 @@ inline bool is_buffer(cl_mem object) {
   return property<cl_mem_object_type>(object, CL_MEM_TYPE) == CL_MEM_OBJECT_BUFFER;
 }
 
+/// Whether a buffer, or its parent, is the caller's host memory at an address that kernels' wide
+/// loads do not allow.
+inline bool uses_unaligned_host_memory(cl_mem buffer) {
+  if (cl_mem parent = property<cl_mem>(buffer, CL_MEM_ASSOCIATED_MEMOBJECT)) buffer = parent;
+  return (property<cl_mem_flags>(buffer, CL_MEM_FLAGS) & CL_MEM_USE_HOST_PTR) != 0 &&
+         address_of(property<void*>(buffer, CL_MEM_HOST_PTR)).bits() % 16 != 0;
+}
+
 inline cl_mem buffer_of(address place) { return static_cast<cl_mem>(place.base); }
 
 }  // namespace stridewise::detail::opencl

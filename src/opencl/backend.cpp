@@ -98,6 +98,8 @@ class opencl_backend final : public backend {
     const auto flags = property<cl_mem_flags>(buffer, CL_MEM_FLAGS);
     require((flags & (CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY)) == 0, call, returned,
             "a buffer that is not CL_MEM_READ_WRITE");
+    require(!uses_unaligned_host_memory(buffer), call, returned,
+            "a buffer on host memory that is not aligned to 16 bytes");
     const auto size = property<std::size_t>(buffer, CL_MEM_SIZE);
     require(std::cmp_greater_equal(size, bytes), call, returned, "a buffer of ", size,
             " bytes when asked for ", bytes);

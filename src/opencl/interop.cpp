@@ -43,6 +43,9 @@ any_layout place(cl_mem buffer, index_t byte_offset, any_layout shape, index_t e
           ": buffer is CL_MEM_READ_ONLY, so the view's elements must be const");
   require(written || (flags & CL_MEM_WRITE_ONLY) == 0, call,
           ": buffer is CL_MEM_WRITE_ONLY, so a view of const elements could not be used");
+  require(!uses_unaligned_host_memory(buffer), call,
+          ": buffer uses host memory that is not aligned to 16 bytes; start it at an aligned "
+          "address, and give the rest as byte_offset");
   check_bounds({shape, {dtype::opaque, element_size}}, byte_offset,
                static_cast<index_t>(property<std::size_t>(buffer, CL_MEM_SIZE)));
 
@@ -51,10 +54,6 @@ any_layout place(cl_mem buffer, index_t byte_offset, any_layout shape, index_t e
     byte_offset += static_cast<index_t>(property<std::size_t>(buffer, CL_MEM_OFFSET));
     buffer = parent;
   }
-  const bool uses_host = (property<cl_mem_flags>(buffer, CL_MEM_FLAGS) & CL_MEM_USE_HOST_PTR) != 0;
-  require(!uses_host || address_of(property<void*>(buffer, CL_MEM_HOST_PTR)).bits() % 16 == 0, call,
-          ": buffer uses host memory that is not aligned to 16 bytes; start it at an aligned "
-          "address, and give the rest as byte_offset");
   shape.origin = address_of(buffer, memory_kind::opencl) + byte_offset;
   return shape;
 }

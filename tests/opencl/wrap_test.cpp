@@ -185,6 +185,9 @@ TEST_P(opencl_wrap, scratch_that_will_not_do_is_refused_and_given_back) {
     allocator->buffer = own.buffer(flags, needed);
     EXPECT_THAT(sort, refuses("not CL_MEM_READ_WRITE"));
   }
+  std::vector<std::byte> host(needed + 4);
+  allocator->buffer = own.buffer(CL_MEM_USE_HOST_PTR, needed, &host[4]);
+  EXPECT_THAT(sort, refuses("host memory that is not aligned to 16 bytes"));
   EXPECT_EQ(own.read<int>(buffer), descending(many));
 
   allocator->buffer = own.buffer(CL_MEM_READ_WRITE, needed);
