@@ -44,24 +44,34 @@ std::string binary_of(cl_program program, cl_device_id device) {
   return get(CL_PROGRAM_BINARIES, targets) ? binaries[own] : std::string{};
 }
 
+bool names_an_error(const std::string& log) {
+  return log.find("error") != std::string::npos || log.find("Error") != std::string::npos;
+}
+
 }  // namespace
 
 built_program compile(cl_context context, const device_facts& device, const std::string& source,
                       const std::string& options) {
+  // PoCL fails a build, and logs no error, if another process replaces the same program in its
+  // cache at that moment. MPI ranks build in step, so they meet this often.
+  constexpr int most_attempts = 4;
   const char* text = source.c_str();
-  owned<cl_program> program =
-      create("creating a program", cl().clCreateProgramWithSource, context, 1, &text, nullptr);
-  const cl_int status =
-      cl().clBuildProgram(program.get(), 1, &device.id, options.c_str(), nullptr, nullptr);
-  require(status != CL_INVALID_BUILD_OPTIONS, "opencl::program: the driver refuses the options '",
-          options, "'");
-  if (status == CL_BUILD_PROGRAM_FAILURE) {
-    refuse("opencl::program: the build failed:\n",
-           ask<std::string>(cl().clGetProgramBuildInfo, program.get(), device.id,
-                            CL_PROGRAM_BUILD_LOG));
+  for (int attempt = 1;; ++attempt) {
+    owned<cl_program> program =
+        create("creating a program", cl().clCreateProgramWithSource, context, 1, &text, nullptr);
+    const cl_int status =
+        cl().clBuildProgram(program.get(), 1, &device.id, options.c_str(), nullptr, nullptr);
+    require(status != CL_INVALID_BUILD_OPTIONS, "opencl::program: the driver refuses the options '",
+            options, "'");
+    if (status != CL_BUILD_PROGRAM_FAILURE) {
+      check(status, "building a program");
+      return {std::move(program), true};
+    }
+    const auto log = ask<std::string>(cl().clGetProgramBuildInfo, program.get(), device.id,
+                                      CL_PROGRAM_BUILD_LOG);
+    require(attempt < most_attempts && !names_an_error(log), "opencl::program: the build failed:\n",
+            log);
   }
-  check(status, "building a program");
-  return {std::move(program), true};
 }
 
 built_program load_or_compile(cl_context context, const device_facts& device,

@@ -12,6 +12,10 @@ struct driver_record {
   std::string_view failed;
   int failures_left = 0;
 
+  /// So many more builds fail with no error in their log.
+  int builds_to_lose = 0;
+
+  int builds_begun = 0;
   int kernels_started = 0;
   /// Those that were made or retained, and not released.
   int references = 0;

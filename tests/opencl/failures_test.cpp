@@ -238,6 +238,23 @@ TEST_P(failures, in_a_users_kernel) {
   });
 }
 
+TEST_P(failures, a_build_that_fails_for_no_stated_reason_is_repeated) {
+  sw::queue own = new_queue();
+  const trial sort = dense(sort_kind::sort, 50, {});
+  record().builds_to_lose = INT_MAX;
+  EXPECT_THAT([&] { return sort.matches_oracle(own); }, refuses<sw::device_error>("cannot build"));
+  record().builds_to_lose = 3;
+  EXPECT_TRUE(sort.matches_oracle(own));
+  EXPECT_EQ(std::exchange(record().builds_to_lose, 0), 0);
+}
+
+TEST_P(failures, a_build_with_an_error_is_not_repeated) {
+  record().builds_begun = 0;
+  EXPECT_THAT([&] { sw::opencl::program(new_queue(), "kernel void f() { unknown; }"); },
+              refuses("unknown"));
+  EXPECT_EQ(record().builds_begun, 1);
+}
+
 TEST_P(failures, in_making_a_queue) {
   const auto make = [&] {
     const callers_opencl other{device_of(q())};

@@ -10,7 +10,7 @@
 //   plain_memory    Their local memory is ordinary memory.
 //   small_kernels   No kernel takes a group of more than 16 work-items, whatever the device takes.
 //
-// It also counts references, and lacks memory when a test tells its `driver_record` to.
+// It also counts references, and lacks memory or loses builds when its `driver_record` says so.
 //
 // It depends on the real loader, so `dlsym` finds there every function that is not defined here.
 
@@ -110,7 +110,12 @@ cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id* dev
   for (const char* at = options; at != nullptr && (at = std::strstr(at, " -D")) != nullptr; ++at) {
     if (at[3] != ' ') return CL_INVALID_BUILD_OPTIONS;
   }
-  return PASS_ON(clBuildProgram, lack_on_host, program, count, devices, options, notify, data);
+  ++stand_in_record()->builds_begun;
+  const cl_int status =
+      PASS_ON(clBuildProgram, lack_on_host, program, count, devices, options, notify, data);
+  if (stand_in_record()->builds_to_lose == 0) return status;
+  --stand_in_record()->builds_to_lose;
+  return CL_BUILD_PROGRAM_FAILURE;
 }
 
 cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device,
