@@ -77,6 +77,9 @@ if(STRIDEWISE_HAS_MPI)
   set(mpi_settings OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
       OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
       OMPI_MCA_hwloc_base_binding_policy=none OMPI_MCA_mpi_yield_when_idle=1)
+  # Or mpiexec would load OpenCL, which can hide drivers from the ranks (see docs/processes.md), or
+  # the stand-in, which may have been built with a sanitizer.
+  list(APPEND mpi_settings HWLOC_PLUGINS_BLACKLIST=hwloc_opencl)
   add_subdirectory(mpi)
 endif()
 

@@ -83,8 +83,6 @@ def test_the_output_may_be_the_input(stridewise):
 def test_ranks_take_the_gpus_in_turn(stridewise, pocl, stand_in, flags, devices):
     command = stridewise.using(**pocl, **stand_in, STAND_IN="gpu", POCL_DEVICES="pthread pthread")
     command = command.using(CUDA_VISIBLE_DEVICES="", STRIDEWISE_DEVICE="")
-    # Or mpiexec too would load the stand-in, which may have been built with a sanitizer.
-    command = command.using(HWLOC_PLUGINS_BLACKLIST="hwloc_opencl")
     command.write(np.zeros(0))
     done = sort(command, 3, "--verbose", *flags)
     assert done.returncode == 0
