@@ -1,4 +1,5 @@
-add_test_program(stridewise_mpi_tests errors_test.cpp main.cpp route_test.cpp sort_test.cpp)
+add_test_program(stridewise_mpi_tests
+  errors_test.cpp main.cpp reach_test.cpp route_test.cpp sort_test.cpp)
 target_link_libraries(stridewise_mpi_tests PRIVATE stridewise::mpi test_heap)
 
 function(add_mpi_test name ranks)
@@ -11,7 +12,7 @@ endfunction()
 
 set(program $<TARGET_FILE:stridewise_mpi_tests> --gtest_brief=1 --gtest_color=no)
 foreach(ranks 1 2 3 8)
-  add_mpi_test(mpi.${ranks}_ranks/cpu ${ranks} ${program} --gtest_filter=*/cpu:mpi_heap.*)
+  add_mpi_test(mpi.${ranks}_ranks/cpu ${ranks} ${program} --gtest_filter=*/cpu:mpi_heap.*:mpi_reach.*)
 endforeach()
 foreach(device cuda opencl)
   add_mpi_test(mpi.4_ranks/${device} 4 ${program} --gtest_filter=*/${device})

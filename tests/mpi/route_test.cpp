@@ -2,22 +2,15 @@
 
 #include "core/memory.hpp"
 #include "mpi/ranks.hpp"
+#include "mpi/reach.hpp"
 
-#include <cstdlib>
 #include <numeric>
-
-extern "C" [[gnu::weak]] int MPIX_Query_cuda_support();  // NOLINT(readability-identifier-naming)
 
 namespace {
 
 const void* last_sent = nullptr;
 
 SUITE_ON_CPU_AND_CUDA(mpi_route);
-
-bool is_cuda_aware() {
-  if (const char* said = std::getenv("STRIDEWISE_MPI_CUDA_AWARE")) return *said == '1';
-  return MPIX_Query_cuda_support != nullptr && MPIX_Query_cuda_support() == 1;
-}
 
 constexpr int size = 1 << 20;
 
@@ -39,7 +32,8 @@ void expect_route(sw::queue& q, sw::view<int> keys, bool direct) {
 
 TEST_P(mpi_route, keys_go_through_the_host_only_if_mpi_cannot_take_them) {
   sw::array<int> keys{q(), size};
-  expect_route(q(), keys.view(), q().device().kind() == sw::device_kind::cpu || is_cuda_aware());
+  const bool known = sw::detail::mpi::mpi_knows(*sw::detail::backend_of(q()));
+  expect_route(q(), keys.view(), q().device().kind() == sw::device_kind::cpu || known);
 }
 
 TEST_P(mpi_route, keys_from_a_streams_pool_always_go_through_the_host) {
