@@ -35,7 +35,28 @@ bool remove_suffix(std::string_view& text, std::string_view suffix) {
   return true;
 }
 
+std::string in_lower_case(std::string_view text) {
+  std::string lower{text};
+  for (char& letter : lower) {
+    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  }
+  return lower;
+}
+
 }  // namespace
+
+std::string parse_input(std::string_view text) {
+  return std::string{text == "-" ? "/dev/stdin" : text};
+}
+
+std::string parse_output(std::string_view text) {
+  const std::string lower = in_lower_case(text);
+  for (const std::string ending : {".csv", ".tsv", ".txt", ".json", ".parquet", ".npz"}) {
+    if (!lower.ends_with(ending)) continue;
+    refuse(text, "a name for this output, whose format is .npy and not " + ending);
+  }
+  return std::string{text == "-" ? "/dev/stdout" : text};
+}
 
 index_t parse_count(std::string_view text) {
   index_t count = 0;
@@ -44,10 +65,7 @@ index_t parse_count(std::string_view text) {
 }
 
 index_t parse_memory(std::string_view text) {
-  std::string lower{text};
-  for (char& letter : lower) {
-    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  }
+  const std::string lower = in_lower_case(text);
   std::string_view number = lower;
   double unit = 1;
   for (int power = 1; const std::string letter : {"k", "m", "g", "t"}) {

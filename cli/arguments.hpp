@@ -2,6 +2,7 @@
 
 #include "commands.hpp"
 
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -9,6 +10,10 @@
 
 namespace stridewise::cli {
 
+/// A path, or `-` for standard input.
+std::string parse_input(std::string_view text);
+/// A path that does not promise another format than `.npy`, or `-` for standard output.
+std::string parse_output(std::string_view text);
 index_t parse_count(std::string_view text);
 /// A number, perhaps with a fraction and a unit.
 index_t parse_memory(std::string_view text);

@@ -21,7 +21,7 @@ CLI::Option* add_parsed(CLI::App& command, const std::string& name, const char* 
       target = parse(texts.front());
       return true;
     } catch (const error& problem) {
-      throw usage_error(name + ": " + problem.what());
+      throw usage_error(name.substr(0, name.find(',')) + ": " + problem.what());
     }
   };
   return command.add_option(name, assign, help)->type_name(value_name);
@@ -56,11 +56,10 @@ void add_raw_options(CLI::App& command, npy::raw_layout& raw) {
 }
 
 template <class Request>
-void add_paths(CLI::App& command, Request& request, const char* input_help) {
-  command.add_option("IN", request.input, input_help)->required()->type_name("FILE");
-  command.add_option("-o,--output", request.output, "The .npy file to write, which may be IN")
-      ->required()
-      ->type_name("FILE");
+void add_paths(CLI::App& command, Request& request, const char* input_help,
+               const char* output_help) {
+  add_parsed(command, "IN", "FILE", request.input, parse_input, input_help)->required();
+  add_parsed(command, "-o,--output", "FILE", request.output, parse_output, output_help)->required();
 }
 
 void add_nans_option(CLI::App& command, nan_position& nans) {
@@ -68,7 +67,9 @@ void add_nans_option(CLI::App& command, nan_position& nans) {
 }
 
 void add_file_options(CLI::App& command, file_request& request) {
-  add_paths(command, request, "The file to read: .npy, or raw binary with --dtype");
+  add_paths(command, request,
+            "The file to read: .npy, or raw binary with --dtype; - is standard input",
+            "The .npy file to write, which may be IN; - is standard output");
   command.add_option("--axis", request.axis, "The axis to sort along (default: the last)");
   add_device_option(command, request.device, "cpu, cuda:N or opencl:N (default: chosen by size)");
   add_raw_options(command, request.raw);
@@ -95,7 +96,7 @@ void add_order_options(CLI::App& command, order_request& request) {
 void add_sort_options(CLI::App& command, sort_request& request) {
   add_file_options(command, request);
   add_order_options(command, request);
-  add_parsed(command, "--segments", "FILE", request.segments, std::identity{},
+  add_parsed(command, "--segments", "FILE", request.segments, parse_input,
              "A .npy file of n + 1 offsets, between which n segments are sorted separately");
   add_parsed(command, "--memory", "BYTES", request.memory, parse_memory,
              "The most memory to use, such as 512M or 4G (default: what is free)");
@@ -110,7 +111,7 @@ void add_top_k_options(CLI::App& command, top_k_request& request) {
       ->required();
   command.add_flag_callback(
       "--smallest", [&request] { request.order = order::ascending; }, "Keep the least instead");
-  add_parsed(command, "--indices", "FILE", request.indices, std::identity{},
+  add_parsed(command, "--indices", "FILE", request.indices, parse_output,
              "A .npy file to write their positions to");
   add_index_type_option(command, request);
 }
@@ -171,7 +172,8 @@ std::variant<answer, mpi_sort_request> parse_mpi_command(int argc, char** argv) 
                "stridewise-mpi"};
   mpi_sort_request request;
   CLI::App* sort = app.add_subcommand("sort", "Write the sorted array");
-  add_paths(*sort, request, "The .npy file to read, which has one axis");
+  add_paths(*sort, request, "The .npy file to read, which has one axis",
+            "The .npy file to write, which may be IN");
   add_order_options(*sort, request);
   sort->add_option("--device", request.device,
                    "cpu, cuda:N or opencl:N; or cuda or opencl, whose devices the ranks of a node "
