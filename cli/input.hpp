@@ -10,7 +10,7 @@ namespace stridewise::cli {
 /// Opens the input, and checks that it has the request's axis. If `written_back`, its elements go
 /// to the output, so `.npy` must have a type for them.
 std::unique_ptr<npy::reader> open_input(const file_request& request, bool written_back,
-                                        const npy::waiting_room& room = {});
+                                        const npy::waiting_room& room);
 
 /// Counted from 0.
 int axis_of(const file_request& request, const npy::header& input);

@@ -3,6 +3,8 @@
 #include "commands.hpp"
 #include "fields.hpp"
 #include "input.hpp"
+#include "npy/output_path.hpp"
+#include "output.hpp"
 #include "placement.hpp"
 #include "progress_line.hpp"
 
@@ -36,6 +38,7 @@ std::filesystem::path temporary_folder(const sort_request& request) {
 }  // namespace
 
 void carry_out(const sort_request& request) {
+  npy::rehearse_output(request.output);
   // What stays in memory is no longer free for the sort.
   const npy::waiting_room room{file_sort::host_budget(request.memory) / 16,
                                [&] { return temporary_folder(request); }};
@@ -43,6 +46,8 @@ void carry_out(const sort_request& request) {
   const npy::header& head = input->head();
   const file_sort::ordering order = ordering_of(head, request.input, request);
   const std::unique_ptr<npy::reader> offsets = open_offsets(request, head);
+  spare_input(request, head, request.output);
+  spare_offsets(request);
 
   queue q{device_for(request, head, order)};
   file_sort::in_memory method{&q, order};

@@ -1,11 +1,15 @@
 #include "commands.hpp"
 #include "file_sort/resident.hpp"
+#include "file_sort/room.hpp"
 #include "input.hpp"
+#include "npy/output_path.hpp"
+#include "output.hpp"
 #include "placement.hpp"
 
 #include <stridewise/top_k.hpp>
 
 #include <memory>
+#include <vector>
 
 namespace stridewise::cli {
 namespace {
@@ -31,11 +35,23 @@ void carry_out(const top_k_request& request) {
   if (request.indices && npy::same_file(request.output, *request.indices)) {
     throw usage_error("--indices: " + *request.indices + " is the same file as the output");
   }
-  const std::unique_ptr<npy::reader> input = open_input(request, true);
+  std::vector outputs{request.output};
+  if (request.indices) outputs.push_back(*request.indices);
+  for (const std::string& output : outputs) npy::rehearse_output(output);
+
+  file_sort::room memory{"top-k", "sort and argsort work in pieces"};
+  const npy::waiting_room no_disk{memory.left(), [&]() -> std::string { memory.overflow(); }};
+  const std::unique_ptr<npy::reader> input = open_input(request, true, no_disk);
+  for (const std::string& output : outputs) spare_input(request, input->head(), output);
+
   const npy::header chosen = header_of_values(input->head(), request);
+  const npy::header numbers{npy::number(request.index_type), chosen.shape};
+  for (const npy::header* held : {&input->head(), &chosen, &numbers}) {
+    memory.take(data_bytes(*held));
+  }
   const npy::contents keys = input->read_all();
   const npy::contents values{chosen};
-  const npy::contents indices{{npy::number(request.index_type), chosen.shape}};
+  const npy::contents indices{numbers};
 
   const index_t bytes = keys.size_in_bytes() + values.size_in_bytes() + indices.size_in_bytes();
   queue q{choose_device(request.device, keys.view().size(), bytes)};

@@ -83,8 +83,8 @@ endif()
 # These two are for the commands and the benchmarks, and are not installed.
 add_library(stridewise_npy STATIC EXCLUDE_FROM_ALL
   npy/contents.cpp npy/descr.cpp npy/element.cpp npy/header.cpp npy/input_file.cpp npy/literal.cpp
-  npy/output_file.cpp npy/raw.cpp npy/reader.cpp npy/scratch_file.cpp npy/system.cpp
-  npy/temporary.cpp)
+  npy/output_file.cpp npy/output_path.cpp npy/passing_name.cpp npy/protection.cpp npy/raw.cpp
+  npy/reader.cpp npy/replacement.cpp npy/scratch_file.cpp npy/system.cpp npy/temporary.cpp)
 stridewise_own_target(stridewise_npy)
 target_include_directories(stridewise_npy PUBLIC .)
 target_link_libraries(stridewise_npy PUBLIC stridewise)
@@ -96,7 +96,8 @@ add_library(stridewise_file_sort STATIC EXCLUDE_FROM_ALL
 stridewise_own_target(stridewise_file_sort)
 target_link_libraries(stridewise_file_sort PUBLIC stridewise_npy OpenMP::OpenMP_CXX)
 if(STRIDEWISE_HAS_MPI)
-  add_library(stridewise_mpi_file_sort STATIC EXCLUDE_FROM_ALL file_sort/across_ranks.cpp)
+  add_library(stridewise_mpi_file_sort STATIC EXCLUDE_FROM_ALL
+    file_sort/across_ranks.cpp file_sort/shared_output.cpp)
   stridewise_own_target(stridewise_mpi_file_sort)
   target_link_libraries(stridewise_mpi_file_sort PUBLIC stridewise_file_sort stridewise_mpi)
 endif()

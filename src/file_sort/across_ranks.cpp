@@ -2,11 +2,12 @@
 
 #include "core/threads.hpp"
 #include "file_sort/resident.hpp"
+#include "file_sort/room.hpp"
+#include "file_sort/shared_output.hpp"
 
 #include <stridewise/mpi.hpp>
 
 #include <array>
-#include <climits>
 #include <functional>
 #include <memory>
 #include <ranges>
@@ -16,56 +17,6 @@ namespace stridewise::file_sort {
 namespace {
 
 using detail::mpi::group;
-
-/// An output that the first rank makes, and all write.
-class shared_output {
- public:
-  /// Fails early if the file cannot be made, though no other process can see it yet.
-  shared_output(group& ranks, const std::filesystem::path& path, const npy::header& head)
-      : ranks_(ranks), path_(path) {
-    on_first_rank([&] {
-      if (!npy::folder_of_output(path)) {
-        throw error("must be a plain file, since all ranks write it");
-      }
-      file_ = std::make_unique<npy::output_file>(path);
-      const std::string start = encode(head);
-      file_->write(start);
-      place_.data_start = std::ssize(start);
-      file_->close();
-    });
-  }
-
-  void finish(index_t offset, const npy::buffer& own) {
-    on_first_rank([&] {
-      absolute(file_->temporary_name()).string().copy(place_.name.data(), place_.name.size() - 1);
-    });
-    ranks_.broadcast(place_);
-    ranks_.together([&] {
-      npy::naming(path_, [&] {
-        npy::write_into(place_.name.data(), place_.data_start + offset, own.data(), own.size());
-      });
-    });
-    on_first_rank([&] { file_->commit(); });
-  }
-
- private:
-  template <class Work>
-  void on_first_rank(const Work& work) {
-    ranks_.together([&] {
-      if (ranks_.rank() == 0) npy::naming(path_, work);
-    });
-  }
-
-  struct place {
-    std::array<char, PATH_MAX> name{};
-    index_t data_start = 0;
-  };
-
-  group& ranks_;
-  const std::filesystem::path& path_;
-  std::unique_ptr<npy::output_file> file_;
-  place place_;
-};
 
 /// One path may name different files on different hosts.
 void check_same_header(group& ranks, const npy::header& head) {
@@ -100,12 +51,17 @@ void sort_across_ranks(group& ranks, queue& q, npy::npy_reader& input, const ord
                        const std::filesystem::path& output) {
   const npy::header& head = input.head();
   check_same_header(ranks, head);
-  shared_output result{ranks, output, head};
+  rehearse_shared_output(ranks, output);
 
   const index_t first = detail::share_begin(head.shape.front(), ranks.rank(), ranks.size());
   const index_t end = detail::share_begin(head.shape.front(), ranks.rank() + 1, ranks.size());
   std::unique_ptr<npy::contents> own;
   ranks.together([&] {
+    room memory{"its part", "use more hosts, or stridewise sort, which works in pieces"};
+    const index_t bytes = (end - first) * head.size;
+    memory.take(bytes);
+    // The CPU holds the part that it receives beside the one that it sends.
+    if (q.device().kind() == device_kind::cpu && ranks.size() > 1) memory.take(bytes);
     input.skip(first);
     own = std::make_unique<npy::contents>(npy::header{npy::element{head}, {end - first}},
                                           input.read(end - first));
@@ -114,7 +70,7 @@ void sort_across_ranks(group& ranks, queue& q, npy::npy_reader& input, const ord
   for (const key_field& key : order.keys | std::views::reverse) {
     sort_by(ranks, q, *own, key, order.options_for(key));
   }
-  result.finish(first * head.size, std::move(*own).release());
+  write_together(ranks, output, head, first, std::move(*own).release());
 }
 
 }  // namespace stridewise::file_sort

@@ -49,7 +49,7 @@ void sort_in_pieces(const in_memory& method, const task& files, const footprint&
   files.offsets != nullptr ? pieces.sort_segments(*files.offsets, from, to)
                            : pieces.sort_along(files.axis, from, to);
   if (made.elements == 0) to(from(0));
-  naming_output([&] { output.commit(); });
+  naming_output([&] { output.finish(); });
 }
 
 }  // namespace

@@ -49,8 +49,10 @@ void save_together(const std::vector<named_contents>& files) {
       written.back().close();
     });
   }
-  for (std::size_t i = 0; i < files.size(); ++i) {
-    naming(files[i].path, [&] { written[i].commit(); });
+  for (const auto step : {&output_file::prepare, &output_file::commit, &output_file::settle}) {
+    for (std::size_t i = 0; i < files.size(); ++i) {
+      naming(files[i].path, [&] { (written[i].*step)(); });
+    }
   }
 }
 

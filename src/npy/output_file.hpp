@@ -1,42 +1,42 @@
 #pragma once
 
+#include "npy/replacement.hpp"
 #include "npy/system.hpp"
-#include "npy/temporary.hpp"
 
 #include <filesystem>
 #include <memory>
-#include <optional>
 #include <string_view>
 
 namespace stridewise::npy {
 
-/// A file that appears whole or not at all: bytes go to a temporary one until `commit`. A pipe, a
-/// device or standard output is written directly.
+/// A file that appears whole or not at all, by way of a `replacement`, unless it is of a kind that
+/// `folder_of_output` says is written directly.
 class output_file {
  public:
   explicit output_file(const std::filesystem::path& path);
 
   void write(const void* from, index_t size);
   void write(std::string_view bytes) { write(bytes.data(), std::ssize(bytes)); }
-  /// Ends the writing, so that all that is left for `commit` is to rename.
+  /// Takes all of the steps below.
+  void finish();
+
+  // Files that belong together each take one step before any takes the next.
+
+  /// Ends the writing.
   void close();
-  /// A path through which other processes may add to a file that is not written directly.
-  const std::filesystem::path& temporary_name() { return temporary_->name(); }
+  /// Leaves nothing for `commit` but to rename.
+  void prepare();
   void commit();
+  /// Waits until the rename is on the disk.
+  void settle();
 
  private:
-  std::filesystem::path target_;
-  std::unique_ptr<temporary> temporary_;
+  std::unique_ptr<replacement> replacement_;
   open_file file_;
 };
 
-/// Writes into a file that exists, and waits for the disk.
-void write_into(const std::filesystem::path& path, index_t offset, const void* from, index_t size);
-
-/// The folder in which an `output_file` at `path` will appear, unless it is written directly.
-std::optional<std::filesystem::path> folder_of_output(const std::filesystem::path& path);
-
-/// Whether writing to one would overwrite the other, whether or not it exists yet.
-bool same_file(const std::filesystem::path& one, const std::filesystem::path& other);
+/// Throws now whatever can be known to stop an `output_file` at `path`, and changes nothing. The
+/// `error` starts with the path.
+void rehearse_output(const std::filesystem::path& path);
 
 }  // namespace stridewise::npy

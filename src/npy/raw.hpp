@@ -2,7 +2,6 @@
 
 #include "npy/reader.hpp"
 
-#include <cstdint>
 #include <filesystem>
 #include <functional>
 #include <memory>
@@ -28,9 +27,9 @@ index_t bytes_spanned(const raw_layout& layout);
 
 /// A pipe with no shape must be read to its end before anything is known. This says where it waits.
 struct waiting_room {
-  index_t memory_bytes = INT64_MAX / 2;
+  index_t memory_bytes;
   /// For what is longer.
-  std::function<std::filesystem::path()> folder{};
+  std::function<std::filesystem::path()> folder;
 };
 
 /// Gives only the elements, not the bytes between them.

@@ -36,4 +36,8 @@ void write_at(int descriptor, index_t offset, const void* from, index_t size) {
   move_at(pwrite, "cannot write", descriptor, offset, static_cast<const char*>(from), size);
 }
 
+void wait_for_disk(int descriptor, const char* doing) {
+  if (fsync(descriptor) != 0 && errno != EINVAL) fail(doing);
+}
+
 }  // namespace stridewise::npy

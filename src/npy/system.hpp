@@ -18,6 +18,10 @@ namespace stridewise::npy {
 void read_at(int descriptor, index_t offset, void* to, index_t size);
 void write_at(int descriptor, index_t offset, const void* from, index_t size);
 
+/// Waits until a file or folder is on the disk, unless it is of a kind that has none, such as a
+/// pipe.
+void wait_for_disk(int descriptor, const char* doing = "cannot write");
+
 struct file_closer {
   void operator()(std::FILE* file) const { static_cast<void>(std::fclose(file)); }
 };

@@ -27,13 +27,14 @@ def limit(which, amount):
 class Command:
     def __init__(self, folder, **variables):
         self.program = PROGRAM
+        self.wrapper = []
         self.environment = {**os.environ, **variables}
         self.source = folder / "in put é.npy"
         self.target = folder / "out.npy"
         self.other = folder / "other.npy"
 
     def __call__(self, *arguments, **options):
-        line = [self.program, *map(str, arguments)]
+        line = [*map(str, [*self.wrapper, self.program, *arguments])]
         options.setdefault("stdout", subprocess.PIPE)
         options.setdefault("env", self.environment)
         return subprocess.run(line, stderr=subprocess.PIPE, check=False, **options)
@@ -41,6 +42,12 @@ class Command:
     def using(self, **variables):
         """Returns the same command with more environment variables."""
         return Command(self.source.parent, **self.environment | variables)
+
+    def under(self, *wrapper):
+        """Returns the same command, started by another program."""
+        command = self.using()
+        command.wrapper = wrapper
+        return command
 
     def devices(self):
         """Returns the limits of each device, by its id."""
@@ -85,6 +92,30 @@ class Command:
 @pytest.fixture
 def stridewise(tmp_path):
     return Command(tmp_path)
+
+
+def working(reason, *wrapper):
+    """Returns a program that starts others, or skips the test if it cannot do so here."""
+    if not shutil.which(wrapper[0]) or subprocess.run([*wrapper, "true"], check=False).returncode:
+        pytest.skip(reason)
+    return wrapper
+
+
+@pytest.fixture(scope="session")
+def unprivileged():
+    """Starts a program as an ordinary user, whose id is 0 so that it can reach the tests' files."""
+    if os.geteuid() != 0:
+        pytest.skip("only root can make other users' files")
+    flags = ["--bounding-set=-all", "--inh-caps=-all", "--groups=4000"]
+    return working("setpriv cannot drop privileges", "setpriv", *flags)
+
+
+@pytest.fixture(scope="session")
+def strace():
+    # LeakSanitizer cannot look into a process that is traced.
+    return working(
+        "strace cannot trace", "strace", "-qq", "-o/dev/null", "-ELSAN_OPTIONS=detect_leaks=0"
+    )
 
 
 @pytest.fixture(scope="session")

@@ -41,3 +41,9 @@ def with_header(text, data=b"", version=1):
 def npy_file(descr="'|u1'", shape=(0,), data=b"", **options):
     text = f"{{'descr': {descr}, 'fortran_order': False, 'shape': {shape}}}"
     return with_header(text, data, **options)
+
+
+def write_hollow(path, size):
+    """A file of so many zero bytes, which take no room on the disk."""
+    with path.open("wb") as file:
+        file.truncate(file.write(npy_file(shape=(size,))) + size)

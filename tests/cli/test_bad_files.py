@@ -94,17 +94,20 @@ def test_a_short_pipe_is_refused_before_a_device_is_looked_for(stridewise):
     assert b"is truncated" in done.stderr
 
 
-@pytest.mark.parametrize("count", [10**8, 10**15], ids=["would fit", "would need pieces"])
+SORTS_OF_PIPES = [
+    "sort PIPE",
+    "argsort PIPE",
+    "argsort PIPE --segments offsets.npy",
+    "sort other.npy --segments PIPE",
+    "argsort PIPE --dtype int64 --offset 0 --shape COUNT",
+]
+
+
+# The first count would fit in memory, and the second would need pieces.
 @pytest.mark.parametrize(
-    "call",
-    [
-        "sort PIPE",
-        "argsort PIPE",
-        "top-k PIPE -k 90000000",
-        "argsort PIPE --segments offsets.npy",
-        "sort other.npy --segments PIPE",
-        "argsort PIPE --dtype int64 --offset 0 --shape COUNT",
-    ],
+    ("call", "count"),
+    [(call, count) for call in SORTS_OF_PIPES for count in (10**8, 10**15)]
+    + [("top-k PIPE -k 30000000", 10**8)],
 )
 @measures_memory
 def test_memory_grows_only_as_a_pipe_delivers(stridewise, tmp_path, call, count):

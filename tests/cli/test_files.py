@@ -2,8 +2,10 @@
 
 import io
 import resource
+import tempfile
 
 import numpy as np
+import pytest
 from conftest import limit
 from numpy.testing import assert_array_equal
 from samples import saved
@@ -76,3 +78,41 @@ def test_a_missing_file_is_named(stridewise):
     done = stridewise("sort", stridewise.source, "-o", stridewise.target)
     assert done.returncode == 1
     assert f"{stridewise.source}: cannot open" in done.stderr.decode()
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        (["sort", "-o", "-"], [5, 7, 9]),
+        (["argsort", "-o", "-"], [0, 2, 1]),
+        (["top-k", "-k", 2, "-o", "/dev/null", "--indices", "-"], [1, 2]),
+    ],
+)
+def test_a_dash_is_standard_input_or_output(stridewise, tmp_path, line, expected):
+    done = stridewise(*line, "-", input=saved(np.array([5, 9, 7])), cwd=tmp_path)
+    assert_array_equal(np.load(io.BytesIO(done.stdout)), expected)
+    assert not list(tmp_path.iterdir())
+
+
+def test_an_open_file_that_is_in_no_folder_is_written_directly(stridewise, tmp_path):
+    stridewise.write(np.array([2, 1]))
+    with tempfile.TemporaryFile(dir=tmp_path) as file:
+        number = file.fileno()
+        stridewise("sort", stridewise.source, "-o", f"/dev/fd/{number}", pass_fds=[number])
+        assert_array_equal(np.load(file), [1, 2])
+    assert list(tmp_path.iterdir()) == [stridewise.source]
+
+
+@pytest.mark.parametrize("ending", [".csv", ".tsv", ".txt", ".json", ".parquet", ".npz", ".CSV"])
+def test_the_name_of_another_format_is_refused(stridewise, ending):
+    named = stridewise.target.with_suffix(ending)
+    line = stridewise.refusal(2, np.arange(3), "-k", 1, "--indices", named, verb="top-k")
+    assert f"is .npy and not {ending.lower()}" in line
+    stridewise.target = named
+    assert f"is .npy and not {ending.lower()}" in stridewise.refusal(2, np.arange(3))
+
+
+@pytest.mark.parametrize("name", ["keys", "keys.bin", "keys.csv.npy"])
+def test_any_other_name_will_do(stridewise, tmp_path, name):
+    stridewise.target = tmp_path / name
+    assert_array_equal(stridewise.apply("sort", np.array([2, 1])), [1, 2])

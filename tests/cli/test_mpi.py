@@ -2,19 +2,22 @@
 
 import os
 import re
+import shlex
 import subprocess
 
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
-from samples import npy_file, random_keys
+from protection import SHARED_ACL, give, protection_of, set_attribute
+from samples import npy_file, random_keys, write_hollow
 
 pytestmark = pytest.mark.skipif("STRIDEWISE_MPI" not in os.environ, reason="this build has no MPI")
 
 
 def across(command, ranks, *arguments, before=""):
     """`before` is shell code for each rank to run first."""
-    line = [os.environ["MPIEXEC"], "-n", ranks, "sh", "-c", f'{before}\nexec "$0" "$@"']
+    line = [*command.wrapper, os.environ["MPIEXEC"], "-n", ranks]
+    line += ["sh", "-c", f'{before}\nexec "$0" "$@"']
     line += [os.environ["STRIDEWISE_MPI"], *arguments]
     # Open MPI leaks, from modules that it has unloaded before LeakSanitizer can name them.
     environment = command.environment | {"LSAN_OPTIONS": "detect_leaks=0"}
@@ -25,6 +28,12 @@ def across(command, ranks, *arguments, before=""):
 
 def sort(command, ranks, *flags, **options):
     return across(command, ranks, "sort", command.source, "-o", command.target, *flags, **options)
+
+
+def wrapping(rank, *wrapper):
+    """For `before`: starts one rank through another program."""
+    own = "${OMPI_COMM_WORLD_RANK:-$PMI_RANK}"
+    return f'[ "{own}" != {rank} ] || exec {shlex.join(map(str, wrapper))} "$0" "$@"\n'
 
 
 def expect_the_file_of_one_process(command, ranks, array, *flags):
@@ -139,6 +148,75 @@ def test_a_write_that_fails_on_one_rank_leaves_the_old_file(stridewise):
     assert "on rank 2: " in complaint(done, 1)
     assert stridewise.target.read_bytes() == b"earlier"
     assert set(stridewise.target.parent.iterdir()) == {stridewise.source, stridewise.target}
+
+
+@pytest.fixture(params=["one host", "apart"])
+def hosts(request):
+    """For `before`. A rank with fewer privileges cannot see the first one's open files, as if it
+    were on another host."""
+    if request.param == "one host":
+        return ""
+    return wrapping(1, *request.getfixturevalue("unprivileged"))
+
+
+def test_a_replaced_file_keeps_its_protection(stridewise, hosts):
+    stridewise.write(np.arange(9)[::-1])
+    stridewise.target.touch()
+    give(stridewise.target, 4001, 4002, 0o6640)
+    set_attribute(stridewise.target, "system.posix_acl_access", SHARED_ACL)
+    set_attribute(stridewise.target, "user.origin", b"survey")
+    before = protection_of(stridewise.target)
+    done = sort(stridewise, 2, "--device", "cpu", before=hosts)
+    assert done.returncode == 0, done.stderr
+    assert_array_equal(np.load(stridewise.target), np.arange(9))
+    assert protection_of(stridewise.target) == before
+    assert set(stridewise.target.parent.iterdir()) == {stridewise.source, stridewise.target}
+
+
+def test_a_file_whose_owner_cannot_be_kept_is_refused(stridewise, unprivileged):
+    stridewise.write(np.arange(9))
+    stridewise.target.write_bytes(b"earlier")
+    give(stridewise.target, 4001, 4000, 0o660)
+    # The sort itself would refuse these bits.
+    done = sort(stridewise.under(*unprivileged), 2, "--device", "cpu", "--bits", "0:4")
+    assert "cannot keep its owner" in complaint(done, 1)
+    assert stridewise.target.read_bytes() == b"earlier"
+
+
+def test_the_name_that_ranks_share_is_private(stridewise, strace, unprivileged, tmp_path):
+    stridewise.write(np.arange(9))
+    set_attribute(tmp_path, "system.posix_acl_default", SHARED_ACL)
+    log = tmp_path / "log"
+    spy = wrapping(0, *strace, "-o", log, "-e", "trace=%%stat")
+    done = sort(stridewise, 2, "--device", "cpu", before=spy + wrapping(1, *unprivileged))
+    assert done.returncode == 0, done.stderr
+    assert re.findall(r"/\.stridewise-\d+.*S_IFREG\|(\d+)", log.read_text()) == ["0600"]
+
+
+def test_a_killed_first_rank_leaves_no_file(stridewise, strace, hosts):
+    if hosts and "Open" not in subprocess.getoutput(f"{os.environ['MPIEXEC']} --version"):
+        pytest.skip("only Open MPI is known to ask the other ranks to end before it kills them")
+    stridewise.write(np.arange(9))
+    kill = wrapping(0, *strace, "-e", "inject=fsync:signal=KILL")
+    assert sort(stridewise, 2, "--device", "cpu", before=hosts + kill).returncode == 128 + 9
+    assert list(stridewise.source.parent.iterdir()) == [stridewise.source]
+
+
+def test_a_rename_that_may_not_be_on_the_disk_is_a_failure(stridewise, strace, tmp_path):
+    stridewise.write(np.arange(9))
+    failing = wrapping(0, *strace, "-P", tmp_path, "-e", "inject=fsync:error=EIO")
+    done = sort(stridewise, 2, "--device", "cpu", before=failing)
+    assert "may not be on the disk" in complaint(done, 1)
+
+
+def test_the_name_of_another_format_is_refused(stridewise):
+    stridewise.target = stridewise.target.with_suffix(".csv")
+    assert "is .npy and not .csv" in complaint(sort(stridewise, 1), 2)
+
+
+def test_a_part_that_cannot_fit_in_memory_is_refused(stridewise):
+    write_hollow(stridewise.source, 1 << 43)
+    assert "its part needs more than" in complaint(sort(stridewise, 2, "--device", "cpu"), 1)
 
 
 def test_help_is_printed_once(stridewise):

@@ -1,10 +1,12 @@
 import io
 import os
+import resource
 
 import numpy as np
 import pytest
+from conftest import limit, measures_memory
 from numpy.testing import assert_array_equal
-from samples import descending_order, npy_file, random_keys
+from samples import descending_order, npy_file, random_keys, write_hollow
 
 
 def check(stridewise, keys, order, k, axis, *flags):
@@ -97,3 +99,16 @@ def test_a_wrong_k_is_refused_before_the_data_is_read(stridewise):
 
 def test_records_are_refused(stridewise):
     assert "holds records" in stridewise.refusal(1, np.zeros(2, "i4,f4"), "-k", 1, verb="top-k")
+
+
+def test_an_input_that_cannot_fit_in_memory_is_refused(stridewise):
+    write_hollow(stridewise.source, 1 << 42)
+    done = stridewise("top-k", stridewise.source, "-o", stridewise.target, "-k", 1)
+    assert (done.returncode, b"top-k needs more than the" in done.stderr) == (1, True)
+
+
+@measures_memory
+def test_a_raw_stream_that_outgrows_memory_is_refused(stridewise):
+    line = ["top-k", "/dev/zero", "--dtype", "int64", "-o", stridewise.target, "-k", 1]
+    done = stridewise(*line, preexec_fn=limit(resource.RLIMIT_DATA, 64 << 20))
+    assert (done.returncode, b"top-k needs more than the" in done.stderr) == (1, True)

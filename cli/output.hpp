@@ -1,0 +1,16 @@
+#pragma once
+
+#include "commands.hpp"
+
+#include <string>
+
+// Each throws `usage_error` if writing `output` would destroy data that the user has not given up.
+
+namespace stridewise::cli {
+
+/// An output may replace the input only if all of that is read, and only once it has been.
+void spare_input(const file_request& request, const npy::header& input, const std::string& output);
+
+void spare_offsets(const sort_request& request);
+
+}  // namespace stridewise::cli
