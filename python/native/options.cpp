@@ -16,7 +16,13 @@ template <class Error>
   throw Error(std::string{name} + " is " + text(nb::repr(value)) + " but must be " + allowed);
 }
 
-/// Takes NumPy's integers too. `Error` is for one that is too large.
+/// Python's or a framework's. Most of them pass for 0 and 1.
+bool is_flag(nb::handle value) {
+  if (PyLong_Check(value.ptr())) return nb::isinstance<nb::bool_>(value);
+  return nb::hasattr(value, "item") && nb::isinstance<nb::bool_>(ask(value.attr("item")));
+}
+
+/// Takes a framework's integers too. `Error` is for one that is too large.
 template <class Error, class Integer = int>
 Integer read_integer(const char* name, nb::handle value) {
   const nb::object exact = nb::steal(PyNumber_Index(value.ptr()));
@@ -25,6 +31,7 @@ Integer read_integer(const char* name, nb::handle value) {
     PyErr_Clear();
     refuse<type_error>(name, value, "an integer");
   }
+  if (is_flag(value)) refuse<type_error>(name, value, "an integer, not a flag");
   Integer number = 0;
   if (!nb::try_cast(exact, number)) refuse<Error>(name, value, "nearer to 0");
   return number;

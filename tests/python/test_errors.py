@@ -90,3 +90,25 @@ def test_scratch_that_cannot_be_had_is_a_memory_error_and_the_keys_are_unchanged
             sw.sort_by_key(keys, values)
         assert np.array_equal(keys, before)
     """)
+
+
+@pytest.mark.parametrize("flag", [False, True, np.True_, np.array(False)], ids=repr)
+def test_a_flag_is_not_an_integer(flag):
+    keys = np.uint8([[2, 1], [4, 3]])
+    for call in (
+        lambda: sw.sort(keys, flag),
+        lambda: sw.argsort(keys, flag),
+        lambda: sw.sort_with_indices(keys, flag),
+        lambda: sw.sort_by_key(keys, keys.copy(), flag),
+        lambda: sw.argsort_by([keys], flag),
+        lambda: sw.top_k(keys, 1, flag),
+        lambda: sw.top_k(keys, flag),
+        lambda: sw.take_along_axis(keys, [[0]], flag),
+        lambda: sw.reduce(keys, "sum", flag),
+        lambda: sw.scan(keys, "sum", flag),
+        lambda: sw.sort(keys, bits=(flag, 4)),
+        lambda: sw.sort(keys, bits=(0, flag)),
+    ):
+        with pytest.raises(TypeError, match="must be an integer"):
+            call()
+    assert keys.tolist() == [[2, 1], [4, 3]]
