@@ -9,6 +9,7 @@
 #include <stridewise/overlap.hpp>
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 namespace stridewise::python {
@@ -25,18 +26,24 @@ const char* name_of(use how) {
 std::string place(nb::handle gpu) { return gpu.is_none() ? "cpu" : "cuda:" + text(gpu); }
 
 nb::object as_input(const char* name, nb::handle x, use how) {
-  if (!writes(how)) return ask(hooks.converted, name, x);
-  throw type_error(std::string{name} +
-                   " is written, so it must be an array with DLPack, but it is a " +
-                   text(x.type()));
+  if (!writes(how)) return ask(hooks.converted, name, x, name_of(how));
+  throw type_error(
+      std::string{name} +
+      " is written, so it must be an array that can be changed in place, but it is a " +
+      text(x.type()));
+}
+
+void refuse_overlap(const char* name, const any_view& output) {
+  if (!elements_overlap(output)) return;
+  throw argument_error(std::string{name} + " is written, but its elements overlap");
 }
 
 }  // namespace
 
-call::call(const char* name, nb::handle x, use how, nb::handle device)
-    : model_(nb::borrow(x)), first_(begin(name, how, device)) {}
+call::call(const char* name, nb::handle x, use how, nb::handle device, holds content)
+    : model_(nb::borrow(x)), first_(begin(name, how, device, content)) {}
 
-any_view call::begin(const char* name, use how, nb::handle device) {
+any_view call::begin(const char* name, use how, nb::handle device, holds content) {
   const std::optional<any_view> plain = view_of_plain_numpy(model_, how);
   is_plain_ = plain.has_value();
   framework_ = plain ? nb::borrow(hooks.numpy_framework) : ask(hooks.framework_of, name, model_);
@@ -47,7 +54,7 @@ any_view call::begin(const char* name, use how, nb::handle device) {
   if (!plain) gpu_ = ask(framework_.attr("gpu"), name, model_);
   choose_queue(name, device);
   return plain && !remote_ ? direct(name, *plain, model_, how)
-                           : view(framework_, name, model_, how, remote_);
+                           : view(framework_, name, model_, how, content, remote_);
 }
 
 void call::choose_queue(const char* name, nb::handle device) {
@@ -62,13 +69,14 @@ void call::choose_queue(const char* name, nb::handle device) {
   runner_ = nb::cast<runner*>(queue_);
 }
 
-any_view call::operand(const char* name, nb::handle x, use how) {
+any_view call::operand(const char* name, nb::handle x, use how, holds content) {
   if (device_ == "cpu") {
     if (const auto plain = view_of_plain_numpy(x, how)) return direct(name, *plain, x, how);
   }
   const nb::object framework = ask(hooks.framework_of, name, x);
   if (framework.is_none()) {
-    return view(hooks.numpy_framework, name, as_input(name, x, how), how, device_ != "cpu");
+    return view(hooks.numpy_framework, name, as_input(name, x, how), how, content,
+                device_ != "cpu");
   }
   const nb::object gpu = ask(framework.attr("gpu"), name, x);
   if (!gpu.equal(gpu_)) {
@@ -80,7 +88,7 @@ any_view call::operand(const char* name, nb::handle x, use how) {
                      " array, but the first is a " + text(framework_.attr("title")) +
                      " array; on a GPU each has its own streams, so convert one with from_dlpack");
   }
-  return view(framework, name, x, how, remote_);
+  return view(framework, name, x, how, content, remote_);
 }
 
 std::optional<any_const_view> call::segments(nb::handle offsets) {
@@ -93,29 +101,55 @@ int call::axis_or_flatten(nb::handle axis) {
   try {
     first_ = first_.reshaped({first_.size()});
   } catch (const argument_error&) {
-    const any_view dense = remote_ ? temporary(first_) : empty(first_.extents(), {}).second;
+    const any_view dense = intermediate(first_.extents(), {});
     copy(first_, dense);
     first_ = dense.reshaped({dense.size()});
   }
   return 0;
 }
 
+int call::axis_or_flatten_scalar(nb::handle axis) {
+  if (first_.rank() == 0) first_ = first_.reshaped({1});
+  return axis_or_flatten(axis);
+}
+
+dtype call::result_type(const char* results, nb::handle asked, dtype usual) const {
+  const dtype type = asked.is_none() ? usual : read_dtype(asked);
+  if (is_numpy()) return type;
+  return format_from(ask(framework_.attr("result_type"), results, to_python(first_.format()), asked,
+                         to_python(type)))
+      .dtype();
+}
+
 any_view call::result(nb::handle out, const integer_list& shape, std::optional<dtype> type) {
+  const holds content = !type && first_.dtype() == dtype::opaque ? holds::anything : holds::numbers;
   if (!out.is_none()) {
-    const any_view given = operand("out", out, use::write);
+    const any_view given = operand("out", out, use::write, content);
     check_same_meaning(out, given);
     outputs_.push_back({nb::borrow(out), false});
     return given;
   }
   const auto [room, dense] = empty(shape, type);
   outputs_.push_back({room, true});
-  // It may have the first array's byte order.
-  if (is_numpy() && !type && !is_plain_) return view(framework_, "out", room, use::write, remote_);
+  // Numbers may have the first array's byte order.
+  if (is_numpy() && !type && !is_plain_ && content == holds::numbers) {
+    return view(framework_, "out", room, use::write, content, remote_);
+  }
   return remote_ ? sent(dense, use::write) : dense;
 }
 
 any_view call::shielded(const any_view& output) {
   return runner_->waits && !remote_ ? sent(output, use::write) : output;
+}
+
+any_view call::widened(const any_view& output, dtype wide) {
+  static_assert(std::endian::native == std::endian::little);
+  refuse_overlap("out", output);
+  const any_view whole = intermediate(output.extents(), wide);
+  // Before the steps that take `output` home.
+  last_steps_.insert(last_steps_.begin(),
+                     [this, whole, output] { copy(whole.field(0, output.format()), output); });
+  return whole;
 }
 
 any_view call::direct(const char* name, const any_view& memory, nb::handle x, use how) {
@@ -124,14 +158,21 @@ any_view call::direct(const char* name, const any_view& memory, nb::handle x, us
 }
 
 /// A view that the queue can use: of `x`, or of a stand-in that `finish` writes back.
-any_view call::view(nb::handle framework, const char* name, nb::handle x, use how, bool send) {
+any_view call::view(nb::handle framework, const char* name, nb::handle x, use how, holds content,
+                    bool send) {
   const any_view own = memory_of(framework, name, x, how);
+  if (content == holds::numbers && own.dtype() == dtype::opaque) {
+    throw type_error(std::string{name} + " has type " + text(x.attr("dtype")) +
+                     ", which Stridewise can only move; here it must be a bool or a number of a "
+                     "type such as int32 or float32");
+  }
   const nb::object plain = ask(framework.attr("plain"), x, name_of(how));
   any_view found = plain.is(x) ? own : memory_of(framework, name, plain, how);
   if (send) found = sent(found, how);
   if (!writes(how)) return found;
 
   note_output(name, own, how, send || !plain.is(x));
+  written_.push_back({nb::borrow(framework), nb::borrow(x)});
   if (!plain.is(x)) {
     last_steps_.emplace_back(
         [array = nb::borrow(x), plain] { ask(array.attr("__setitem__"), nb::ellipsis{}, plain); });
@@ -141,9 +182,7 @@ any_view call::view(nb::handle framework, const char* name, nb::handle x, use ho
 
 /// The library cannot see that outputs overlap once one of them has a stand-in.
 void call::note_output(const char* name, const any_view& own, use how, bool has_stand_in) {
-  if (has_stand_in && elements_overlap(own)) {
-    throw argument_error(std::string{name} + " is written, but its elements overlap");
-  }
+  if (has_stand_in) refuse_overlap(name, own);
   if (earlier_output_ && (has_stand_in || earlier_output_->has_stand_in)) {
     const any_view& earlier = earlier_output_->memory;
     if (overlaps(earlier, own) && !(how == use::update && keys_lie_inside(earlier, own))) {
@@ -159,17 +198,22 @@ any_view call::memory_of(nb::handle framework, const char* name, nb::handle x, u
 }
 
 any_view call::sent(const any_view& here, use how) {
-  const any_view there = temporary(here);
+  const any_view there = temporary(here.extents(), here.format());
   if (how != use::write) copy(here, there);
   if (writes(how)) last_steps_.emplace_back([this, here, there] { copy(there, here); });
   return there;
 }
 
 /// Dense room on the queue's device, which lasts until the call ends.
-any_view call::temporary(const any_view& like) {
-  held_view room = runner_->empty(like.extents(), like.format());
+any_view call::temporary(const integer_list& shape, element_format format) {
+  held_view room = runner_->empty(shape, format);
   temporaries_.push_back(std::move(room.owner));
   return keep({room.elements, nullptr});
+}
+
+/// Likewise, but from the framework where it can be. By default it has the first array's type.
+any_view call::intermediate(const integer_list& shape, std::optional<dtype> type) {
+  return remote_ ? temporary(shape, type ? *type : first_.format()) : empty(shape, type).second;
 }
 
 any_view call::keep(held_view view) {
@@ -209,6 +253,10 @@ void call::check_same_meaning(nb::handle out, const any_view& view) const {
 
 void call::copy(const any_view& from, const any_view& to) {
   runner_->run([&](queue& q) { stridewise::copy(q, from, to); });
+}
+
+void call::announce_writes() const {
+  for (const auto& [framework, array] : written_) ask(framework.attr("was_written"), array);
 }
 
 nb::object call::finish() {

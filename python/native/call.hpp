@@ -3,6 +3,9 @@
 #include "queue.hpp"
 #include "view.hpp"
 
+#include <stridewise/error.hpp>
+
+#include <cstdint>
 #include <functional>
 #include <optional>
 #include <string>
@@ -11,23 +14,32 @@
 
 namespace stridewise::python {
 
+/// What an array must hold. Elements that are only moved may be anything.
+enum class holds : std::uint8_t { numbers, anything };
+
 /// Makes views of a function's arguments and room for its results, and at the end gives those
 /// back. The first array decides the framework and the device. A `name` is an argument's, for
 /// errors.
 class call {
  public:
-  call(const char* name, nb::handle x, use how, nb::handle device);
+  call(const char* name, nb::handle x, use how, nb::handle device, holds content = holds::numbers);
   call(const call&) = delete;
   call& operator=(const call&) = delete;
 
   const any_view& first() const { return first_; }
-  nb::handle framework() const { return framework_; }
 
-  any_view operand(const char* name, nb::handle x, use how);
+  any_view operand(const char* name, nb::handle x, use how, holds content = holds::numbers);
   std::optional<any_const_view> segments(nb::handle offsets);
 
   /// None gives the first array one axis, by a copy if its strides need that.
   int axis_or_flatten(nb::handle axis);
+
+  /// Likewise, and a first array of rank 0 becomes one of length 1.
+  int axis_or_flatten_scalar(nb::handle axis);
+
+  /// The type that was `asked` for, or if that is None the one that the framework gives such
+  /// `results` (see `Results` in _typing.py). That is `usual` unless it has a rule of its own.
+  dtype result_type(const char* results, nb::handle asked, dtype usual) const;
 
   /// The view of `out`, or if that is None of a new array. By default it has the first one's type.
   any_view result(nb::handle out, const integer_list& shape, std::optional<dtype> type = {});
@@ -35,10 +47,23 @@ class call {
   /// A stand-in that reaches `output` only if the work succeeds, if the call waits to see that.
   any_view shielded(const any_view& output);
 
+  /// A stand-in of a `wide` type of integers, whose low bytes reach `output` at the end.
+  any_view widened(const any_view& output, dtype wide);
+
   /// Calls `work(queue)` without the GIL. Returns None, the result, or a pair of them.
   template <class Work>
   nb::object run(const Work& work) {
-    runner_->run(work);
+    // Any other error is a refusal, which comes before the first write.
+    try {
+      runner_->run(work);
+    } catch (const index_error&) {
+      announce_writes();
+      throw;
+    } catch (const device_error&) {
+      announce_writes();
+      throw;
+    }
+    announce_writes();
     return finish();
   }
 
@@ -53,19 +78,27 @@ class call {
     bool has_stand_in;
   };
 
-  any_view begin(const char* name, use how, nb::handle device);
+  struct written_array {
+    nb::object framework;
+    nb::object array;
+  };
+
+  any_view begin(const char* name, use how, nb::handle device, holds content);
   void choose_queue(const char* name, nb::handle device);
-  any_view view(nb::handle framework, const char* name, nb::handle x, use how, bool send);
+  any_view view(nb::handle framework, const char* name, nb::handle x, use how, holds content,
+                bool send);
   any_view direct(const char* name, const any_view& memory, nb::handle x, use how);
   void note_output(const char* name, const any_view& own, use how, bool has_stand_in);
   any_view memory_of(nb::handle framework, const char* name, nb::handle x, use how);
   any_view sent(const any_view& here, use how);
-  any_view temporary(const any_view& like);
+  any_view temporary(const integer_list& shape, element_format format);
+  any_view intermediate(const integer_list& shape, std::optional<dtype> type);
   any_view keep(held_view view);
   std::pair<nb::object, any_view> empty(const integer_list& shape, std::optional<dtype> type);
   bool is_numpy() const;
   void check_same_meaning(nb::handle out, const any_view& view) const;
   void copy(const any_view& from, const any_view& to);
+  void announce_writes() const;
   nb::object finish();
 
   nb::object model_;
@@ -86,6 +119,7 @@ class call {
   std::vector<std::shared_ptr<const void>> temporaries_;
   std::vector<std::function<void()>> last_steps_;
   std::vector<output> outputs_;
+  std::vector<written_array> written_;
   std::optional<written_memory> earlier_output_;
   /// Last, because `begin` uses all the others to make it.
   any_view first_;

@@ -31,9 +31,16 @@ nb::dlpack::dtype to_dlpack(dtype type) {
   return {static_cast<std::uint8_t>(row->second), static_cast<std::uint8_t>(8 * size_of(type)), 1};
 }
 
+/// DLPack's codes for its kinds of float8, float6 and float4.
+constexpr bool is_narrow_float(std::uint8_t type_code) { return 7 <= type_code && type_code <= 17; }
+
 dtype from_dlpack(const std::string& name, nb::dlpack::dtype type) {
   for (const auto& row : codes) {
     if (to_dlpack(row.first) == type) return row.first;
+  }
+  if (is_narrow_float(type.code)) {
+    throw type_error(name + " has a float" + std::to_string(type.bits) +
+                     " type, which Stridewise does not know; convert it to float16 or float32");
   }
   throw type_error(name + " has the DLPack type with code " + std::to_string(type.code) + ", " +
                    std::to_string(type.bits) + " bits and " + std::to_string(type.lanes) +

@@ -9,29 +9,44 @@
 #include <stridewise/scan.hpp>
 #include <stridewise/take_along_axis.hpp>
 
-#include <optional>
-
 namespace stridewise::python {
 namespace {
 
 using nb::handle;
 
-/// None for the input's own.
-std::optional<dtype> result_type(const call& work, op operation, handle asked) {
-  if (!asked.is_none()) return read_dtype(asked);
-  if (operation == op::min || operation == op::max) return {};
-  switch (work.first().dtype()) {
+/// The widest type into which the library adds and multiplies those of `type`.
+dtype widest_sum(dtype type) {
+  switch (type) {
     case dtype::boolean:
     case dtype::int8:
     case dtype::int16:
     case dtype::int32: return dtype::int64;
     case dtype::uint8:
     case dtype::uint16:
-    case dtype::uint32: return read_dtype(work.framework().attr("sum_of_unsigned"));
+    case dtype::uint32: return dtype::uint64;
     case dtype::float16:
     case dtype::bfloat16: return dtype::float32;
-    default: return {};
+    default: return type;
   }
+}
+
+/// Where the library writes the `results` of a reduction or a scan.
+any_view arithmetic_result(call& work, const char* results, op operation, handle asked, handle out,
+                           const integer_list& shape) {
+  const dtype own = work.first().dtype();
+  if (operation == op::min || operation == op::max) {
+    if (asked.is_none()) return work.result(out, shape);
+    return work.result(out, shape, work.result_type(results, asked, own));
+  }
+  const dtype widest = widest_sum(own);
+  const dtype type = work.result_type(results, asked, widest);
+  const any_view to =
+      asked.is_none() && type == own ? work.result(out, shape) : work.result(out, shape, type);
+  // The library sums narrower integers into 64 bits, whose low half is their sum in 32.
+  if (size_of(own) >= 4 || widest == dtype::float32) return to;
+  if (to.dtype() == dtype::int32) return work.widened(to, dtype::int64);
+  const bool is_signed = own == dtype::int8 || own == dtype::int16;
+  return to.dtype() == dtype::uint32 && !is_signed ? work.widened(to, dtype::uint64) : to;
 }
 
 /// Shapes that do not broadcast are left for the library to refuse.
@@ -46,13 +61,13 @@ integer_list taken_shape(const any_view& from, const any_view& indices, int axis
 }
 
 nb::object copy(handle x, handle out, handle device) {
-  call work{"x", x, use::read, device};
+  call work{"x", x, use::read, device, holds::anything};
   const any_view to = work.result(out, work.first().extents());
   return work.run([&](queue& q) { stridewise::copy(q, work.first(), to); });
 }
 
 nb::object take_along_axis(handle x, handle indices, handle axis, handle out, handle device) {
-  call work{"x", x, use::read, device};
+  call work{"x", x, use::read, device, holds::anything};
   const take_options options{work.axis_or_flatten(axis)};
   const any_view positions = work.operand("indices", indices, use::order);
   any_view to = work.result(out, taken_shape(work.first(), positions, options.axis));
@@ -70,12 +85,11 @@ nb::object reduce(handle x, handle name, handle axis, handle type, handle out, h
   reduce_options options;
   integer_list shape;
   if (!axis.is_none()) {
+    options.axis = work.axis_or_flatten_scalar(axis);
     shape = work.first().extents();
-    if (const auto along = find_axis(shape, options.axis.emplace(read_axis(axis)))) {
-      shape.erase(shape.begin() + *along);
-    }
+    if (const auto along = find_axis(shape, *options.axis)) shape.erase(shape.begin() + *along);
   }
-  const any_view to = work.result(out, shape, result_type(work, operation, type));
+  const any_view to = arithmetic_result(work, "reduce", operation, type, out, shape);
   return work.run([&](queue& q) { stridewise::reduce(q, work.first(), to, operation, options); });
 }
 
@@ -83,13 +97,13 @@ nb::object scan(handle x, handle name, handle axis, handle exclusive, handle typ
                 handle device) {
   call work{"x", x, use::read, device};
   const op operation = read_op(name);
-  const scan_options options{work.axis_or_flatten(axis), read_flag("exclusive", exclusive)};
-  const any_view to = work.result(out, work.first().extents(), result_type(work, operation, type));
+  const scan_options options{work.axis_or_flatten_scalar(axis), read_flag("exclusive", exclusive)};
+  const any_view to = arithmetic_result(work, "scan", operation, type, out, work.first().extents());
   return work.run([&](queue& q) { stridewise::scan(q, work.first(), to, operation, options); });
 }
 
 nb::object wait(handle x) {
-  return call{"x", x, use::order, nb::none()}.run([](queue& q) { q.wait(); });
+  return call{"x", x, use::order, nb::none(), holds::anything}.run([](queue& q) { q.wait(); });
 }
 
 }  // namespace

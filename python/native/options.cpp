@@ -70,7 +70,6 @@ index_t read_count(const char* name, nb::handle count) {
 }
 
 dtype read_dtype(nb::handle type) {
-  if (type.is_none()) return dtype::int64;
   std::optional<dtype> found = type_named(text(type));
   if (!found) found = type_named(text(ask(hooks.type_name, type)));
   if (!found || found == dtype::time64) refuse<type_error>("dtype", type, "a bool or a number");

@@ -19,7 +19,6 @@ bool is_list(nb::handle object);
 
 int read_axis(nb::handle axis);
 index_t read_count(const char* name, nb::handle count);
-/// None is the type of indices.
 dtype read_dtype(nb::handle type);
 bool read_flag(const char* name, nb::handle flag);
 order read_order(const char* name, nb::handle descending);

@@ -7,6 +7,7 @@
 #include <stridewise/sort.hpp>
 #include <stridewise/top_k.hpp>
 
+#include <algorithm>
 #include <string>
 #include <utility>
 #include <vector>
@@ -21,13 +22,17 @@ sort_options options_along(int axis, handle descending, handle nans, handle bits
   return {axis, read_order("descending", descending), read_nans(nans), read_bits(bits), segments};
 }
 
+dtype index_type(const call& work, handle asked, const char* results = "indices") {
+  return work.result_type(results, asked, dtype::int64);
+}
+
 std::pair<any_view, any_view> values_and_indices(call& work, handle out, const integer_list& shape,
-                                                 handle type) {
+                                                 dtype type) {
   if (!out.is_none() && (!is_list(out) || nb::len(out) != 2)) {
     throw type_error("out must be a pair of arrays, for the values and the indices");
   }
   const auto part = [&](int index) { return out.is_none() ? nb::none() : nb::object{out[index]}; };
-  return {work.result(part(0), shape), work.result(part(1), shape, read_dtype(type))};
+  return {work.result(part(0), shape), work.result(part(1), shape, type)};
 }
 
 nb::object sort(handle x, handle axis, handle descending, handle nans, handle bits, handle segments,
@@ -42,9 +47,9 @@ nb::object sort(handle x, handle axis, handle descending, handle nans, handle bi
 nb::object argsort(handle x, handle axis, handle descending, handle nans, handle bits,
                    handle segments, handle out, handle device, handle type) {
   call work{"x", x, use::order, device};
-  const sort_options options =
-      options_along(work.axis_or_flatten(axis), descending, nans, bits, work.segments(segments));
-  const any_view indices = work.result(out, work.first().extents(), read_dtype(type));
+  const sort_options options = options_along(work.axis_or_flatten_scalar(axis), descending, nans,
+                                             bits, work.segments(segments));
+  const any_view indices = work.result(out, work.first().extents(), index_type(work, type));
   return work.run([&](queue& q) { stridewise::argsort(q, work.first(), indices, options); });
 }
 
@@ -53,7 +58,7 @@ nb::object sort_with_indices(handle x, handle axis, handle descending, handle na
   call work{"x", x, use::read, device};
   const sort_options options =
       options_along(work.axis_or_flatten(axis), descending, nans, bits, work.segments(segments));
-  const auto to = values_and_indices(work, out, work.first().extents(), type);
+  const auto to = values_and_indices(work, out, work.first().extents(), index_type(work, type));
   return work.run([&](queue& q) {
     stridewise::sort_with_indices(q, work.first(), to.first, to.second, options);
   });
@@ -64,7 +69,7 @@ nb::object sort_by_key(handle keys, handle values, handle axis, handle descendin
   call work{"keys", keys, use::update, device};
   const sort_options options =
       options_along(read_axis(axis), descending, nans, bits, work.segments(segments));
-  const any_view moved = work.operand("values", values, use::update);
+  const any_view moved = work.operand("values", values, use::update, holds::anything);
   return work.run([&](queue& q) { stridewise::sort_by_key(q, work.first(), moved, options); });
 }
 
@@ -93,7 +98,13 @@ nb::object argsort_by(handle keys, handle axis, handle descending, handle nans, 
                         read_nans(for_key("nans", nans, i, count)));
   }
   const argsort_by_options options{read_axis(axis), work.segments(segments)};
-  const any_view indices = work.result(out, work.first().extents(), read_dtype(type));
+  any_view indices = work.result(out, work.first().extents(), index_type(work, type));
+  // As in `numpy.lexsort`, keys of rank 0 are one lane, and their result has rank 0.
+  if (indices.rank() == 0 &&
+      std::ranges::all_of(listed, [](const sort_key& key) { return key.view.rank() == 0; })) {
+    for (sort_key& key : listed) key.view = key.view.reshaped({1});
+    indices = indices.reshaped({1});
+  }
   return work.run([&](queue& q) { stridewise::argsort_by(q, listed, indices, options); });
 }
 
@@ -111,7 +122,7 @@ nb::object top_k(handle x, handle k, handle axis, handle largest, handle nans, h
     }
     shape[*along] = count;
   }
-  const auto to = values_and_indices(work, out, shape, type);
+  const auto to = values_and_indices(work, out, shape, index_type(work, type, "top_k"));
   if (along && to.first.extents() != shape) {
     throw argument_error("out has shape " + text(to_python(to.first.extents())) +
                          ", but with k = " + text(k) + " it must have " + text(to_python(shape)));

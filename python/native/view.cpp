@@ -3,6 +3,7 @@
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
 
+#include <algorithm>
 #include <span>
 #include <string>
 #include <utility>
@@ -19,6 +20,17 @@ held_view view_at(std::string_view name, nb::handle array, nb::handle address, n
   return {{pointer_from<void>(address), format_from(format), shape,
            in_bytes(name, shape, std::move(strides), unit)},
           hold(array)};
+}
+
+/// The bytes from the start of the first element to the end of the one that lies highest.
+index_t reach(const held_view& view) {
+  const any_view& elements = view.elements;
+  if (elements.empty()) return 0;
+  index_t bytes = elements.element_size();
+  for (int axis = 0; axis < elements.rank(); ++axis) {
+    bytes += (elements.extent(axis) - 1) * std::max(elements.byte_stride(axis), index_t{0});
+  }
+  return bytes;
 }
 
 }  // namespace
@@ -74,6 +86,7 @@ void bind_views(nb::module_& module) {
   nb::class_<held_view>(module, "View")
       .def_prop_ro("format",
                    [](const held_view& self) { return to_python(self.elements.format()); })
+      .def_prop_ro("reach", reach)
       .def_prop_ro("address", [](const held_view& self) {
         return reinterpret_cast<std::uintptr_t>(self.elements.data());
       });

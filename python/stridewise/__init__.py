@@ -8,7 +8,7 @@ same device. Every sort gives the same order on every device.
 array([1, 3, 2, 0])
 """
 
-from . import _frameworks, _native, _queues
+from . import _conversion, _frameworks, _native, _queues
 from ._elements import copy, reduce, scan, take_along_axis
 from ._native import version as __version__
 from ._sorts import argsort, argsort_by, sort, sort_by_key, sort_with_indices, top_k
@@ -36,7 +36,7 @@ __all__ = [
 _native.set_hooks(
     NUMPY=_frameworks.NUMPY,
     framework_of=_frameworks.framework_of,
-    converted=_frameworks.converted,
+    converted=_conversion.converted,
     own_queue=_queues.own_queue,
     release_scratch=_queues.release_scratch,
     type_name=_frameworks.type_name,

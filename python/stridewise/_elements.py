@@ -51,8 +51,9 @@ def reduce(
     """Returns the "sum", "product", "min" or "max" of each lane, or with no axis of all of `x`.
 
     By default, sums and products of 16-bit floats are float32, and those of narrow integers and
-    bool have 64 bits. `dtype` may be that type or the type of `x`; `out` has its own. A result has
-    the same bits on every run on one device.
+    bool have 64 bits; for a JAX array they have the type that JAX's own function gives. `dtype` may
+    be the type of `x` or a wider one: float32, or an integer of 32 or 64 bits. `out` has its own.
+    A result has the same bits on every run on one device.
 
     >>> reduce([[1, 2], [3, 4]], "sum", axis=0)
     array([4, 6])

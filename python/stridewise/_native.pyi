@@ -1,11 +1,8 @@
 from collections.abc import Callable, Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 from ._frameworks.base import Framework
-from ._typing import Array, Retyped
-
-# The name of a type, or the size of an element that has no order.
-_Format: TypeAlias = str | int
+from ._typing import Array, Format, Retyped, Use
 
 version: str
 left_out: str
@@ -24,21 +21,23 @@ class Device:
 
 class View:
     @property
-    def format(self) -> _Format: ...
+    def format(self) -> Format: ...
     @property
     def address(self) -> int: ...
+    @property
+    def reach(self) -> int: ...
 
 class Queue:
     @property
     def stream(self) -> int: ...
-    def empty(self, shape: Sequence[int], format: _Format, /) -> View: ...
+    def empty(self, shape: Sequence[int], format: Format, /) -> View: ...
 
-def view_of_numpy(array: object, format: _Format, /) -> View: ...
+def view_of_numpy(array: object, format: Format, /) -> View: ...
 def view_at(
     name: str,
     array: object,
     address: int,
-    format: _Format,
+    format: Format,
     shape: Sequence[int],
     strides: Sequence[int],
     unit: int,
@@ -54,7 +53,7 @@ def set_hooks(
     *,
     NUMPY: Framework,
     framework_of: Callable[[str, object], Framework | None],
-    converted: Callable[[str, object], object],
+    converted: Callable[[str, object, Use], object],
     own_queue: Callable[[str], Queue],
     release_scratch: Callable[[str], None],
     type_name: Callable[[object], str],

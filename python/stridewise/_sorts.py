@@ -47,11 +47,12 @@ def argsort(
     segments: ArrayLike | None = None,
     out: SupportsDLPack | None = None,
     device: str | None = None,
-    dtype: Any = "int64",
+    dtype: Any = None,
 ) -> Retyped:
     """Returns the positions that would sort `x`. Ties keep their order, in either direction.
 
     The arguments are those of `sort`. `dtype` is a 32- or 64-bit integer type; `out` has its own.
+    By default it is int64, or for a JAX array the type that JAX's own function gives.
 
     >>> argsort([4, 7, 4, 7], descending=True)
     array([1, 3, 0, 2])
@@ -69,7 +70,7 @@ def sort_with_indices(
     segments: ArrayLike | None = None,
     out: tuple[Array, SupportsDLPack] | None = None,
     device: str | None = None,
-    dtype: Any = "int64",
+    dtype: Any = None,
 ) -> tuple[Array, Retyped]:
     """Returns what `sort` and `argsort` do, from one sort. `out` is a pair.
 
@@ -113,7 +114,7 @@ def argsort_by(
     segments: ArrayLike | None = None,
     out: SupportsDLPack | None = None,
     device: str | None = None,
-    dtype: Any = "int64",
+    dtype: Any = None,
 ) -> Retyped:
     """Returns the positions that would sort by the first key, its ties by the second, and so on.
 
@@ -135,7 +136,7 @@ def top_k(
     nans: Nans = "last",
     out: tuple[Array, SupportsDLPack] | None = None,
     device: str | None = None,
-    dtype: Any = "int64",
+    dtype: Any = None,
 ) -> tuple[Array, Retyped]:
     """Returns the `k` largest or smallest elements of each lane, in order, and their positions.
 

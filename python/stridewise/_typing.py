@@ -26,6 +26,11 @@ Nans: TypeAlias = Literal["first", "last"]
 Op: TypeAlias = Literal["sum", "product", "min", "max"]
 Shape: TypeAlias = tuple[int, ...]
 
+# The name of a type, or the size of an element that has no order.
+Format: TypeAlias = str | int
+# The positions of a sort, those of `top_k`, or the values of `reduce` or `scan`.
+Results: TypeAlias = Literal["indices", "top_k", "reduce", "scan"]
+
 # As `use` in native/view.hpp.
 Use: TypeAlias = Literal["order", "read", "write", "update"]
 WRITES = ("write", "update")

@@ -20,10 +20,12 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
-@pytest.fixture(params=KINDS, scope="session")
+@pytest.fixture(params=KINDS)
 def kind(request):
     """One framework's arrays, on one device."""
-    return KINDS[request.param]()
+    found = KINDS[request.param]()
+    with found.all_types():
+        yield found
 
 
 @pytest.fixture(scope="session")

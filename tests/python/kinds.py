@@ -1,6 +1,7 @@
 """Each kind of array that the package takes, made from NumPy's and turned back."""
 
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -18,6 +19,10 @@ class Kind:
     # More arguments for every call.
     options: dict = field(default_factory=dict)
     writable: bool = True
+
+    def all_types(self):
+        """The mode in which the framework has all of NumPy's types."""
+        return pytest.importorskip("jax").enable_x64(True) if self.name == "jax" else nullcontext()
 
 
 class Producer:

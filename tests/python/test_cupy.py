@@ -51,3 +51,17 @@ def test_scratch_comes_from_cupy_and_goes_back(cupy):
     sw.wait(x)
     assert pool.total_bytes() >= x.nbytes
     assert pool.used_bytes() == 0
+
+
+def test_rocm_is_named(cupy, monkeypatch):
+    x = cupy.zeros(2)
+    monkeypatch.setattr(cupy.cuda.runtime, "is_hip", True)
+    with pytest.raises(ValueError, match="x is on an AMD GPU.*ROCm"):
+        sw.sort(x)
+
+
+def test_gaps_between_fields_are_not_overwritten(cupy):
+    memory = cupy.ones(6, "i4")
+    selection = cupy.ndarray(2, np.zeros(0, "i4,i4,i4")[["f0", "f2"]].dtype, memory.data)
+    with pytest.raises(TypeError, match="values has gaps"):
+        sw.sort_by_key(cupy.array([1, 0]), selection)

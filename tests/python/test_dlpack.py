@@ -68,6 +68,8 @@ REFUSALS = [
     ({"lanes": 2}, TypeError, "x has the DLPack type with code 0, 32 bits and 2 lanes"),
     ({"bits": 4}, TypeError, "4 bits"),
     ({"code": 3}, TypeError, "code 3"),
+    ({"code": 10, "bits": 8}, TypeError, "x has a float8 type"),
+    ({"device": (10, 0), "says": (1, 0)}, ValueError, "no ROCm back end"),
     ({"device": (7, 0), "says": (1, 0)}, ValueError, "DLPack's type 7"),
     ({"device": (2, 1), "says": (1, 0)}, ValueError, "on cpu, but gave a tensor on cuda:1"),
     ({"ndim": -1}, ValueError, "x has rank -1"),

@@ -23,6 +23,8 @@ REFUSALS = [
     (lambda: sw.sort(["b", "a"]), TypeError, "x holds strings"),
     (lambda: sw.sort(np.array([b"b", b"a"])), TypeError, "x holds strings"),
     (lambda: sw.sort(np.zeros(2, np.longdouble)), TypeError, "long double"),
+    (lambda: sw.sort([2**63, -1]), TypeError, "x holds both -1 and 9223372036854775808"),
+    (lambda: sw.argsort(X, out=RECORDS), TypeError, "out has type .*can only move"),
     (lambda: sw.sort(RECORDS), TypeError, "must be a bool or a number"),
     (lambda: sw.sort(X, out=np.zeros((2, 3))), TypeError, "has type float64 but keys has int64"),
     (lambda: sw.sort(DAYS, out=np.zeros(2, "M8[s]")), TypeError, "datetime64.s. but x has"),

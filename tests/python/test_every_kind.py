@@ -61,13 +61,63 @@ def test_copy_and_arithmetic(kind, check):
     check(sw.copy, 7, gives=7)
     check(sw.reduce, np.int32([2**31 - 1] * 4), "sum", gives=2**33 - 4, dtype="int64")
     check(sw.reduce, [True, True, False], "sum", gives=2, dtype="int64")
-    check(sw.reduce, np.float16([6e4, 6e4]), "sum", gives=12e4, dtype="float32")
     check(sw.reduce, np.int8([[1, 9], [5, 2]]), "max", 0, gives=[5, 9], dtype="int8")
-    wide = "int64" if kind.name == "torch" else "uint64"
-    check(sw.scan, np.uint8([200, 200]), "sum", gives=[200, 400], dtype=wide)
+    if kind.name != "jax":  # It has rules of its own.
+        check(sw.reduce, np.float16([6e4, 6e4]), "sum", gives=12e4, dtype="float32")
+        wide = "int64" if kind.name == "torch" else "uint64"
+        check(sw.scan, np.uint8([200, 200]), "sum", gives=[200, 400], dtype=wide)
     check(sw.scan, np.int32([2, 3, 4]), "product", exclusive=True, gives=[1, 2, 6])
     narrow = sw.scan(kind.make(np.uint8([200, 200])), "sum", dtype=np.uint8, **kind.options)
     assert_array_equal(kind.back(narrow), np.uint8([200, 144]), strict=True)
+
+
+@pytest.mark.parametrize(
+    ("own", "asked"),
+    [("?", "i4"), ("?", "u4"), ("i1", "i4"), ("i2", "i4"), ("u1", "i4"), ("u2", "u4")],
+)
+def test_narrow_integers_are_summed_in_32_bits_on_request(kind, own, asked):
+    source = np.random.default_rng(0).integers(-(2**15), 2**15, (3, 50)).astype(own) | True
+    x = kind.make(source)
+    for op, function in (("sum", np.add), ("product", np.multiply)):
+        for ours, theirs in ((sw.reduce, function.reduce), (sw.scan, function.accumulate)):
+            got = kind.back(ours(x, op, 1, dtype=asked, **kind.options))
+            assert_array_equal(got, theirs(source, 1, asked), strict=True)
+
+
+@pytest.mark.parametrize("axis", [0, -1, None])
+def test_rank_0_is_taken_where_numpy_takes_it(kind, check, axis):
+    x = np.array(5)
+    check(sw.argsort, x, axis, gives=np.argsort(x, axis))
+    check(sw.reduce, x, "sum", axis, gives=np.sum(x, axis))
+    check(sw.reduce, x, "max", axis, gives=np.max(x, axis))
+    check(sw.scan, x, "sum", axis, gives=np.cumsum(x, axis))
+    if axis is None:
+        check(sw.sort, x, None, gives=np.sort(x, None))
+        check(sw.sort_with_indices, x, None, gives=([5], [0]))
+        check(sw.take_along_axis, x, [0, 0], None, gives=[5, 5])
+    else:
+        check(lambda x, **more: sw.argsort_by([x, x], axis, **more), x, gives=np.lexsort([x, x]))
+
+
+def test_rank_0_is_refused_where_numpy_refuses_it(kind):
+    x = kind.make(5)
+    for call in (
+        lambda: sw.sort(x),
+        lambda: sw.sort_with_indices(x),
+        lambda: sw.top_k(x, 1),
+        lambda: sw.take_along_axis(x, kind.make(0)),
+        lambda: sw.argsort(x, 1),
+        lambda: sw.argsort_by([x], 1),
+        lambda: sw.reduce(x, "sum", 1),
+        lambda: sw.scan(x, "sum", -2),
+    ):
+        with pytest.raises(np.exceptions.AxisError):
+            call()
+
+
+def test_a_flag_of_the_framework_is_not_an_axis(kind):
+    with pytest.raises(TypeError, match="must be an integer"):
+        sw.top_k(kind.make([[1, 2]]), 1, kind.make(False))
 
 
 def test_in_place(kind):

@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
@@ -5,25 +7,26 @@ from numpy.testing import assert_array_equal
 import stridewise as sw
 
 jax = pytest.importorskip("jax")
+jnp = jax.numpy
 
 
 def test_bfloat16_and_narrow_indices():
-    x = jax.numpy.array([2, np.nan, -1], jax.numpy.bfloat16)
-    values, indices = sw.sort_with_indices(x, dtype=jax.numpy.int32)
+    x = jnp.array([2, np.nan, -1], jnp.bfloat16)
+    values, indices = sw.sort_with_indices(x, dtype=jnp.int32)
     assert (values.dtype, indices.dtype, values.device) == (x.dtype, np.int32, x.device)
     assert_array_equal(values.astype("float32"), [-1, 2, np.nan])
     assert indices.tolist() == [2, 0, 1]
 
 
 def test_an_array_that_is_still_being_computed_is_waited_for():
-    x = jax.numpy.ones((1500, 1500))
+    x = jnp.ones((1500, 1500))
     assert sw.reduce(x @ x, "min") == 1500
 
 
 def test_keys_and_deleted_arrays_are_refused():
     with pytest.raises(TypeError, match="must hold numbers"):
         sw.sort(jax.random.split(jax.random.key(0)))
-    x = jax.numpy.ones(2)
+    x = jnp.ones(2)
     x.delete()
     with pytest.raises(ValueError, match="deleted"):
         sw.sort(x)
@@ -32,7 +35,7 @@ def test_keys_and_deleted_arrays_are_refused():
 @pytest.mark.parametrize("transform", [jax.jit, jax.vmap])
 def test_tracing_is_refused(transform):
     with pytest.raises(TypeError, match="does not work under jit"):
-        transform(sw.sort)(jax.numpy.ones((2, 2)))
+        transform(sw.sort)(jnp.ones((2, 2)))
 
 
 def test_results_stay_on_their_device_and_sharded_arrays_are_refused(python):
@@ -46,3 +49,68 @@ def test_results_stay_on_their_device_and_sharded_arrays_are_refused(python):
             sw.sort(jax.device_put(x, halves))
     """
     python(program, JAX_PLATFORMS="cpu", JAX_NUM_CPU_DEVICES="2")
+
+
+@pytest.fixture(params=[False, True], ids=["32-bit", "64-bit"])
+def mode(request):
+    with jax.enable_x64(request.param):
+        yield
+
+
+def assert_as_jax(ours, theirs):
+    assert_array_equal(np.asarray(ours), np.asarray(theirs), strict=True)
+
+
+def test_positions_have_the_types_of_jax(mode):
+    x = jnp.array([3, 1, 2], "int8")
+    assert_as_jax(sw.argsort(x), jnp.argsort(x))
+    assert_as_jax(sw.argsort(x, dtype=int), jnp.argsort(x))
+    assert_as_jax(sw.sort_with_indices(x)[1], jnp.argsort(x))
+    assert_as_jax(sw.argsort_by([x]), jnp.lexsort([x]))
+    assert_as_jax(sw.top_k(x, 2)[1], jax.lax.top_k(x, 2)[1])
+
+
+@pytest.mark.parametrize(
+    "dtype", ["bool", "int8", "int32", "uint8", "uint32", "float16", "bfloat16", int, float]
+)
+def test_arithmetic_has_the_values_and_types_of_jax(mode, dtype):
+    x = jnp.array([64, 2, 64, 2]).astype(dtype)
+    assert_as_jax(sw.reduce(x, "sum"), jnp.sum(x))
+    assert_as_jax(sw.reduce(x, "product"), jnp.prod(x))
+    assert_as_jax(sw.reduce(x, "max"), jnp.max(x))
+    assert_as_jax(sw.scan(x, "sum"), jnp.cumsum(x))
+    assert_as_jax(sw.scan(x, "product"), jnp.cumprod(x))
+
+
+def test_a_sum_compares_as_it_prints(mode):
+    x = jnp.full(3, 2**30)
+    total = sw.reduce(x, "sum")
+    assert_as_jax(total, jnp.sum(x))
+    assert bool(total > 0) == (int(total) > 0)
+
+
+def test_a_type_that_the_mode_lacks_is_refused():
+    x = jnp.array([2, 1], "int32")
+    for call in (
+        sw.argsort,
+        sw.sort_with_indices,
+        partial(sw.top_k, k=1),
+        partial(sw.scan, op="max"),
+    ):
+        with jax.enable_x64(False), pytest.raises(TypeError, match="int64.*set jax_enable_x64"):
+            call(x, dtype="int64")
+
+
+def test_an_array_that_outlives_64_bit_mode_keeps_its_bits():
+    with jax.enable_x64(True):
+        x = jnp.array([2**40, 1])
+    with jax.enable_x64(False):
+        assert sw.sort(x).tolist() == [1, 2**40]
+        assert sw.reduce(x, "sum").tolist() == 2**40 + 1
+        assert sw.argsort(x).dtype == np.int32
+
+
+@pytest.mark.parametrize("dtype", ["float8_e4m3fn", "int4"])
+def test_an_unknown_type_is_named(dtype):
+    with pytest.raises(TypeError, match=f"x has type {dtype}"):
+        sw.sort(jax.device_put(np.zeros(2, jnp.dtype(dtype))))

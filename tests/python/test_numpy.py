@@ -124,6 +124,51 @@ def test_a_selection_of_fields_leaves_the_others_alone(device):
     assert records.tolist() == [(1, 1, 8), (2, 2, 9), (3, 3, 7)]
 
 
+SELECTIONS = {
+    "plain": lambda part: part,
+    "recarray": lambda part: part.view(np.recarray),
+    "view of a recarray": lambda part: part.view(np.recarray)[:].view(np.ndarray),
+    "restrided": lambda part: as_strided(part).view(part.dtype),
+    "buffer": lambda part: np.ndarray(part.shape, part.dtype, part.base)[:],
+    "nested": lambda part: part.view([("inner", part.dtype)]),
+    "subarray": lambda part: part.view([("inner", part.dtype, (1,))]),
+    "union": lambda part: part.view(
+        {"names": ["a", "b", "c"], "formats": ["i4"] * 3, "offsets": [0, 0, 8]}
+    ),
+}
+
+
+@pytest.mark.parametrize("derive", SELECTIONS.values(), ids=SELECTIONS)
+@pytest.mark.parametrize("is_mapped", [False, True])
+def test_a_selection_leaves_other_fields_alone_however_it_was_derived(
+    device, derive, is_mapped, tmp_path
+):
+    dtype = np.dtype("i4,i4,i4")
+    records = np.memmap(tmp_path / "file", dtype, "w+", shape=2) if is_mapped else np.ones(2, dtype)
+    records[:] = [(1, 2, 3), (4, 5, 6)]
+    selection = derive(records[["f0", "f2"]])
+    sw.sort_by_key(np.array([1, 0]), selection, device=device)
+    assert records.tolist() == [(4, 2, 6), (1, 5, 3)]
+    sw.take_along_axis(selection, [1, 0], out=selection, device=device)
+    assert records.tolist() == [(1, 2, 3), (4, 5, 6)]
+    sw.copy(np.zeros(2, selection.dtype), out=selection, device=device)
+    assert records.tolist() == [(0, 2, 0), (0, 5, 0)]
+
+
+def test_gaps_are_left_alone_in_an_array_that_owns_them():
+    owner = np.zeros(2, {"names": ["a"], "formats": ["i4"], "itemsize": 8})
+    owner.view("i4")[:] = [1, 2, 3, 4]
+    sw.sort_by_key(np.array([1, 0]), owner)
+    assert owner.view("i4").tolist() == [3, 2, 1, 4]
+
+
+def test_a_type_that_can_only_be_moved_is_named():
+    x = np.array([2, 1], pytest.importorskip("ml_dtypes").float8_e5m2)
+    assert sw.take_along_axis(x, [1, 0]).tobytes() == x[::-1].tobytes()
+    with pytest.raises(TypeError, match="x has type float8_e5m2"):
+        sw.sort(x)
+
+
 def test_a_bad_index_does_not_cost_an_input(device):
     x = np.arange(3)
     with pytest.raises(IndexError):

@@ -92,6 +92,142 @@ def test_tensors_without_plain_memory_are_refused(torch):
         sw.sort(torch.empty(2, device="meta"))
 
 
+def assert_refused_as_every_argument(torch, x, text):
+    plain = torch.zeros(x.shape, dtype=x.dtype, device=x.device)
+    for call in (
+        lambda: sw.sort(x),
+        lambda: sw.sort(plain, out=x),
+        lambda: sw.sort(plain, segments=x),
+        lambda: sw.sort_by_key(plain, x),
+        lambda: sw.argsort_by([plain, x]),
+        lambda: sw.take_along_axis(plain, x),
+    ):
+        with pytest.raises(TypeError, match=text):
+            call()
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("offset", [0, 2])
+def test_tensors_without_storage_are_refused(torch, torch_device, offset):
+    from torch._subclasses.fake_tensor import FakeTensorMode
+
+    class Wrapper(torch.Tensor):
+        @classmethod
+        def __torch_dispatch__(cls, function, types, args=(), kwargs=None):
+            raise NotImplementedError
+
+    dense = torch.arange(5, device=torch_device)
+    freed = dense.clone()[offset:]
+    freed.untyped_storage().resize_(0)
+    for x in (
+        torch.Tensor._make_wrapper_subclass(
+            Wrapper, (3,), (1,), offset, dtype=dense.dtype, device=dense.device
+        ),
+        FakeTensorMode().from_tensor(dense[offset:]),
+        torch._efficientzerotensor(5, dtype=dense.dtype, device=dense.device)[offset:],
+        freed,
+    ):
+        assert_refused_as_every_argument(torch, x, "without plain memory")
+    for transform in (torch.func.functionalize, torch.vmap):
+        with pytest.raises(TypeError, match="without plain memory"):
+            transform(lambda x: sw.argsort(x[offset:]))(dense.repeat(4, 1))
+
+
+def test_storage_that_is_too_small_is_refused(torch, torch_device):
+    x = torch.arange(9, device=torch_device)[2::3]
+    front = x[:2]
+    x.untyped_storage().resize_(71)
+    assert_refused_as_every_argument(torch, x, "needs 72 bytes of storage.*resized to 71")
+    assert sw.sort(front, descending=True).tolist() == [5, 2]
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_a_result_without_storage_is_refused(torch, torch_device):
+    from torch._subclasses.fake_tensor import FakeTensorMode
+
+    real = torch.tensor([2.0, 1.0], device=torch_device)
+    with FakeTensorMode(allow_non_fake_inputs=True), pytest.raises(TypeError, match="memory"):
+        sw.sort(real)
+    for transform in (torch.func.functionalize, torch.func.grad):
+        with pytest.raises(TypeError, match="without memory"):
+            transform(lambda x: sw.sort(real))(real[0])
+
+
+def test_an_inference_tensor_is_read_only_outside_inference_mode(torch, torch_device):
+    with torch.inference_mode():
+        x = torch.tensor([2, 1], device=torch_device)
+    keys = torch.tensor([4, 3], device=torch_device)
+    assert sw.sort(x).tolist() == [1, 2]
+    with pytest.raises(ValueError, match="out is an inference tensor"):
+        sw.sort(x, out=x)
+    with pytest.raises(ValueError, match="values is an inference tensor"):
+        sw.sort_by_key(keys, x)
+    assert (keys.tolist(), x.tolist()) == ([4, 3], [2, 1])
+    with torch.inference_mode():
+        sw.sort_by_key(keys, x)
+    assert (keys.tolist(), x.tolist(), keys._version) == ([3, 4], [1, 2], 1)
+
+
+def test_a_refused_call_leaves_autograd_alone(torch, torch_device):
+    saved = torch.tensor([2, 1], dtype=torch.int32, device=torch_device)
+    weights = torch.ones(2, device=torch_device, requires_grad=True)
+    loss = (weights * saved).sum()
+    for call in (
+        lambda: sw.sort(saved.float(), out=saved),
+        lambda: sw.sort(saved[:1], out=saved),
+        lambda: sw.sort(saved, 1, out=saved),
+        lambda: sw.sort(saved, out=saved[:1].expand(2)),
+        lambda: sw.scan(saved.char(), "sum", out=saved[:1].expand(2)),
+        lambda: sw.sort_with_indices(saved, out=(saved, saved)),
+        lambda: sw.sort_by_key(saved, [1, 2]),
+        lambda: sw.sort_by_key(saved, saved.clone(), nans="middle"),
+        lambda: sw.top_k(saved, 1, out=(saved, saved.clone())),
+    ):
+        with pytest.raises((TypeError, ValueError)):
+            call()
+    loss.backward()
+    assert weights.grad.tolist() == [2, 1]
+
+
+def test_every_tensor_that_is_written_gets_a_new_version(torch, torch_device):
+    x, first, second = (torch.tensor([1, 0], device=torch_device) for _ in range(3))
+    sw.sort_with_indices(x, out=(first, second))
+    sw.sort_by_key(first, second)
+    assert (x._version, first._version, second._version) == (0, 2, 2)
+
+    def take_and_wait():
+        sw.take_along_axis(x, x + 1, out=first)
+        sw.wait(x)
+
+    with pytest.raises(IndexError):
+        take_and_wait()
+    assert first._version == 3
+
+
+def test_float8_is_moved_and_otherwise_named(torch, torch_device):
+    x = torch.tensor([2.0, 1.0], device=torch_device).to(torch.float8_e4m3fn)
+    assert sw.take_along_axis(x, [1, 0]).float().tolist() == [1, 2]
+    for call in (
+        lambda: sw.sort(x),
+        lambda: sw.top_k(x, 1),
+        lambda: sw.scan(x, "sum"),
+        lambda: sw.argsort_by([x.float(), x]),
+        lambda: sw.copy(x.float(), out=x),
+    ):
+        with pytest.raises(TypeError, match="has type torch.float8_e4m3fn"):
+            call()
+
+
+def test_rocm_is_named(torch, monkeypatch):
+    class OnGpu(torch.Tensor):
+        is_cuda = True
+
+    x = torch.zeros(2).as_subclass(OnGpu)
+    monkeypatch.setattr(torch.version, "hip", "6.2")
+    with pytest.raises(ValueError, match="x is on an AMD GPU.*ROCm"):
+        sw.sort(x)
+
+
 def test_no_memory_is_a_memory_error_and_pytorchs_own(torch, torch_device):
     with pytest.raises(MemoryError) as raised:
         sw.sort(torch.zeros(1, device=torch_device).expand(2**50))

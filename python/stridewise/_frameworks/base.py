@@ -3,15 +3,20 @@ from typing import Any
 
 from .._native import Queue, View
 from .._queues import device_id, own_queue
-from .._typing import Shape, Use
+from .._typing import Format, Results, Shape, Use
+
+
+def on_rocm(name: str) -> ValueError:
+    return ValueError(
+        f"{name} is on an AMD GPU, but Stridewise has no ROCm back end; copy it to the host, "
+        'from where device="opencl:0" can send it to a GPU'
+    )
 
 
 class Framework(ABC):
     """What native/call.cpp asks about one kind of array. `name` is an argument's, for errors."""
 
     title: str
-    # The default type for a sum or product of narrow unsigned integers.
-    sum_of_unsigned = "uint64"
 
     @abstractmethod
     def gpu(self, name: str, x: Any) -> int | None:
@@ -24,6 +29,9 @@ class Framework(ABC):
     def plain(self, x: Any, use: Use) -> Any:
         """`x`, or a copy to stand in for it if the library cannot use its bytes as they are."""
         return x
+
+    def was_written(self, x: Any) -> None:  # noqa: B027 (few frameworks keep track)
+        """Follows the work on an array that is written, unless the call was refused."""
 
 
 class Maker(Framework):
@@ -46,11 +54,18 @@ class Maker(Framework):
         room = self.empty((size,), self.type_named("uint8"), gpu)
         return room, self.address(room)
 
+    def result_type(self, results: Results, own: Format, asked: Any, usual: str) -> str:
+        """The type of such results of an array of format `own`.
+
+        `usual` is the name of the `dtype` that was `asked` for, or if that is None of NumPy's.
+        """
+        return usual
+
     def type_named(self, name: str) -> Any:
         """The `dtype` for one of the library's types."""
         return name
 
-    def type_of(self, x: Any, format: str | int) -> Any:
+    def type_of(self, x: Any, format: Format) -> Any:
         """The `dtype` of `x`, whose view has that format."""
         return x.dtype
 

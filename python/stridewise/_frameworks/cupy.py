@@ -2,9 +2,9 @@ from typing import Any
 
 from .._native import Queue, View, view_at
 from .._queues import stream_queue
-from .._typing import Shape, Use
-from .base import Maker
-from .numpy import format_of
+from .._typing import WRITES, Shape, Use
+from .base import Maker, on_rocm
+from .numpy import format_of, has_gaps
 
 
 class CuPy(Maker):
@@ -18,9 +18,16 @@ class CuPy(Maker):
         self._cupy = cupy
 
     def gpu(self, name: str, x: Any) -> int:
+        if self._cupy.cuda.runtime.is_hip:
+            raise on_rocm(name)
         return int(x.device.id)
 
     def view(self, name: str, x: Any, use: Use) -> View:
+        if use in WRITES and has_gaps(x.dtype):
+            raise TypeError(
+                f"{name} has gaps between its fields, which would be overwritten; "
+                "view it as a type without gaps"
+            )
         return view_at(name, x, x.data.ptr, format_of(name, x.dtype), x.shape, x.strides, 1)
 
     def empty(self, shape: Shape, dtype: Any, gpu: int | None) -> Any:

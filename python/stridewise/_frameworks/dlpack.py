@@ -5,18 +5,21 @@ import numpy as np
 
 from .._native import View, as_dlpack, view_of_capsule
 from .._queues import device_id, own_queue
-from .._typing import WRITES, Shape, Use
-from .base import Maker
+from .._typing import WRITES, Format, Shape, Use
+from .base import Maker, on_rocm
 
-# DLPack's device types: host memory, also pinned by CUDA or ROCm; CUDA memory, also managed.
+# DLPack's device types: host memory, also pinned by CUDA or ROCm; CUDA's, also managed; ROCm's.
 _ON_HOST = (1, 3, 11)
 _ON_CUDA = (2, 13)
+_ON_ROCM = 10
 # A tensor's flags.
 _READ_ONLY = 1
 _COPIED = 2
 
 
 def _gpu_of(name: str, kind: int, number: int) -> int | None:
+    if kind == _ON_ROCM:
+        raise on_rocm(name)
     if kind not in _ON_HOST + _ON_CUDA:
         raise ValueError(
             f"{name} is on a device of DLPack's type {int(kind)}, "
@@ -60,7 +63,7 @@ class DLPack(Maker):
             raise ValueError(f"{name} gave a copy of itself, so what is written would be lost")
         return view
 
-    def type_of(self, x: Any, format: str | int) -> Any:
+    def type_of(self, x: Any, format: Format) -> Any:
         return format
 
     def empty(self, shape: Shape, dtype: Any, gpu: int | None) -> Any:

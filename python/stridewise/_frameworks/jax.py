@@ -1,7 +1,7 @@
 from typing import Any
 
-from .._native import View, as_dlpack
-from .._typing import WRITES, Use
+from .._native import View, as_dlpack, type_names
+from .._typing import WRITES, Format, Results, Use
 from .dlpack import DLPack
 
 
@@ -23,6 +23,11 @@ class Jax(DLPack):
             )
         if not hasattr(x, "__dlpack__"):
             raise TypeError(f"{name} has type {x.dtype}, but must hold numbers")
+        if x.dtype.name not in type_names:
+            raise TypeError(
+                f"{name} has type {x.dtype}, which Stridewise does not know; "
+                "convert it to a type such as int8 or float16"
+            )
         if x.is_deleted():
             raise ValueError(f"{name} has been deleted or donated")
         return super().gpu(name, x)
@@ -32,7 +37,23 @@ class Jax(DLPack):
             raise ValueError(f"{name} is a JAX array, which is read-only")
         return super().view(name, x.block_until_ready(), use)
 
+    def result_type(self, results: Results, own: Format, asked: Any, usual: str) -> str:
+        in_mode = str(self._jax.dtypes.canonicalize_dtype(usual))
+        if asked is None:
+            if results in ("indices", "top_k"):
+                return in_mode if results == "indices" else "int32"
+            # A sum widens narrow integers but not floats, and a running sum only bool.
+            widens = usual not in (own, "float32") if results == "reduce" else own == "bool"
+            return in_mode if widens else str(own)
+        # To JAX, Python's own types mean those of its mode.
+        if in_mode != usual and not any(asked is kind for kind in (int, float, complex)):
+            raise TypeError(
+                f"dtype is {usual}, which JAX lacks in its 32-bit mode; "
+                f"ask for {in_mode}, or set jax_enable_x64"
+            )
+        return in_mode
+
     def result(self, room: Any, like: Any, gpu: int | None) -> Any:
-        # Otherwise JAX would cut 64-bit results to 32 bits, and say nothing.
+        # An array that was made in 64-bit mode outlives it, and JAX would cut its results short.
         with self._enable_x64(True):
             return self._jax.dlpack.from_dlpack(as_dlpack(room, gpu), device=like.device)

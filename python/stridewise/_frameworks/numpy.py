@@ -1,15 +1,19 @@
+import functools
+import math
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
+from .._modules import is_a
 from .._native import View, type_names, view_of_numpy
-from .._typing import WRITES, Use
+from .._typing import WRITES, Format, Use
 from .base import Framework
 
 _formats: dict[np.dtype[Any], str] = {}
 
 
-def format_of(name: str, dtype: np.dtype[Any]) -> str | int:
+def format_of(name: str, dtype: np.dtype[Any]) -> Format:
     """The library's name for a type in either byte order, or its size if it can only be moved."""
     if known := _formats.get(dtype):
         return known
@@ -23,6 +27,32 @@ def format_of(name: str, dtype: np.dtype[Any]) -> str | int:
         known = _formats[dtype] = "time64" if dtype.kind in "mM" else dtype.name
         return known
     return dtype.itemsize
+
+
+@functools.lru_cache
+def has_gaps(dtype: np.dtype[Any]) -> bool:
+    """Whether a record has bytes that belong to no field, as a selection of fields has."""
+    return dtype.names is not None and not _bytes_in_fields(dtype).all()
+
+
+def _bytes_in_fields(dtype: np.dtype[Any]) -> NDArray[np.bool_]:
+    if dtype.subdtype:
+        element, shape = dtype.subdtype
+        return np.tile(_bytes_in_fields(element), math.prod(shape))
+    if dtype.fields is None or dtype.kind != "V":
+        return np.ones(dtype.itemsize, bool)
+    used = np.zeros(dtype.itemsize, bool)
+    for field, offset, *_ in dtype.fields.values():
+        used[offset : offset + field.itemsize] |= _bytes_in_fields(field)
+    return used
+
+
+def refuse_masked(name: str, x: object) -> None:
+    if is_a(x, "numpy.ma", "MaskedArray"):
+        raise TypeError(
+            f"{name} is a masked array, whose mask would be lost; "
+            "pass its .filled(value) or .compressed()"
+        )
 
 
 class NumPy(Framework):
@@ -42,14 +72,5 @@ class NumPy(Framework):
             dtype = np.dtype(dtype.str)  # A number with fields, whose `isnative` speaks of those.
         if dtype.names is None:
             return x if dtype.isnative else x.astype(dtype.newbyteorder("="))
-        # Records are moved whole, but the gaps in a selection of fields hold the other fields.
-        is_selection = x.base is not None and getattr(x.base, "dtype", None) != dtype
-        return x.copy() if use in WRITES and is_selection and _has_gaps(dtype) else x
-
-
-def _has_gaps(dtype: np.dtype[Any]) -> bool:
-    parts = [dtype[name] for name in dtype.names or ()]
-    return bool(parts) and (
-        sum(part.itemsize for part in parts) < dtype.itemsize
-        or any(_has_gaps(part.base) for part in parts)
-    )
+        # Records are moved whole, but the gaps between their fields may hold another view's.
+        return x.copy() if use in WRITES and has_gaps(dtype) else x

@@ -3,22 +3,22 @@ from typing import Any
 
 from .._native import Queue, View, type_names, view_at
 from .._queues import stream_queue
-from .._typing import WRITES, Shape, Use
-from .base import Maker
+from .._typing import WRITES, Format, Results, Shape, Use
+from .base import Maker, on_rocm
 
 
 class PyTorch(Maker):
     """Reads a tensor's pointer, strides and stream directly, which is far quicker than DLPack."""
 
     title = "PyTorch"
-    # As its own sums, since few of its functions take uint64.
-    sum_of_unsigned = "int64"
 
     def __init__(self) -> None:
         import torch
 
         self._torch = torch
         self._formats = {getattr(torch, name): name for name in type_names if hasattr(torch, name)}
+        self._cpu = torch.device("cpu")
+        self._unpack_dual = torch.autograd.forward_ad.unpack_dual
         # The public way makes a Stream object, which costs as much as starting a kernel.
         self._stream = getattr(
             torch._C,
@@ -33,6 +33,8 @@ class PyTorch(Maker):
 
     def gpu(self, name: str, x: Any) -> int | None:
         if x.is_cuda:
+            if self._torch.version.hip:
+                raise on_rocm(name)
             return int(x.get_device())
         if x.is_cpu:
             return None
@@ -46,31 +48,40 @@ class PyTorch(Maker):
                 f"{name} requires grad, which would be lost; pass {name}.detach(), or sort by a "
                 "gather, as in torch.gather(x, -1, stridewise.argsort(x))"
             )
-        # So that autograd notices a change to a tensor that it saved.
-        if use in WRITES and not x.is_inference():
-            self._torch.autograd.graph.increment_version(x)
-        dtype = x.dtype
-        try:
-            address, shape, strides = x.data_ptr(), x.shape, x.stride()
-        except RuntimeError:
-            address = None
-        format = self._formats.get(dtype)
-        if address is None or (not address and x.numel()) or (not format and x.is_quantized):
-            kind = "nested" if x.is_nested else "quantized" if x.is_quantized else x.layout
-            raise TypeError(
-                f"{name} is a {type(x).__name__} ({kind}) without plain memory of its own"
+        if use in WRITES and x.is_inference() and not self._torch.is_inference_mode_enabled():
+            raise ValueError(
+                f"{name} is an inference tensor, which is read-only outside "
+                "torch.inference_mode(); pass its .clone()"
             )
-        return view_at(name, x, address, format or dtype.itemsize, shape, strides, dtype.itemsize)
+        return self._memory_of(name, x)
+
+    def was_written(self, x: Any) -> None:
+        # So that autograd notices a change to a tensor that it saved.
+        if not x.is_inference():
+            self._torch.autograd.graph.increment_version(x)
 
     def address(self, room: Any) -> int:
-        return int(room.data_ptr())
+        try:
+            address: int = room.data_ptr()
+        except RuntimeError:
+            address = 0
+        if not address and room.numel():
+            raise TypeError(
+                "PyTorch makes tensors without memory here, as it does under FakeTensorMode and "
+                "torch.func's transforms; call Stridewise outside them"
+            )
+        return address
+
+    def result_type(self, results: Results, own: Format, asked: Any, usual: str) -> str:
+        # As its own sums, since few of its functions take uint64.
+        return "int64" if usual == "uint64" != own and asked is None else usual
 
     def type_named(self, name: str) -> Any:
         return getattr(self._torch, name)
 
     def empty(self, shape: Shape, dtype: Any, gpu: int | None) -> Any:
         try:
-            return self._torch.empty(shape, dtype=dtype, device="cpu" if gpu is None else gpu)
+            return self._torch.empty(shape, dtype=dtype, device=self._cpu if gpu is None else gpu)
         except RuntimeError as problem:
             # The CPU's allocator has no error type of its own.
             if isinstance(problem, self._torch.cuda.OutOfMemoryError) or gpu is None:
@@ -83,10 +94,34 @@ class PyTorch(Maker):
     def plain(self, x: Any, use: Use) -> Any:
         return x.resolve_conj().resolve_neg() if x.is_neg() or x.is_conj() else x
 
+    def _memory_of(self, name: str, x: Any) -> View:
+        dtype = x.dtype
+        format = self._formats.get(dtype)
+        try:
+            # A tensor's own address is no proof of memory, since it adds an offset even to null.
+            storage, shape, strides = x.untyped_storage(), x.shape, x.stride()
+            start = storage.data_ptr()
+        except RuntimeError:
+            start = None
+        if start is None or (not start and x.numel()) or (not format and x.is_quantized):
+            kind = "nested" if x.is_nested else "quantized" if x.is_quantized else x.layout
+            raise TypeError(
+                f"{name} is a {type(x).__name__} ({kind}) without plain memory of its own; "
+                "pass a dense tensor that holds its values"
+            )
+        address, unit = x.data_ptr(), dtype.itemsize
+        view = view_at(name, x, address, format or unit, shape, strides, unit)
+        if (reach := view.reach) and address - start + reach > storage.nbytes():
+            raise TypeError(
+                f"{name} needs {address - start + reach} bytes of storage, but that has been "
+                f"resized to {storage.nbytes()}; pass a tensor that holds all its values"
+            )
+        return view
+
     def _has_gradient(self, x: Any) -> bool:
         if x.requires_grad and self._torch.is_grad_enabled():
             return True
-        return self._torch.autograd.forward_ad.unpack_dual(x).tangent is not None
+        return self._unpack_dual(x).tangent is not None
 
     def _is_traced(self) -> bool:
         if self._torch.jit.is_tracing():
