@@ -5,12 +5,11 @@ set_target_properties(layouts_benchmark PROPERTIES
 target_link_libraries(layouts_benchmark PRIVATE stridewise)
 
 if(TARGET hwy::hwy_contrib)
-  find_package(OpenMP REQUIRED COMPONENTS CXX)
   add_library(cpu_benchmark MODULE cpu_calls.cpp)
   stridewise_own_target(cpu_benchmark)
   set_target_properties(cpu_benchmark PROPERTIES
     PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-  target_link_libraries(cpu_benchmark PRIVATE stridewise hwy::hwy_contrib OpenMP::OpenMP_CXX)
+  target_link_libraries(cpu_benchmark PRIVATE stridewise hwy::hwy_contrib)
 endif()
 
 if(STRIDEWISE_HAS_MPI)

@@ -4,7 +4,6 @@
 
 #include <hwy/contrib/sort/vqsort.h>
 #include <hwy/highway.h>
-#include <omp.h>
 
 #include <chrono>
 #include <cstdint>
@@ -68,7 +67,7 @@ double time_vqsort_of(const batch& work) {
 }  // namespace
 
 extern "C" int most_threads() {
-  static const int at_first = omp_get_max_threads();
+  static const int at_first = sw::cpu::max_threads();
   return at_first;
 }
 
@@ -76,7 +75,7 @@ extern "C" int most_threads() {
 extern "C" double time_library(const batch* work, int threads) {
   return or_failure([&] {
     static sw::queue q{sw::device{"cpu"}};
-    omp_set_num_threads(threads);
+    sw::cpu::set_max_threads(threads);
     const sw::dtype type = type_named(work->type);
     const sw::index_t size = work->rows * work->columns;
     return seconds_of(work->calls, [&](sw::index_t i) {

@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <cstring>
 
 namespace stridewise::cli {
 namespace {
@@ -64,7 +65,8 @@ void carry_out(const sort_request& request) {
     try {
       file_sort::sort(method, files);
     } catch (const index_error& problem) {
-      throw error(request.segments.value_or(request.input) + ": " + problem.what());
+      // The file takes the place of the library's call.
+      throw error(request.segments.value_or(request.input) + std::strchr(problem.what(), ':'));
     }
   });
 }

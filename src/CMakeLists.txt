@@ -1,4 +1,4 @@
-find_package(OpenMP REQUIRED COMPONENTS CXX)
+find_package(Threads REQUIRED)
 
 add_library(stridewise
   core/argsort_by.cpp core/arithmetic.cpp core/checks.cpp core/copy.cpp core/copy_jobs.cpp
@@ -6,10 +6,10 @@ add_library(stridewise
   core/index_box.cpp core/key_order.cpp core/lanes.cpp core/launch.cpp core/layouts.cpp
   core/memory.cpp core/nd_range.cpp core/overlap.cpp core/pipeline.cpp core/queue.cpp
   core/radix_sorter.cpp core/reduce.cpp core/scalar.cpp core/scan.cpp core/sort.cpp
-  core/sort_checks.cpp core/sort_steps.cpp core/take_along_axis.cpp core/threads.cpp
-  core/tiling.cpp core/top_k.cpp
-  cpu/backend.cpp cpu/patches.cpp cpu/reduce.cpp cpu/scan.cpp cpu/sort.cpp
-  cpu/sort/classifier.cpp cpu/sort/distribution.cpp)
+  core/sort_checks.cpp core/sort_steps.cpp core/stack.cpp core/take_along_axis.cpp
+  core/thread_pool.cpp core/threads.cpp core/tiling.cpp core/top_k.cpp
+  cpu/backend.cpp cpu/patches.cpp cpu/reduce.cpp cpu/scan.cpp cpu/scan_pieces.cpp
+  cpu/scratch_pool.cpp cpu/sort.cpp cpu/sort/classifier.cpp cpu/sort/distribution.cpp)
 add_library(stridewise::stridewise ALIAS stridewise)
 stridewise_own_target(stridewise)
 set_target_properties(stridewise PROPERTIES POSITION_INDEPENDENT_CODE ON VERSION ${PROJECT_VERSION})
@@ -22,7 +22,15 @@ target_include_directories(stridewise
 # level is a flag because CMake 3.25.1 refuses the feature cuda_std_20.
 target_compile_options(stridewise PUBLIC
   $<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:-std=c++20 --extended-lambda --expt-relaxed-constexpr>)
-target_link_libraries(stridewise PRIVATE OpenMP::OpenMP_CXX)
+# This turns on `#pragma omp simd` alone, which needs no runtime.
+target_compile_options(stridewise PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fopenmp-simd>)
+target_link_libraries(stridewise PRIVATE Threads::Threads)
+# The pool's threads outlive a call, so `dlclose` must leave their code in place.
+if(BUILD_SHARED_LIBS)
+  target_link_options(stridewise PRIVATE LINKER:-z,nodelete)
+else()
+  target_link_options(stridewise INTERFACE $<HOST_LINK:LINKER:-z,nodelete>)
+endif()
 
 if(STRIDEWISE_HAS_HIGHWAY)
   target_sources(stridewise PRIVATE cpu/sort/vector_words.cpp)
@@ -33,8 +41,9 @@ endif()
 
 if(STRIDEWISE_HAS_CUDA)
   target_sources(stridewise PRIVATE
-    cuda/backend.cpp cuda/copy.cu cuda/devices.cpp cuda/driver.cpp cuda/faults.cpp cuda/gather.cu
-    cuda/interop.cpp cuda/map.cu cuda/reduce.cu cuda/scan.cu cuda/sort.cpp
+    cuda/architectures.cu cuda/backend.cpp cuda/copy.cu cuda/devices.cpp cuda/driver.cpp
+    cuda/faults.cpp cuda/gather.cu cuda/interop.cpp cuda/map.cu cuda/memory.cpp cuda/reduce.cu
+    cuda/scan.cu cuda/sort.cpp
     cuda/sort/lane_sorter.cpp cuda/sort/long_sorter.cpp cuda/sort/network_job.cpp
     cuda/sort/segments.cu cuda/sort/short_lanes.cu cuda/sort/short_segments.cu
     cuda/tile/lane_tiles.cpp cuda/tile/plan.cpp)
@@ -77,7 +86,7 @@ if(STRIDEWISE_HAS_MPI)
   set_target_properties(stridewise_mpi PROPERTIES
     EXPORT_NAME mpi POSITION_INDEPENDENT_CODE ON VERSION ${PROJECT_VERSION} INSTALL_RPATH $ORIGIN)
   target_include_directories(stridewise_mpi PRIVATE .)
-  target_link_libraries(stridewise_mpi PUBLIC stridewise MPI::MPI_CXX PRIVATE OpenMP::OpenMP_CXX)
+  target_link_libraries(stridewise_mpi PUBLIC stridewise MPI::MPI_CXX)
 endif()
 
 # These two are for the commands and the benchmarks, and are not installed.
@@ -94,7 +103,7 @@ add_library(stridewise_file_sort STATIC EXCLUDE_FROM_ALL
   file_sort/numbered_keys.cpp file_sort/ordering.cpp file_sort/resident.cpp file_sort/sort.cpp
   file_sort/transpose.cpp)
 stridewise_own_target(stridewise_file_sort)
-target_link_libraries(stridewise_file_sort PUBLIC stridewise_npy OpenMP::OpenMP_CXX)
+target_link_libraries(stridewise_file_sort PUBLIC stridewise_npy)
 if(STRIDEWISE_HAS_MPI)
   add_library(stridewise_mpi_file_sort STATIC EXCLUDE_FROM_ALL
     file_sort/across_ranks.cpp file_sort/shared_output.cpp)

@@ -35,15 +35,14 @@ add_google_tests(stridewise_tests
   conformance/argsort_by_test.cpp
   conformance/arithmetic_cases_test.cpp conformance/arithmetic_random_test.cpp
   conformance/array_test.cpp conformance/complex_keys_test.cpp conformance/copy_test.cpp
-  conformance/fill_test.cpp conformance/for_each_index_test.cu conformance/scratch_test.cpp
+  conformance/faults_test.cpp conformance/fill_test.cpp conformance/for_each_index_test.cu
+  conformance/rounding_test.cpp conformance/scratch_test.cpp
   conformance/segment_errors_test.cpp conformance/segments_test.cpp conformance/sort_axis_test.cpp
   conformance/sort_cases_test.cpp conformance/sort_errors_test.cpp
   conformance/sort_one_lane_test.cpp conformance/sort_random_test.cpp
   conformance/take_along_axis_test.cpp conformance/threads_test.cpp
   conformance/top_k_cases_test.cpp conformance/top_k_random_test.cpp
-  cpu/classifier_test.cpp cpu/threads_test.cpp)
-find_package(OpenMP REQUIRED COMPONENTS CXX)
-target_link_libraries(stridewise_tests PRIVATE OpenMP::OpenMP_CXX)
+  cpu/classifier_test.cpp cpu/guest_test.cpp cpu/threads_test.cpp)
 if(STRIDEWISE_HAS_HIGHWAY)
   target_sources(stridewise_tests PRIVATE cpu/words_test.cpp)
   target_link_libraries(stridewise_tests PRIVATE hwy::hwy)

@@ -12,7 +12,7 @@ def sample(logits: torch.Tensor, p: float) -> torch.Tensor:
     kept = chances * (before < p)
     # The winner of a race between exponential clocks is a draw by their rates.
     _, winner = sw.top_k(kept / torch.empty_like(kept).exponential_(), 1)
-    drawn: torch.Tensor = sw.take_along_axis(tokens, winner)
+    drawn: torch.Tensor = sw.take_along_axis(tokens, winner, check=False)
     return drawn.squeeze(-1)
 
 

@@ -14,8 +14,8 @@ struct CUstream_st;  // A cudaStream_t points to one.
 
 namespace stridewise::cuda {
 
-/// A queue that runs on the caller's stream, which must last as long as calls are made. Present in
-/// a build with the CUDA back end, which defines `STRIDEWISE_HAS_CUDA`.
+/// A queue that runs on the caller's stream, and in its context. The stream must last as long as
+/// calls are made. Present in a build with the CUDA back end, which defines `STRIDEWISE_HAS_CUDA`.
 queue wrap(CUstream_st* stream, std::shared_ptr<scratch_allocator> allocator = {});
 
 /// The same on a given device. Each device has its own default stream, so that one does not say.
@@ -24,6 +24,14 @@ queue wrap(device owner, CUstream_st* stream, std::shared_ptr<scratch_allocator>
 
 /// The stream of a CUDA queue. Throws `argument_error` for any other queue.
 CUstream_st* native(const queue& q);
+
+/// Whether that stream is being captured into a graph. It needs the CUDA back end, as does the
+/// next.
+bool is_capturing(const queue& q);
+
+/// Whether a bad index or segment offset in the calls that follow fails a device-side assertion,
+/// for a graph whose replays nobody will `wait()` for. That ends all use of the context.
+void assert_on_fault(queue& q, bool asserts);
 
 #ifdef __CUDACC__
 

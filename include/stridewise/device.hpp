@@ -28,13 +28,15 @@ enum class device_kind : std::uint8_t { cpu, cuda, opencl };
 class device {
  public:
   /// Takes "cpu", "cuda:N" or "opencl:N"; with no ":N" it is the first. OpenCL's GPUs are numbered
-  /// before its other devices. Throws `argument_error` if there is no such device.
+  /// before its other devices. Throws `argument_error` if there is no such device, or if this build
+  /// has no kernels for it.
   explicit device(std::string_view id);
 
-  /// CUDA's GPUs, OpenCL's GPUs, the CPU, and then OpenCL's other devices.
+  /// CUDA's GPUs, OpenCL's GPUs, the CPU, and then OpenCL's other devices. It leaves out a GPU that
+  /// this build has no kernels for.
   static std::vector<device> all();
 
-  /// The device that `STRIDEWISE_DEVICE` names if it is set, else the first GPU, else the CPU.
+  /// The device that `STRIDEWISE_DEVICE` names if it is set, else the first of `all()`.
   static device best();
 
   device_kind kind() const { return kind_; }

@@ -28,8 +28,8 @@ class axis_error : public argument_error {
   using argument_error::argument_error;
 };
 
-/// An index or a segment offset is out of range. Only the device can see that, so `queue::wait`
-/// throws it after the call, whose outputs are unspecified.
+/// An index or a segment offset is out of range. A call on the CPU throws it. On other devices the
+/// next `queue::wait` or `copy` to pageable memory does. The call's outputs are unspecified.
 class index_error : public argument_error {
  public:
   using argument_error::argument_error;

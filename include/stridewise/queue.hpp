@@ -52,7 +52,7 @@ class queue {
   stridewise::device device() const;
 
   /// Returns when all queued work is done. Throws `device_error` if any of it failed, and
-  /// `index_error`, once, if any of it met an index or a segment offset out of range.
+  /// `index_error`, once, for the first of it that met an index or a segment offset out of range.
   void wait();
 
  private:

@@ -34,8 +34,8 @@ struct sort_options {
   bit_range bits{};
   /// For keys of rank 1: n + 1 integer offsets, between which lie n segments that are each sorted
   /// on their own. Indices count from the start of the keys, and elements outside every segment
-  /// stay where they are. If an offset decreases or passes the end, no element moves, and the
-  /// next `q.wait()` throws `index_error`.
+  /// stay where they are. If an offset decreases or passes the end, no element moves, and that is
+  /// an `index_error`.
   std::optional<any_const_view> segments{};
 };
 

@@ -5,6 +5,7 @@
 #include <stridewise/array.hpp>
 #include <stridewise/config.hpp>
 #include <stridewise/copy.hpp>
+#include <stridewise/cpu.hpp>
 #include <stridewise/cuda.hpp>
 #include <stridewise/device.hpp>
 #include <stridewise/dtype.hpp>

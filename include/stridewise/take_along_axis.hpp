@@ -21,7 +21,7 @@ void take_along_axis(queue& q, const any_const_view& from, const any_const_view&
 
 /// Writes to `to` the elements of each lane of `from` that `indices` names, as NumPy does: negative
 /// indices count from the end, and on the other axes `from` and `indices` broadcast together.
-/// After an index out of range, `to` is unspecified and the next `q.wait()` throws `index_error`.
+/// An index out of range is an `index_error`, after which `to` is unspecified.
 template <class From, class Indices, class To>
 void take_along_axis(queue& q, From&& from, Indices&& indices, To&& to,
                      const take_options& options = {}) {

@@ -15,9 +15,6 @@
 namespace stridewise::python {
 namespace {
 
-/// A queue keeps its scratch for the next call, unless this call's arrays were larger than this.
-constexpr index_t large_call_bytes = index_t{1} << 26;
-
 const char* name_of(use how) {
   constexpr const char* names[] = {"order", "read", "write", "update"};
   return names[static_cast<int>(how)];
@@ -66,7 +63,7 @@ void call::choose_queue(const char* name, nb::handle device) {
                          "; only an array on the host can be sent elsewhere");
   }
   queue_ = gpu_.is_none() ? ask(hooks.own_queue, device_) : ask(framework_.attr("queue"), gpu_);
-  runner_ = nb::cast<runner*>(queue_);
+  runner_ = footprint_.queue = nb::cast<runner*>(queue_);
 }
 
 any_view call::operand(const char* name, nb::handle x, use how, holds content) {
@@ -91,10 +88,13 @@ any_view call::operand(const char* name, nb::handle x, use how, holds content) {
   return view(framework, name, x, how, content, remote_);
 }
 
-std::optional<any_const_view> call::segments(nb::handle offsets) {
+std::optional<any_const_view> call::segments(nb::handle offsets, nb::handle check) {
+  checks_ = read_flag("check", check) && !offsets.is_none();
   if (offsets.is_none()) return {};
   return operand("segments", offsets, use::order);
 }
+
+void call::expect_faults(nb::handle check) { checks_ = read_flag("check", check); }
 
 int call::axis_or_flatten(nb::handle axis) {
   if (!axis.is_none()) return read_axis(axis);
@@ -139,7 +139,8 @@ any_view call::result(nb::handle out, const integer_list& shape, std::optional<d
 }
 
 any_view call::shielded(const any_view& output) {
-  return runner_->waits && !remote_ ? sent(output, use::write) : output;
+  const bool awaits = runner_->waits() || (checks_ && runner_->can_wait());
+  return awaits && !remote_ ? sent(output, use::write) : output;
 }
 
 any_view call::widened(const any_view& output, dtype wide) {
@@ -211,13 +212,15 @@ any_view call::temporary(const integer_list& shape, element_format format) {
   return keep({room.elements, nullptr});
 }
 
-/// Likewise, but from the framework where it can be. By default it has the first array's type.
+/// Likewise, but on the host from the framework. By default it has the first array's type.
 any_view call::intermediate(const integer_list& shape, std::optional<dtype> type) {
-  return remote_ ? temporary(shape, type ? *type : first_.format()) : empty(shape, type).second;
+  if (device_ == "cpu") return empty(shape, type).second;
+  return temporary(shape, type ? *type : first_.format());
 }
 
 any_view call::keep(held_view view) {
-  bytes_ += std::min(view.elements.size(), large_call_bytes + 1) * view.elements.element_size();
+  footprint_.bytes +=
+      std::min(view.elements.size(), large_call_bytes + 1) * view.elements.element_size();
   if (view.owner) owners_.push_back(std::move(view.owner));
   return view.elements;
 }
@@ -265,7 +268,6 @@ nb::object call::finish() {
     const without_gil released;  // Freeing a GPU's memory waits for its work.
     temporaries_.clear();
   }
-  if (runner_->waits && bytes_ > large_call_bytes) ask(hooks.release_scratch, device_);
   for (auto& [array, is_new] : outputs_) {
     if (is_new && !is_numpy()) array = ask(framework_.attr("result"), array, model_, gpu_);
   }

@@ -29,7 +29,11 @@ class call {
   const any_view& first() const { return first_; }
 
   any_view operand(const char* name, nb::handle x, use how, holds content = holds::numbers);
-  std::optional<any_const_view> segments(nb::handle offsets);
+  /// `check` is as for `expect_faults`.
+  std::optional<any_const_view> segments(nb::handle offsets, nb::handle check);
+
+  /// The work may meet a bad index or offset. `check` says whether this call is to report that.
+  void expect_faults(nb::handle check);
 
   /// None gives the first array one axis, by a copy if its strides need that.
   int axis_or_flatten(nb::handle axis);
@@ -55,7 +59,7 @@ class call {
   nb::object run(const Work& work) {
     // Any other error is a refusal, which comes before the first write.
     try {
-      runner_->run(work);
+      runner_->run(std::cref(work), checks_);
     } catch (const index_error&) {
       announce_writes();
       throw;
@@ -81,6 +85,19 @@ class call {
   struct written_array {
     nb::object framework;
     nb::object array;
+  };
+
+  /// Limits the scratch that the call leaves behind, however it ends.
+  struct footprint {
+    runner* queue = nullptr;
+    index_t bytes = 0;  ///< Of the call's arrays.
+
+    footprint() = default;
+    footprint(const footprint&) = delete;
+    footprint& operator=(const footprint&) = delete;
+    ~footprint() {
+      if (queue != nullptr) queue->limit_scratch(bytes);
+    }
   };
 
   any_view begin(const char* name, use how, nb::handle device, holds content);
@@ -113,8 +130,9 @@ class call {
   bool remote_ = false;
   nb::object queue_;
   runner* runner_ = nullptr;
+  bool checks_ = false;
 
-  index_t bytes_ = 0;
+  footprint footprint_;
   std::vector<std::shared_ptr<const void>> owners_;
   std::vector<std::shared_ptr<const void>> temporaries_;
   std::vector<std::function<void()>> last_steps_;

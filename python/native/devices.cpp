@@ -3,6 +3,7 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
+#include <stridewise/cpu.hpp>
 #include <stridewise/device.hpp>
 
 #include <vector>
@@ -35,6 +36,8 @@ void bind_devices(nb::module_& module) {
       .def_prop_ro("id", &device::id)
       .def_prop_ro("name", &device::name)
       .def_prop_ro("limits", limits_of);
+  module.def("max_threads", cpu::max_threads);
+  module.def("set_max_threads", cpu::set_max_threads);
   module.attr("left_out") = STRIDEWISE_LEFT_OUT;
 }
 

@@ -66,9 +66,11 @@ nb::object copy(handle x, handle out, handle device) {
   return work.run([&](queue& q) { stridewise::copy(q, work.first(), to); });
 }
 
-nb::object take_along_axis(handle x, handle indices, handle axis, handle out, handle device) {
+nb::object take_along_axis(handle x, handle indices, handle axis, handle check, handle out,
+                           handle device) {
   call work{"x", x, use::read, device, holds::anything};
   const take_options options{work.axis_or_flatten(axis)};
+  work.expect_faults(check);
   const any_view positions = work.operand("indices", indices, use::order);
   any_view to = work.result(out, taken_shape(work.first(), positions, options.axis));
   // An index out of range spoils the output, which must not cost the caller an input.

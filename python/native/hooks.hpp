@@ -10,7 +10,6 @@ struct python_hooks {
   nb::handle framework_of;
   nb::handle converted;
   nb::handle own_queue;
-  nb::handle release_scratch;
   nb::handle type_name;
 };
 

@@ -30,8 +30,8 @@ void translate(const std::exception_ptr& thrown, void* numpy_axis_error) {
 
 void set_hooks(const nb::kwargs& given) {
   const auto hook = [&](const char* name) { return nb::object{given[name]}.release(); };
-  hooks = {hook("NUMPY"),     hook("framework_of"),    hook("converted"),
-           hook("own_queue"), hook("release_scratch"), hook("type_name")};
+  hooks = {hook("NUMPY"), hook("framework_of"), hook("converted"), hook("own_queue"),
+           hook("type_name")};
 }
 
 }  // namespace

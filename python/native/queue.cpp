@@ -1,5 +1,6 @@
 #include "queue.hpp"
 
+#include <nanobind/stl/unique_ptr.h>
 #include <nanobind/stl/vector.h>
 #include <stridewise/array.hpp>
 #include <stridewise/cuda.hpp>
@@ -37,39 +38,81 @@ class framework_allocator final : public scratch_allocator {
   std::map<void*, nb::object> lent_;
 };
 
-runner own_queue(device place) {
-  const without_gil released;
-  return {queue{place}};
-}
+/// Of each queue's largest call. The GIL guards it.
+index_t bytes_of_kept_calls = 0;
+constexpr index_t most_bytes_of_kept_calls = 4 * large_call_bytes;
 
-runner stream_queue(device gpu, [[maybe_unused]] nb::handle stream, nb::callable scratch) {
-  const auto allocator = std::make_shared<framework_allocator>(std::move(scratch));
 #ifdef STRIDEWISE_HAS_CUDA
+using cuda::assert_on_fault;
+using cuda::is_capturing;
+using cuda::wrap;
+#else
+// No runner is on a stream.
+void assert_on_fault(queue& /*q*/, bool /*asserts*/) {}
+bool is_capturing(const queue& /*q*/) { return false; }
+queue wrap(device gpu, CUstream_st* /*stream*/, const std::shared_ptr<scratch_allocator>& /*own*/) {
+  throw argument_error(gpu.id() + " has no streams");
+}
+#endif
+
+std::unique_ptr<runner> stream_queue(device gpu, nb::handle stream, nb::callable scratch) {
+  const auto allocator = std::make_shared<framework_allocator>(std::move(scratch));
   auto* const native = pointer_from<CUstream_st>(stream);
   const without_gil released;
-  return {cuda::wrap(gpu, native, allocator), false};
-#else
-  throw argument_error(gpu.id() + " has no streams");
-#endif
+  return std::make_unique<runner>(wrap(gpu, native, allocator), allocator);
 }
 
 }  // namespace
 
-held_view runner::empty(const integer_list& shape, element_format format) {
-  const any_view model{nullptr, format, shape};
+runner::runner(queue wrapped, std::shared_ptr<scratch_allocator> frameworks)
+    : place_(wrapped.device()), queue_(std::move(wrapped)), frameworks_(std::move(frameworks)) {}
+
+runner::~runner() { bytes_of_kept_calls -= largest_call_; }
+
+queue& runner::opened() { return queue_ ? *queue_ : queue_.emplace(place_); }
+
+bool runner::can_wait() { return waits() || !is_capturing(opened()); }
+
+void runner::run(const std::function<void(queue&)>& work, bool checks) {
   const without_gil released;
-  const auto memory = std::make_shared<array<std::byte>>(queue, model.size() * format.size());
-  return {any_view{*memory}.as(format).reshaped(shape), memory};
+  queue& own = opened();
+  const bool awaits = waits() || (checks && can_wait());
+  if (!waits()) assert_on_fault(own, checks && !awaits);
+  work(own);
+  if (awaits) own.wait();
+}
+
+held_view runner::empty(const integer_list& shape, element_format format) {
+  const index_t bytes = any_view{nullptr, format, shape}.size() * format.size();
+  const without_gil released;
+  if (waits()) {
+    const auto memory = std::make_shared<array<std::byte>>(opened(), bytes);
+    return {any_view{*memory}.as(format).reshaped(shape), memory};
+  }
+  if (bytes == 0) return {{nullptr, format, shape}, nullptr};
+  const auto give_back = [from = frameworks_, bytes](void* own) { from->deallocate(own, bytes); };
+  const std::shared_ptr<void> memory{frameworks_->allocate(bytes), give_back};
+  return {{memory.get(), format, shape}, memory};
+}
+
+void runner::limit_scratch(index_t bytes) noexcept {
+  if (!waits() || bytes <= largest_call_) return;
+  bytes_of_kept_calls += bytes - std::exchange(largest_call_, bytes);
+  if (bytes <= large_call_bytes && bytes_of_kept_calls <= most_bytes_of_kept_calls) return;
+  bytes_of_kept_calls -= std::exchange(largest_call_, 0);
+  const without_gil released;
+  queue_.reset();
 }
 
 void bind_queues(nb::module_& module) {
   nb::class_<runner>(module, "Queue")
+      .def(nb::init<device>())
       .def("empty", [](runner& self, const integer_list& shape,
                        nb::handle format) { return self.empty(shape, format_from(format)); })
-      .def_prop_ro("stream", [](const runner& self) {
-        return reinterpret_cast<std::uintptr_t>(cuda::native(self.queue));
+      .def_prop_ro("stream", [](runner& self) {
+        const without_gil released;
+        return reinterpret_cast<std::uintptr_t>(cuda::native(self.opened()));
       });
-  module.def("own_queue", own_queue);
   module.def("stream_queue", stream_queue);
 }
 

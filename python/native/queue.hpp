@@ -5,24 +5,49 @@
 
 #include <stridewise/queue.hpp>
 
+#include <functional>
+#include <memory>
+#include <optional>
+
 namespace stridewise::python {
 
 /// A queue as Python uses it.
-struct runner {
-  stridewise::queue queue;
-  /// False for a framework's stream, whose calls return before they are done.
-  bool waits = true;
+class runner {
+ public:
+  /// On a queue of our own, whose calls are done when they return.
+  explicit runner(device place) : place_(place) {}
+  /// On a framework's stream, whose calls return before that.
+  runner(queue wrapped, std::shared_ptr<scratch_allocator> frameworks);
+  runner(const runner&) = delete;
+  runner& operator=(const runner&) = delete;
+  ~runner();
 
-  /// Calls `work(queue)` without the GIL.
-  template <class Work>
-  void run(const Work& work) {
-    const without_gil released;
-    work(queue);
-    if (waits) queue.wait();
-  }
+  bool waits() const { return frameworks_ == nullptr; }
+  /// Whether a call can wait to learn of a bad index or offset, which in a graph it cannot.
+  bool can_wait();
+
+  /// Calls `work(queue)` without the GIL. If it `checks`, a bad index or offset is thrown before
+  /// it returns, or in a graph fails an assertion.
+  void run(const std::function<void(queue&)>& work, bool checks = false);
 
   /// A dense array on the queue's device.
   held_view empty(const integer_list& shape, element_format format);
+
+  /// Follows a call whose arrays had so many bytes. Our own queue keeps the scratch for the next,
+  /// unless that is much, or all threads together keep much already.
+  void limit_scratch(index_t bytes) noexcept;
+
+  /// Opens it if need be. Call it without the GIL.
+  queue& opened();
+
+ private:
+  device place_;
+  std::optional<queue> queue_;
+  std::shared_ptr<scratch_allocator> frameworks_;
+  index_t largest_call_ = 0;
 };
+
+/// The most bytes in the arrays of a call whose scratch is kept.
+inline constexpr index_t large_call_bytes = index_t{1} << 26;
 
 }  // namespace stridewise::python

@@ -36,28 +36,29 @@ std::pair<any_view, any_view> values_and_indices(call& work, handle out, const i
 }
 
 nb::object sort(handle x, handle axis, handle descending, handle nans, handle bits, handle segments,
-                handle out, handle device) {
+                handle check, handle out, handle device) {
   call work{"x", x, use::read, device};
-  const sort_options options =
-      options_along(work.axis_or_flatten(axis), descending, nans, bits, work.segments(segments));
+  const sort_options options = options_along(work.axis_or_flatten(axis), descending, nans, bits,
+                                             work.segments(segments, check));
   const any_view sorted = work.result(out, work.first().extents());
   return work.run([&](queue& q) { sort_copy(q, work.first(), sorted, options); });
 }
 
 nb::object argsort(handle x, handle axis, handle descending, handle nans, handle bits,
-                   handle segments, handle out, handle device, handle type) {
+                   handle segments, handle check, handle out, handle device, handle type) {
   call work{"x", x, use::order, device};
   const sort_options options = options_along(work.axis_or_flatten_scalar(axis), descending, nans,
-                                             bits, work.segments(segments));
+                                             bits, work.segments(segments, check));
   const any_view indices = work.result(out, work.first().extents(), index_type(work, type));
   return work.run([&](queue& q) { stridewise::argsort(q, work.first(), indices, options); });
 }
 
 nb::object sort_with_indices(handle x, handle axis, handle descending, handle nans, handle bits,
-                             handle segments, handle out, handle device, handle type) {
+                             handle segments, handle check, handle out, handle device,
+                             handle type) {
   call work{"x", x, use::read, device};
-  const sort_options options =
-      options_along(work.axis_or_flatten(axis), descending, nans, bits, work.segments(segments));
+  const sort_options options = options_along(work.axis_or_flatten(axis), descending, nans, bits,
+                                             work.segments(segments, check));
   const auto to = values_and_indices(work, out, work.first().extents(), index_type(work, type));
   return work.run([&](queue& q) {
     stridewise::sort_with_indices(q, work.first(), to.first, to.second, options);
@@ -65,10 +66,10 @@ nb::object sort_with_indices(handle x, handle axis, handle descending, handle na
 }
 
 nb::object sort_by_key(handle keys, handle values, handle axis, handle descending, handle nans,
-                       handle bits, handle segments, handle device) {
+                       handle bits, handle segments, handle check, handle device) {
   call work{"keys", keys, use::update, device};
   const sort_options options =
-      options_along(read_axis(axis), descending, nans, bits, work.segments(segments));
+      options_along(read_axis(axis), descending, nans, bits, work.segments(segments, check));
   const any_view moved = work.operand("values", values, use::update, holds::anything);
   return work.run([&](queue& q) { stridewise::sort_by_key(q, work.first(), moved, options); });
 }
@@ -84,7 +85,7 @@ nb::object for_key(const char* name, handle option, std::size_t key, std::size_t
 }
 
 nb::object argsort_by(handle keys, handle axis, handle descending, handle nans, handle segments,
-                      handle out, handle device, handle type) {
+                      handle check, handle out, handle device, handle type) {
   if (!is_list(keys)) throw type_error("keys must be a list or tuple of arrays");
   const std::size_t count = nb::len(keys);
   if (count == 0) throw argument_error("keys is empty, but needs at least one array");
@@ -97,7 +98,7 @@ nb::object argsort_by(handle keys, handle axis, handle descending, handle nans, 
                         read_order("descending", for_key("descending", descending, i, count)),
                         read_nans(for_key("nans", nans, i, count)));
   }
-  const argsort_by_options options{read_axis(axis), work.segments(segments)};
+  const argsort_by_options options{read_axis(axis), work.segments(segments, check)};
   any_view indices = work.result(out, work.first().extents(), index_type(work, type));
   // As in `numpy.lexsort`, keys of rank 0 are one lane, and their result has rank 0.
   if (indices.rank() == 0 &&

@@ -12,7 +12,7 @@ from . import _conversion, _frameworks, _native, _queues
 from ._elements import copy, reduce, scan, take_along_axis
 from ._native import version as __version__
 from ._sorts import argsort, argsort_by, sort, sort_by_key, sort_with_indices, top_k
-from ._system import Device, devices, include_dir, left_out, wait
+from ._system import Device, devices, include_dir, left_out, max_threads, set_max_threads, wait
 
 __all__ = [
     "Device",
@@ -23,8 +23,10 @@ __all__ = [
     "devices",
     "include_dir",
     "left_out",
+    "max_threads",
     "reduce",
     "scan",
+    "set_max_threads",
     "sort",
     "sort_by_key",
     "sort_with_indices",
@@ -38,6 +40,5 @@ _native.set_hooks(
     framework_of=_frameworks.framework_of,
     converted=_conversion.converted,
     own_queue=_queues.own_queue,
-    release_scratch=_queues.release_scratch,
     type_name=_frameworks.type_name,
 )

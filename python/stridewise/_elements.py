@@ -24,19 +24,21 @@ def take_along_axis(
     indices: ArrayLike,
     axis: int | None = -1,
     *,
+    check: bool = True,
     out: Array | None = None,
     device: str | None = None,
 ) -> Array:
     """Returns the elements of each lane that `indices` names, as `numpy.take_along_axis` does.
 
-    An index out of range is an IndexError. For PyTorch and CuPy on a GPU the call does not wait
-    for the device, so it is `wait` that raises it.
+    An index out of range is an IndexError, so the call waits for a GPU; in a CUDA graph it fails a
+    device-side assertion. With `check=False`, a call on a GPU array of PyTorch or CuPy does neither,
+    and `wait` raises the error.
 
     >>> take_along_axis([[10, 20, 30], [40, 50, 60]], [[2, 0], [-1, 1]])
     array([[30, 10],
            [60, 50]])
     """
-    return _native.take_along_axis(x, indices, axis, out, device)
+    return _native.take_along_axis(x, indices, axis, check, out, device)
 
 
 def reduce(

@@ -30,11 +30,7 @@ def device_id(gpu: int | None) -> str:
 
 def own_queue(device: str) -> _native.Queue:
     """A queue that pools its own scratch, and whose calls are done when they return."""
-    return _kept.queues.get(device) or _keep(device, _native.own_queue(_native.Device(device)))
-
-
-def release_scratch(device: str) -> None:
-    _kept.queues.pop(device, None)
+    return _kept.queues.get(device) or _keep(device, _native.Queue(_native.Device(device)))
 
 
 def stream_queue(

@@ -13,6 +13,7 @@ def sort(
     nans: Nans = "last",
     bits: Bits | None = None,
     segments: ArrayLike | None = None,
+    check: bool = True,
     out: Array | None = None,
     device: str | None = None,
 ) -> Array:
@@ -25,6 +26,8 @@ def sort(
         nans: The end at which NaN and NaT gather, in either direction: "last" or "first".
         bits: For unsigned keys, compares only the bits from `begin` to before `end`.
         segments: For one axis, n + 1 offsets between which n stretches are sorted on their own.
+        check: Whether the call raises the IndexError for a bad offset, which makes it wait for a
+            GPU. With False, a call that does not wait leaves that to `wait`.
         out: Receives the result, and is returned. It may be `x` or overlap it.
         device: Sends arrays on the host to this device and back, such as "opencl:0".
 
@@ -34,7 +37,7 @@ def sort(
     >>> sort([8, 5, 4, 3, 2], segments=[0, 2, 5])
     array([5, 8, 2, 3, 4])
     """
-    return _native.sort(x, axis, descending, nans, bits, segments, out, device)
+    return _native.sort(x, axis, descending, nans, bits, segments, check, out, device)
 
 
 def argsort(
@@ -45,6 +48,7 @@ def argsort(
     nans: Nans = "last",
     bits: Bits | None = None,
     segments: ArrayLike | None = None,
+    check: bool = True,
     out: SupportsDLPack | None = None,
     device: str | None = None,
     dtype: Any = None,
@@ -57,7 +61,7 @@ def argsort(
     >>> argsort([4, 7, 4, 7], descending=True)
     array([1, 3, 0, 2])
     """
-    return _native.argsort(x, axis, descending, nans, bits, segments, out, device, dtype)
+    return _native.argsort(x, axis, descending, nans, bits, segments, check, out, device, dtype)
 
 
 def sort_with_indices(
@@ -68,6 +72,7 @@ def sort_with_indices(
     nans: Nans = "last",
     bits: Bits | None = None,
     segments: ArrayLike | None = None,
+    check: bool = True,
     out: tuple[Array, SupportsDLPack] | None = None,
     device: str | None = None,
     dtype: Any = None,
@@ -77,7 +82,9 @@ def sort_with_indices(
     >>> sort_with_indices([2.5, float("nan"), 1.0])
     (array([1. , 2.5, nan]), array([2, 0, 1]))
     """
-    return _native.sort_with_indices(x, axis, descending, nans, bits, segments, out, device, dtype)
+    return _native.sort_with_indices(
+        x, axis, descending, nans, bits, segments, check, out, device, dtype
+    )
 
 
 def sort_by_key(
@@ -89,6 +96,7 @@ def sort_by_key(
     nans: Nans = "last",
     bits: Bits | None = None,
     segments: ArrayLike | None = None,
+    check: bool = True,
     device: str | None = None,
 ) -> None:
     """Sorts `keys` in place, and moves `values` with them.
@@ -102,7 +110,7 @@ def sort_by_key(
     >>> table.tolist()
     [[2, 10], [3, 20], [1, 30]]
     """
-    _native.sort_by_key(keys, values, axis, descending, nans, bits, segments, device)
+    _native.sort_by_key(keys, values, axis, descending, nans, bits, segments, check, device)
 
 
 def argsort_by(
@@ -112,6 +120,7 @@ def argsort_by(
     descending: bool | Sequence[bool] = False,
     nans: Nans | Sequence[Nans] = "last",
     segments: ArrayLike | None = None,
+    check: bool = True,
     out: SupportsDLPack | None = None,
     device: str | None = None,
     dtype: Any = None,
@@ -124,7 +133,7 @@ def argsort_by(
     >>> argsort_by([[2, 1, 2, 1], [0.5, 0.1, 0.9, 0.7]], descending=[False, True])
     array([3, 1, 2, 0])
     """
-    return _native.argsort_by(keys, axis, descending, nans, segments, out, device, dtype)
+    return _native.argsort_by(keys, axis, descending, nans, segments, check, out, device, dtype)
 
 
 def top_k(

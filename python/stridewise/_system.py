@@ -55,13 +55,33 @@ def devices() -> list[Device]:
 def wait(x: SupportsDLPack) -> None:
     """Waits for the current stream of the device that holds `x`.
 
-    Raises IndexError, once, if a call on that stream met an index or a segment offset out of range.
-    Only calls on the GPU arrays of PyTorch and CuPy return before they are done.
+    Raises IndexError, once, if a call with `check=False` met an index or a segment offset out of
+    range, on that stream or in a graph. Only calls on the GPU arrays of PyTorch and CuPy return
+    before they are done.
 
     >>> import numpy as np
     >>> wait(np.arange(3))
     """
     _native.wait(x)
+
+
+def max_threads() -> int:
+    """Returns the most threads that a call uses on the CPU, the caller's among them.
+
+    At first it is `OMP_NUM_THREADS`, or else the number of cores that the process may run on.
+
+    >>> max_threads() >= 1
+    True
+    """
+    return _native.max_threads()
+
+
+def set_max_threads(count: int) -> None:
+    """Changes `max_threads` for the whole process.
+
+    >>> set_max_threads(max_threads())
+    """
+    _native.set_max_threads(count)
 
 
 def include_dir() -> str:

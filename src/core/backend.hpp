@@ -44,8 +44,13 @@ class backend {
   /// The vendor's handle of the queue.
   virtual void* native() const = 0;
   virtual void wait() = 0;
-  /// Returns and forgets the fault of work that has been waited for.
-  virtual fault take_fault() = 0;
+  /// Returns the first fault of work that has been waited for, and forgets it.
+  virtual fault_report take_fault() = 0;
+  /// Does both, and throws that fault.
+  void wait_and_report() {
+    wait();
+    report(take_fault());
+  }
   /// Does what a queue's destructor must: waits, if the work is the queue's own.
   virtual void close() noexcept = 0;
 
@@ -55,6 +60,8 @@ class backend {
   virtual bool can_share(address /*place*/) const { return false; }
   /// Makes this the thread's current device, for other libraries, while the result is kept.
   virtual std::shared_ptr<void> make_current() const { return {}; }
+  /// Whether kernels may read this memory of the device's, as they do even an output.
+  virtual bool can_read(address /*place*/) const { return true; }
   /// Memory that may outlive this object, aligned to 256 bytes; null if there is not enough.
   virtual std::shared_ptr<void> allocate(index_t bytes) = 0;
   virtual scratch_allocator& pool() = 0;
@@ -107,8 +114,12 @@ class platform {
   virtual std::string absence() const { return {}; }
   /// How many of the first devices are GPUs.
   virtual int gpu_count() const { return 0; }
+  /// Why this build cannot use a device that is present; empty if it can.
+  virtual std::string obstacle(int /*index*/) const { return {}; }
   virtual std::string name(int index) const = 0;
   virtual device_limits limits(int index) const = 0;
+  /// The host memory that a place in the devices' memory stands for, if any; else that place.
+  virtual address host_alias(address place) const { return place; }
   virtual std::shared_ptr<backend> open(device device,
                                         std::shared_ptr<scratch_allocator> allocator) const = 0;
 };

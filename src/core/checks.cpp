@@ -74,6 +74,11 @@ void checker::input(const argument& checked) const {
     refuse(checked.name, " is in host memory, which ", device_->device().id(),
            " cannot reach; copy it to an array on that device");
   }
+  if (!checked.view.empty() && !device_->can_read(layout_of(checked.view).origin)) {
+    refuse(checked.name,
+           " is in a CL_MEM_WRITE_ONLY buffer, but the call may read even its "
+           "outputs; create the buffer as CL_MEM_READ_WRITE");
+  }
 }
 
 void checker::writable(const argument& checked) const {

@@ -4,6 +4,7 @@
 #include "core/layouts.hpp"
 #include "core/memory.hpp"
 #include "core/overlap.hpp"
+#include "core/stack.hpp"
 
 #include <stridewise/copy.hpp>
 
@@ -12,7 +13,8 @@ namespace {
 
 void copy_on(backend& device, bool on_host, const any_const_view& from, const any_view& to) {
   const copy_job job = make_copy_job(from, to);
-  on_host ? copy_on_host(job) : device.copy(job);
+  const auto run = [&] { on_host ? copy_on_host(job) : device.copy(job); };
+  with_ample_stack(std::cref(run));
 }
 
 /// Sends each distinct element once, in a dense block that has the host's order, because a GPU
@@ -26,12 +28,14 @@ void copy_across(backend& device, const any_const_view& from, const any_view& to
     return on_host ? allocate_on_host("copy", bytes) : borrow_scratch("copy", device, bytes);
   };
 
-  const bool packs = !coincide(distinct, block_at(layout_of(from).origin));
+  const bool packs = !coincide(distinct, block_at(layout_of(from).origin)) || overlap(from, to);
   const bool unpacks = distinct.size() < to.size() || !coincide(to, block_at(layout_of(to).origin));
   const allocation source = packs ? allocate(upload) : allocation{{}, layout_of(from).origin};
   const allocation target = unpacks ? allocate(!upload) : allocation{{}, layout_of(to).origin};
 
   if (packs) copy_on(device, upload, distinct, block_at(source.start));
+  // The host must not be handed what a bad index has spoiled.
+  if (!upload) device.wait_and_report();
   device.transfer(source.start, target.start, bytes);
   if (unpacks) copy_on(device, !upload, repeated_like(block_at(target.start), to), to);
 }

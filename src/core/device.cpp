@@ -31,6 +31,10 @@ int count(device_kind kind, int (detail::platform::*counter)() const) {
 int device_count(device_kind kind) { return count(kind, &detail::platform::device_count); }
 int gpu_count(device_kind kind) { return count(kind, &detail::platform::gpu_count); }
 
+bool is_usable(device_kind kind, int index) {
+  return detail::find_platform(kind)->obstacle(index).empty();
+}
+
 }  // namespace
 
 const detail::platform* detail::find_platform(device_kind kind) {
@@ -68,12 +72,16 @@ device::device(std::string_view id) {
                    count == 0 ? platform->absence()
                               : detail::message("the last is ", named->prefix, ":", count - 1));
   }
+  const std::string obstacle = platform->obstacle(index_);
+  detail::require(obstacle.empty(), "device: ", id, " cannot be used: ", obstacle);
 }
 
 std::vector<device> device::all() {
   std::vector<device> found;
   const auto add = [&](device_kind kind, int begin, int end) {
-    for (int index = begin; index < end; ++index) found.push_back({kind, index});
+    for (int index = begin; index < end; ++index) {
+      if (is_usable(kind, index)) found.push_back({kind, index});
+    }
   };
   for (const numbered_kind& each : numbered_kinds) add(each.kind, 0, gpu_count(each.kind));
   add(device_kind::cpu, 0, 1);
@@ -93,7 +101,9 @@ device device::best() {
   }
   // No driver is started after the first that has a GPU.
   for (const numbered_kind& each : numbered_kinds) {
-    if (gpu_count(each.kind) > 0) return {each.kind, 0};
+    for (int index = 0; index < gpu_count(each.kind); ++index) {
+      if (is_usable(each.kind, index)) return {each.kind, index};
+    }
   }
   return {device_kind::cpu, 0};
 }

@@ -6,7 +6,15 @@
 
 namespace stridewise::detail {
 
-/// What a device found wrong in the data of a job, kept for the next `queue::wait`.
+/// The name of a public call, in a form that a device can copy and print.
+struct call_name {
+  char text[24]{};
+
+  call_name() = default;
+  call_name(const char* name);
+};
+
+/// What a device found wrong in the data of a job. A GPU keeps the first until the host looks.
 struct fault {
   enum cause : std::uint8_t { none, bad_index, bad_offset };
 
@@ -19,7 +27,13 @@ struct fault {
   index_t previous = 0;  ///< The offset before it.
 };
 
+/// A fault, and the call whose job found it.
+struct fault_report {
+  fault found;
+  call_name call;
+};
+
 /// Throws the `index_error` that describes a fault, if there is one.
-void report(const fault& found);
+void report(const fault_report& what);
 
 }  // namespace stridewise::detail

@@ -135,6 +135,7 @@ fault gather_on_host(const gather_job& job) {
                        job.indices.origin.pointer()};
   for_each_tile(threads_for(job), tiles, origins, [&](const host_tile& own) {
     own.loops(order).for_each_run(own.first, [&](const places& first, const loop& run) {
+      if (stray != 0) return;
       if (const index_t index = gather(first, run, job.axis); index != 0) stray = index;
     });
   });

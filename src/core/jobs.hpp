@@ -114,10 +114,11 @@ struct indexed_axis {
 };
 
 /// As a copy, but each element lies further along `axis`, at the position that its index names. An
-/// index out of range reads nothing outside the view, and is recorded as the queue's fault.
+/// index out of range reads nothing outside the view, and is a fault of `call`.
 struct gather_job : copy_job {
   operand indices;  ///< Aligned.
   indexed_axis axis;
+  const char* call = nullptr;
 };
 
 /// Aligned elements, to be combined along each lane in an order that depends on no address.
@@ -159,8 +160,9 @@ struct sort_job {
   /// How many of each lane's first records are written: all, if there are segments or values.
   index_t kept = 0;
   /// If present there is one lane, which may be empty, and only its segments are sorted. After a
-  /// bad offset none is, and it is recorded as the queue's fault.
+  /// bad offset none is, and that is a fault of `call`.
   segment_offsets segments;
+  const char* call = nullptr;
 };
 
 /// What suits a back end's sort. Core stages longer lanes through scratch.

@@ -1,5 +1,6 @@
 #include "core/overlap.hpp"
 
+#include "core/backend.hpp"
 #include "core/layouts.hpp"
 
 #include <stridewise/overlap.hpp>
@@ -90,6 +91,14 @@ bool lies_in_a_value(const any_const_view& keys, const any_view& values) {
   return false;
 }
 
+/// As `distance`, and also between buffers that stand for the same host memory. A driver may work
+/// on a copy of that for each, so such views can overlap, but never coincide.
+std::optional<index_t> distance_through_host(address from, address to) {
+  const platform* const opencl = find_platform(device_kind::opencl);
+  if (opencl == nullptr || from.base == to.base) return distance(from, to);
+  return distance(opencl->host_alias(from), opencl->host_alias(to));
+}
+
 }  // namespace
 
 std::optional<index_t> distance(address from, address to) {
@@ -101,8 +110,9 @@ std::optional<index_t> distance(address from, address to) {
 }
 
 bool overlap(const any_const_view& a, const any_const_view& b) {
-  const std::optional<index_t> gap = distance(layout_of(a).origin, layout_of(b).origin);
-  if (!gap || a.empty() || b.empty()) return false;
+  if (a.empty() || b.empty()) return false;
+  const auto gap = distance_through_host(layout_of(a).origin, layout_of(b).origin);
+  if (!gap) return false;
   stride_sum a_minus_b{*gap - a.element_size() + 1, *gap + b.element_size() - 1};
   for (int d = 0; d < a.rank(); ++d) a_minus_b.add(a.byte_stride(d), 0, a.extent(d) - 1);
   for (int d = 0; d < b.rank(); ++d) a_minus_b.add(b.byte_stride(d), 1 - b.extent(d), 0);

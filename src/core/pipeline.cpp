@@ -64,7 +64,10 @@ void pipeline::gather(const any_const_view& from, const any_const_view& indices,
   pipeline own = *this;
   const any_view target =
       overlap(from, to) || overlap(indices, to) ? own.reserve(to, to.format()) : to;
-  if (!rehearsing()) device_->gather(make_gather_job(from, indices, target, axis));
+  if (rehearsing()) return;
+  gather_job job = make_gather_job(from, indices, target, axis);
+  job.call = call_;
+  device_->gather(job);
   copy(target, to);
 }
 
@@ -77,7 +80,8 @@ void pipeline::scan(const scan_job& job) const {
   if (!rehearsing()) device_->scan(job, scratch);
 }
 
-void pipeline::sort(const sort_job& job) const {
+void pipeline::sort(sort_job job) const {
+  job.call = call_;
   const address scratch = scratch_of(job);
   if (!rehearsing()) device_->sort(job, scratch);
 }

@@ -3,6 +3,7 @@
 #include "core/backend.hpp"
 #include "core/memory.hpp"
 #include "core/pieces.hpp"
+#include "core/stack.hpp"
 
 #include <stridewise/any_view.hpp>
 
@@ -18,14 +19,16 @@ class pipeline {
   template <class Steps>
   static index_t rehearse(backend& device, const Steps& steps) {
     index_t most = 0;
-    steps(pipeline{device, unplaced_scratch(), &most});
+    const auto count = [&] { steps(pipeline{nullptr, device, unplaced_scratch(), &most}); };
+    with_ample_stack(std::cref(count));
     return most;
   }
 
   template <class Steps>
-  static void perform(backend& device, address scratch, const Steps& steps) {
-    const auto jobs = [&] { steps(pipeline{device, scratch, nullptr}); };
-    device.queue_together(std::cref(jobs));
+  static void perform(const char* call, backend& device, address scratch, const Steps& steps) {
+    const auto jobs = [&] { steps(pipeline{call, device, scratch, nullptr}); };
+    const auto queue_them = [&] { device.queue_together(std::cref(jobs)); };
+    with_ample_stack(std::cref(queue_them));
   }
 
   /// Does both, with borrowed scratch.
@@ -33,7 +36,7 @@ class pipeline {
   static void run(const char* call, backend& device, const Steps& steps) {
     guarding_heap(call, [&] {
       const allocation scratch = borrow_scratch(call, device, rehearse(device, steps));
-      perform(device, scratch.start, steps);
+      perform(call, device, scratch.start, steps);
     });
   }
 
@@ -58,7 +61,7 @@ class pipeline {
               int axis) const;
   void reduce(const reduce_job& job) const;
   void scan(const scan_job& job) const;
-  void sort(const sort_job& job) const;
+  void sort(sort_job job) const;
 
   template <class Step>
   void map(const Step& step, const any_view& to, const any_const_view& from) const {
@@ -69,8 +72,8 @@ class pipeline {
   }
 
  private:
-  pipeline(backend& device, address scratch, index_t* most)
-      : device_(&device), scratch_(scratch), most_(most) {}
+  pipeline(const char* call, backend& device, address scratch, index_t* most)
+      : call_(call), device_(&device), scratch_(scratch), most_(most) {}
 
   bool rehearsing() const { return most_ != nullptr; }
   address take(index_t count, index_t element_size);
@@ -80,6 +83,7 @@ class pipeline {
   static lanes split_elements(const any_view& to, operand& to_part, const any_const_view& from,
                               operand& from_part);
 
+  const char* call_;
   backend* device_;
   address scratch_;
   scratch_layout parts_;

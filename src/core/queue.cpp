@@ -27,11 +27,7 @@ queue::~queue() {
 
 device queue::device() const { return detail::backend_of(*this)->device(); }
 
-void queue::wait() {
-  detail::backend& device = *detail::backend_of(*this);
-  device.wait();
-  report(device.take_fault());
-}
+void queue::wait() { detail::backend_of(*this)->wait_and_report(); }
 
 const std::shared_ptr<detail::backend>& detail::backend_of(const queue& q) {
   detail::require(q.backend_ != nullptr, "queue: it was moved from");

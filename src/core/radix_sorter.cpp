@@ -107,7 +107,7 @@ void sorter::sort(const any_view& keys, const std::optional<any_view>& values,
     throw out_of_memory(message(name, ": the call needs ", needed,
                                 " bytes of scratch but the sorter holds ", scratch_bytes_));
   }
-  pipeline::perform(*backend_, scratch_.start,
+  pipeline::perform(name, *backend_, scratch_.start,
                     [&](const pipeline& work) { sort_steps(work, call); });
 }
 

@@ -58,7 +58,7 @@ void reduce_in_passes(pipeline work, reduce_job job, bool everything) {
     job = {steps.second};
     if (everything) {
       job.shape = {.length = job.shape.size()};
-      job.from = dense_operand(job.shape, job.from.origin, size_of(job.math.from));
+      job.from = dense_operand(job.shape, job.from.origin, job.math.value_size());
     }
   }
 }

@@ -1,13 +1,17 @@
 #pragma once
 
+#include "core/thread_pool.hpp"
+
 #include <stridewise/config.hpp>
+
+#include <functional>
 
 namespace stridewise::detail {
 
 /// In bytes, on the host.
 inline constexpr index_t cache_line = 64;
 
-/// How many OpenMP threads can share `tasks`: 1 inside a parallel region.
+/// How many threads can share `tasks`.
 int threads_for_tasks(index_t tasks);
 
 inline constexpr index_t elements_per_thread = index_t{1} << 15;
@@ -20,15 +24,15 @@ inline index_t share_begin(index_t size, index_t part, index_t parts) {
   return size / parts * part + size % parts * part / parts;
 }
 
-/// Calls `f(i)` for each `i` in [0, `count`) on up to `threads` threads. `f` does not throw.
+/// Calls `f(i)` for each `i` in [0, `count`) on up to `threads` threads, as `run_with_helpers`
+/// does.
 template <class Function>
 void parallel_for(int threads, index_t count, Function f) {
   if (threads == 1) {
     for (index_t i = 0; i < count; ++i) f(i);
     return;
   }
-#pragma omp parallel for num_threads(threads) schedule(dynamic)
-  for (index_t i = 0; i < count; ++i) f(i);
+  run_with_helpers(threads - 1, count, std::cref(f));
 }
 
 /// Calls `f(begin, end)` for shares that cover [0, `size`), one for each thread.

@@ -4,12 +4,11 @@
 #include "cpu/map.hpp"
 #include "cpu/reduce.hpp"
 #include "cpu/scan.hpp"
+#include "cpu/scratch_pool.hpp"
 #include "cpu/sort.hpp"
 
-#include <sys/mman.h>
 #include <unistd.h>
 
-#include <cstdlib>
 #include <cstring>
 #include <fstream>
 #include <limits>
@@ -19,47 +18,14 @@ namespace stridewise::detail {
 namespace cpu {
 namespace {
 
-/// Null if there is not enough memory.
-std::shared_ptr<void> allocate_aligned(std::size_t bytes) {
-  constexpr std::size_t huge_page = std::size_t{1} << 21;
-  const bool large = bytes >= 2 * huge_page;
-  void* memory = nullptr;
-  if (posix_memalign(&memory, large ? huge_page : 256, bytes) != 0) return nullptr;
-#ifdef MADV_HUGEPAGE
-  // A partition writes to hundreds of pages at once, more small ones than the TLB holds.
-  if (large) madvise(memory, bytes, MADV_HUGEPAGE);
-#endif
-  return {memory, std::free};
-}
-
-/// Keeps the largest block asked for, since fresh pages cost as much as a pass over them. One is
-/// enough, because a call on the CPU borrows one block and has finished when it returns.
-class block_pool final : public scratch_allocator {
- public:
-  void* allocate(std::size_t bytes) override {
-    if (bytes > capacity_) {
-      block_ = nullptr;
-      capacity_ = 0;
-      block_ = allocate_aligned(bytes);
-      if (block_) capacity_ = bytes;
-    }
-    return block_.get();
-  }
-
-  void deallocate(void* /*memory*/, std::size_t /*bytes*/) noexcept override {}
-
- private:
-  std::shared_ptr<void> block_;
-  std::size_t capacity_ = 0;
-};
-
 class cpu_backend final : public backend {
  public:
   using backend::backend;
 
   void* native() const override { return nullptr; }
   void wait() override {}
-  fault take_fault() override { return std::exchange(fault_, {}); }
+  /// A job throws its fault at once.
+  fault_report take_fault() override { return {}; }
   void close() noexcept override {}
 
   memory_kind memory() const override { return memory_kind::host; }
@@ -67,7 +33,7 @@ class cpu_backend final : public backend {
     return place.kind == memory_kind::host || place.kind == memory_kind::unknown ? reach::direct
                                                                                  : reach::none;
   }
-  std::shared_ptr<void> allocate(index_t bytes) override { return allocate_aligned(bytes); }
+  std::shared_ptr<void> allocate(index_t bytes) override { return allocate_block(bytes); }
   scratch_allocator& pool() override { return pool_; }
 
   void transfer(address from, address to, index_t bytes) override {
@@ -75,7 +41,7 @@ class cpu_backend final : public backend {
   }
   void copy(const copy_job& job) override { copy_on_host(job); }
   void fill(const copy_job& job) override { copy_on_host(job); }
-  void gather(const gather_job& job) override { record(gather_on_host(job)); }
+  void gather(const gather_job& job) override { report({gather_on_host(job), job.call}); }
 
   index_t narrowest_accumulator() const override { return 1; }
   index_t pieces(const reduce_job& job) const override { return cpu::pieces(job); }
@@ -85,21 +51,14 @@ class cpu_backend final : public backend {
   void scan(const scan_job& job, address scratch) override { cpu::scan(job, scratch); }
 
   index_t scratch_bytes(const sort_job& job) const override { return cpu::scratch_bytes(job); }
-  void sort(const sort_job& job, address scratch) override {
-    record(cpu::sort(job, scratch.pointer()));
-  }
+  void sort(const sort_job& job, address scratch) override { cpu::sort(job, scratch.pointer()); }
   sort_limits limits_of_sort(index_t /*element_size*/) const override { return cpu::lane_limits; }
 
   void map(const pack_job& job) override { cpu::map(job); }
   void map(const renumber_job& job) override { cpu::map(job); }
 
  private:
-  void record(const fault& found) {
-    if (found.kind != fault::none) fault_ = found;
-  }
-
-  block_pool pool_;
-  fault fault_;
+  scratch_pool pool_;
 };
 
 class host final : public platform {

@@ -22,7 +22,7 @@ class numbers {
   numbers(dtype type, index_t stride)
       : type_(type),
         stride_(stride),
-        narrower_(size_of(type) < size),
+        narrower_(type != dtype::opaque && size_of(type) < size),
         direct_(!narrower_ && stride == size) {}
 
   /// The `count` elements from `first` on, where they lie or else in `buffer`.
@@ -91,9 +91,15 @@ class numbers {
 /// Calls `f` with the operation of `math`.
 template <class Function>
 void with_any_operation(const arithmetic& math, Function f) {
+  const auto for_input = [&]<class Operation>(const Operation& op) {
+    if constexpr (is_scaled<Operation>) {
+      if (math.from == dtype::opaque) return f(on_partials<Operation>{});
+    }
+    f(op);
+  };
   const index_t size = size_of(math.accumulator);
-  if (size == 16) return with_operation<16>(math, f);
-  with_unsigned(size, [&]<class Bits>(Bits) { with_operation<sizeof(Bits)>(math, f); });
+  if (size == 16) return with_operation<16>(math, for_input);
+  with_unsigned(size, [&]<class Bits>(Bits) { with_operation<sizeof(Bits)>(math, for_input); });
 }
 
 }  // namespace stridewise::detail::cpu

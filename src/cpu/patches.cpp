@@ -60,7 +60,7 @@ void for_each_patch(const arithmetic_job& job, const operand& elements_out,
   const index_t width = pieces > 1 && !side_by_side && !lanes_are_denser
                             ? 1
                             : std::clamp(divide_up(extent, strips_wanted), shortest_run,
-                                         patch_bytes / size_of(job.math.accumulator));
+                                         patch_bytes / job.math.value_size());
 
   const index_t strips_across = divide_up(extent, width);
   index_t within = 1;

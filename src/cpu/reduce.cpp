@@ -25,19 +25,19 @@ void add_rows(const Operation& op, T* results, index_t width, index_t first, ind
     }
   }
   for (; first < end; ++first) {
-    const T* numbers = row(first);
+    const auto* numbers = row(first);
 #pragma omp simd
     for (index_t i = 0; i < width; ++i) results[i] = op(results[i], op.enter(numbers[i]));
   }
 }
 
 /// Takes the numbers as rows of a group's length, and then combines the columns in pairs.
-template <class Operation, class T>
-T fold(const Operation& op, const T* numbers, index_t length) {
+template <class Operation, class Number, class T = Operation::value_type>
+T fold(const Operation& op, const Number* numbers, index_t length) {
   T results[group_length];
   std::fill_n(results, group_length, op.identity);
   const auto row = [&](index_t i) {
-    prefetch_next_page(numbers + i * group_length, sizeof(results));
+    prefetch_next_page(numbers + i * group_length, group_length * sizeof(Number));
     return numbers + i * group_length;
   };
   const index_t rows = length / group_length;
@@ -53,19 +53,21 @@ T fold(const Operation& op, const T* numbers, index_t length) {
 
 template <class Operation, class T>
 void reduce_one_by_one(const Operation op, dtype type, const patch& own, T* results) {
-  const numbers<T> input{type, own.elements_in.along};
-  buffer<T, piece_length> loaded;
+  using number = Operation::number_type;
+  const numbers<number> input{type, own.elements_in.along};
+  buffer<number, piece_length> loaded;
   for (index_t lane = 0; lane < own.lanes; ++lane) {
-    const T* piece = input.read(own.elements_in.at(lane, 0), own.length, loaded.data());
-    results[lane] = op.leave(fold(op, piece, own.length));
+    const number* piece = input.read(own.elements_in.at(lane, 0), own.length, loaded.data());
+    results[lane] = fold(op, piece, own.length);
   }
 }
 
 template <class Operation, class T>
 void reduce_side_by_side(const Operation op, dtype type, const patch& own, T* results) {
-  const numbers<T> input{type, own.elements_in.across};
+  using number = Operation::number_type;
+  const numbers<number> input{type, own.elements_in.across};
   const index_t lanes = own.lanes;
-  std::array<buffer<T>, 4> loaded;
+  std::array<buffer<number>, 4> loaded;
   buffer<T> group;
   const auto row = [&](index_t i) {
     return input.read(own.elements_in.at(0, i), lanes, loaded[i % 4].data());
@@ -77,7 +79,24 @@ void reduce_side_by_side(const Operation op, dtype type, const patch& own, T* re
 #pragma omp simd
     for (index_t lane = 0; lane < lanes; ++lane) results[lane] = op(results[lane], group[lane]);
   }
-  for (index_t lane = 0; lane < lanes; ++lane) results[lane] = op.leave(results[lane]);
+}
+
+/// Writes the values of a patch's lanes as elements of `type`.
+template <class Operation, class T>
+void write_results(const Operation op, dtype type, const patch& own, const T* results) {
+  using number = Operation::number_type;
+  if constexpr (is_scaled<Operation>) {
+    if (type == dtype::opaque) return write_results(on_partials<Operation>{}, type, own, results);
+  } else if constexpr (requires { typename Operation::on_numbers; }) {
+    if (type != dtype::opaque) {
+      return write_results(typename Operation::on_numbers{}, type, own, results);
+    }
+  }
+  const numbers<number> output{type, own.piece_results.across};
+  buffer<number> spare;
+  number* const to = output.room(own.piece_results.first, spare.data());
+  std::transform(results, results + own.lanes, to, [&](T value) { return op.leave(value); });
+  output.write(own.piece_results.first, own.lanes, to);
 }
 
 }  // namespace
@@ -86,16 +105,13 @@ index_t pieces(const arithmetic_job& job) { return divide_up(job.shape.length, p
 
 void reduce(const reduce_job& job) {
   with_any_operation(job.math, [&]<class Operation>(const Operation& op) {
-    using value = Operation::value_type;
     for_each_patch(job, {}, job.to, [&](const patch& own) {
-      const numbers<value> output{job.math.to, own.piece_results.across};
-      buffer<value> spare;
-      value* const results = output.room(own.piece_results.first, spare.data());
+      buffer<typename Operation::value_type> results;
       with_wide_vectors([&] {
-        own.side_by_side ? reduce_side_by_side(op, job.math.from, own, results)
-                         : reduce_one_by_one(op, job.math.from, own, results);
+        own.side_by_side ? reduce_side_by_side(op, job.math.from, own, results.data())
+                         : reduce_one_by_one(op, job.math.from, own, results.data());
       });
-      output.write(own.piece_results.first, own.lanes, results);
+      write_results(op, job.math.to, own, results.data());
     });
   });
 }

@@ -121,7 +121,7 @@ void sort_lanes(const sort_job& job, index_t begin, index_t end, const workspace
       // The records outside every segment must come home too.
       copy_elements(input.keys, home.keys, {0, length}, workers.enough_for(length));
       copy_elements(input.payloads, home.payloads, {0, length}, workers.enough_for(length));
-      sort_segments(job.segments, workers, [&](index_t first, index_t last, team own) {
+      sort_segments(job.segments, length, workers, [&](index_t first, index_t last, team own) {
         sorter.sort(home, {first, last}, own);
       });
     } else {
@@ -137,11 +137,9 @@ void sort_lanes(const sort_job& job, index_t begin, index_t end, const workspace
 
 index_t scratch_bytes(const sort_job& job) { return workspace{job}.bytes; }
 
-fault sort(sort_job job, std::byte* scratch) {
-  const fault found =
-      job.segments.present() ? first_bad_offset(job.segments, job.shape.length) : fault{};
-  if (found.kind != fault::none) job.segments.count = 0;
-  if (job.shape.length == 0) return found;
+void sort(const sort_job& job, std::byte* scratch) {
+  if (job.segments.present()) report({first_bad_offset(job.segments, job.shape.length), job.call});
+  if (job.shape.length == 0) return;
 
   const workspace space{job};
   const team all{scratch + space.buffers, space.buffer_bytes, static_cast<int>(space.workers)};
@@ -154,7 +152,6 @@ fault sort(sort_job job, std::byte* scratch) {
                share_begin(job.shape.count, slot + 1, threads), space,
                scratch + slot * space.slot_bytes, space.slots == 1 ? all : all.only(slot));
   });
-  return found;
 }
 
 }  // namespace stridewise::detail::cpu

@@ -12,6 +12,7 @@ inline constexpr sort_limits lane_limits{.longest_crossed_lane = tuning::longest
                                          .few_keys = tuning::few_keys};
 
 index_t scratch_bytes(const sort_job& job);
-fault sort(sort_job job, std::byte* scratch);
+/// Throws `index_error` for a bad offset, before it writes anything.
+void sort(const sort_job& job, std::byte* scratch);
 
 }  // namespace stridewise::detail::cpu

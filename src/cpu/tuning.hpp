@@ -15,6 +15,13 @@ inline constexpr index_t most_buffer_bytes = 32 << 20;
 inline constexpr index_t longest_serial_lane = 1 << 18;
 /// A segment or bucket gets all threads if it is more than one of so many parts of a thread's work.
 inline constexpr index_t tasks_per_thread = 4;
+/// Their bounds lie on the stack.
+inline constexpr index_t most_segment_tasks = 256;
+
+// Memory.
+
+/// The scratch that all the queues of a process keep between calls.
+inline constexpr index_t most_kept_bytes = 256 << 20;
 
 // Staging.
 

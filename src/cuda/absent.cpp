@@ -9,6 +9,8 @@ device_scope::device_scope(int device) : pushed_(false) {
   refuse("there is no cuda:", device, ": this build has no CUDA");
 }
 
+device_scope::device_scope(int device, CUstream_st* /*stream*/) : device_scope(device) {}
+
 device_scope::~device_scope() { static_cast<void>(pushed_); }
 
 }  // namespace stridewise::detail::cuda

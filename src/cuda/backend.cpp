@@ -4,14 +4,21 @@
 #include "cuda/driver.hpp"
 #include "cuda/faults.hpp"
 #include "cuda/map.hpp"
+#include "cuda/memory.hpp"
 #include "cuda/reduce.hpp"
 #include "cuda/runtime.hpp"
 #include "cuda/scan.hpp"
 #include "cuda/sort.hpp"
-#include "cuda/stream_pool.hpp"
 
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <cerrno>
+#include <map>
 #include <memory>
 #include <optional>
+#include <type_traits>
 #include <utility>
 
 namespace stridewise::detail::cuda {
@@ -22,87 +29,118 @@ struct stream_deleter {
 
   void operator()(cudaStream_t stream) const {
     const device_scope scope{device};
-    forget_stream(device, stream);
     cudaStreamDestroy(stream);
   }
 };
 
+/// What a queue needs in a context. Loading a kernel can wait for the device, so it happens here
+/// and not in a later call.
+struct context_state {
+  context_state(int device, cudaStream_t stream)
+      : scanner(device), sorter(device), faults(device, stream) {
+    load_copy_kernels();
+    load_gather_kernels();
+    load_map_kernels();
+  }
+
+  device_reducer reducer;
+  device_scanner scanner;
+  device_sorter sorter;
+  fault_log faults;
+};
+
+/// What a graph allocates has only an address until the graph runs, and CUDA takes that for the
+/// host's. But the host cannot read it.
+bool is_only_reserved(void* place) {
+  int ends[2];
+  require<device_error>(pipe2(ends, O_CLOEXEC) == 0, "cannot open a pipe to examine a pointer");
+  const bool is_unreadable = write(ends[1], place, 1) < 0 && errno == EFAULT;
+  for (const int end : ends) close(end);
+  return is_unreadable;
+}
+
 class cuda_backend final : public backend {
  public:
-  /// The device is current.
+  /// The stream's context is current.
   cuda_backend(stridewise::device device, std::optional<cudaStream_t> callers_stream,
                std::shared_ptr<scratch_allocator> allocator)
       : backend(device, std::move(allocator)),
-        scanner_(device.index()),
-        sorter_(device.index()),
         own_stream_(callers_stream ? nullptr : create_stream(), {device.index()}),
         stream_(callers_stream.value_or(own_stream_.get())),
-        pool_(device.index(), stream_),
-        fault_(fault_record_of(device.index(), stream_, !callers_stream)) {}
+        pool_(make_scratch_pool(device.index(), stream_)) {
+    // After a reset of the device, it takes a call of the runtime to start its context again.
+    attributes_of(this);
+    in_context([](const context_state& /*loaded*/) {});
+  }
 
-  void* native() const override { return stream_; }
+  /// A sorter may have used the queue since it was closed.
+  ~cuda_backend() override {
+    close();
+    if (!own_stream_) return;
+    for (auto& [id, own] : contexts_) own.faults.end_of_stream();
+  }
+
+  void assert_on_fault(bool asserts) { asserts_ = asserts; }
+
+  void* native() const override {
+    is_known_outside_ = true;
+    return stream_;
+  }
 
   void wait() override {
-    const device_scope scope{device().index()};
+    const device_scope scope = enter();
     require(!is_capturing(stream_),
             "a queue cannot wait, or use pageable host memory, while its stream is "
             "captured into a graph");
     check(cudaStreamSynchronize(stream_), "running queued work");
   }
 
-  fault take_fault() override {
-    return fault_.on_host->kind == fault::none ? fault{} : std::exchange(*fault_.on_host, {});
+  fault_report take_fault() override {
+    return in_context([&](const context_state& own) { return own.faults.take(is_known_outside_); });
   }
 
   void close() noexcept override {
+    if (!own_stream_) return;
     const device_scope scope{device().index()};
-    if (own_stream_) cudaStreamSynchronize(stream_);
+    cudaStreamSynchronize(stream_);
   }
 
   memory_kind memory() const override { return memory_kind::cuda; }
 
   reach reach_of(address place) const override {
     if (place.kind == memory_kind::opencl) return reach::none;
-    const device_scope scope{device().index()};
+    const device_scope scope = enter();
     const cudaPointerAttributes found = attributes_of(place.pointer());
     if (found.type == cudaMemoryTypeDevice) {
       return found.device == device().index() ? reach::direct : reach::none;
     }
-    const bool mapped =
-        found.type != cudaMemoryTypeUnregistered && found.devicePointer == place.pointer();
+    const bool mapped = found.type == cudaMemoryTypeUnregistered
+                            ? is_capturing(stream_) && is_only_reserved(place.pointer())
+                            : found.devicePointer == place.pointer();
     return mapped ? reach::direct : reach::transfer;
   }
 
   bool can_share(address place) const override {
-    const device_scope scope{device().index()};
+    const device_scope scope = enter();
     return is_shareable(place.pointer());
   }
 
   std::shared_ptr<void> make_current() const override {
-    return std::make_shared<device_scope>(device().index());
+    return std::make_shared<device_scope>(device().index(), stream_);
   }
 
   std::shared_ptr<void> allocate(index_t bytes) override {
-    const int index = device().index();
-    const device_scope scope{index};
+    const device_scope scope = enter();
+    if (std::shared_ptr<void> block = allocate_block(device().index(), bytes)) return block;
     const outside_capture relaxed;
-    void* memory = nullptr;
-    if (!allocated(cudaMalloc(&memory, bytes))) {
-      pool_.trim();
-      if (!allocated(cudaMalloc(&memory, bytes))) return nullptr;
-    }
-    // cudaFree waits for work on every stream, which is what makes early destruction safe.
-    return {memory, [index](void* owned) {
-              const device_scope scope{index};
-              const outside_capture relaxed;
-              cudaFree(owned);
-            }};
+    pool_->trim();
+    return allocate_block(device().index(), bytes);
   }
 
-  scratch_allocator& pool() override { return pool_; }
+  scratch_allocator& pool() override { return *pool_; }
 
   void transfer(address from, address to, index_t bytes) override {
-    const device_scope scope{device().index()};
+    const device_scope scope = enter();
     wait();
     check(cudaMemcpyAsync(to.pointer(), from.pointer(), bytes, cudaMemcpyDefault, stream_),
           "copying between host and device");
@@ -110,26 +148,24 @@ class cuda_backend final : public backend {
   }
 
   void copy(const copy_job& job) override {
-    const device_scope scope{device().index()};
-    cuda::copy(job, stream_);
+    in_context([&](const context_state& /*loaded*/) { cuda::copy(job, stream_); });
   }
 
   void fill(const copy_job& job) override {
-    const device_scope scope{device().index()};
-    cuda::fill(job, stream_);
+    in_context([&](const context_state& /*loaded*/) { cuda::fill(job, stream_); });
   }
 
   void gather(const gather_job& job) override {
-    const device_scope scope{device().index()};
-    cuda::gather(job, fault_.on_device, stream_);
+    in_context([&](const context_state& own) {
+      cuda::gather(job, own.faults.sink(job.call, asserts_), stream_);
+    });
   }
 
   index_t narrowest_accumulator() const override { return 4; }
   index_t pieces(const reduce_job& job) const override { return device_reducer::pieces(job); }
 
   void reduce(const reduce_job& job) override {
-    const device_scope scope{device().index()};
-    reducer_.reduce(job, stream_);
+    in_context([&](const context_state& own) { own.reducer.reduce(job, stream_); });
   }
 
   index_t scratch_bytes(const scan_job& job) const override {
@@ -137,15 +173,20 @@ class cuda_backend final : public backend {
   }
 
   void scan(const scan_job& job, address scratch) override {
-    const device_scope scope{device().index()};
-    scanner_.scan(job, scratch.pointer(), stream_);
+    in_context(
+        [&](const context_state& own) { own.scanner.scan(job, scratch.pointer(), stream_); });
   }
 
-  index_t scratch_bytes(const sort_job& job) const override { return sorter_.scratch_bytes(job); }
+  index_t scratch_bytes(const sort_job& job) const override {
+    return in_context([&](const context_state& own) { return own.sorter.scratch_bytes(job); });
+  }
 
   void sort(const sort_job& job, address scratch) override {
-    const device_scope scope{device().index()};
-    sorter_.sort(job, scratch.pointer(), fault_.on_device, stream_);
+    in_context([&](const context_state& own) {
+      const fault_sink faults =
+          job.segments.present() ? own.faults.sink(job.call, asserts_) : fault_sink{};
+      own.sorter.sort(job, scratch.pointer(), faults, stream_);
+    });
   }
 
   sort_limits limits_of_sort(index_t element_size) const override {
@@ -153,13 +194,11 @@ class cuda_backend final : public backend {
   }
 
   void map(const pack_job& job) override {
-    const device_scope scope{device().index()};
-    cuda::map(job, stream_);
+    in_context([&](const context_state& /*loaded*/) { cuda::map(job, stream_); });
   }
 
   void map(const renumber_job& job) override {
-    const device_scope scope{device().index()};
-    cuda::map(job, stream_);
+    in_context([&](const context_state& /*loaded*/) { cuda::map(job, stream_); });
   }
 
  private:
@@ -170,26 +209,42 @@ class cuda_backend final : public backend {
     return stream;
   }
 
-  device_reducer reducer_;
-  device_scanner scanner_;
-  device_sorter sorter_;
+  device_scope enter() const { return {device().index(), stream_}; }
+
+  /// Calls `work(state)` in the stream's context. That of a default stream can change between
+  /// calls.
+  template <class Work>
+  std::invoke_result_t<Work, const context_state&> in_context(const Work& work) const {
+    const device_scope scope = enter();
+    const context_id id = id_of_current_context();
+    auto known = contexts_.find(id);
+    if (known == contexts_.end()) {
+      const outside_capture relaxed;
+      known = contexts_.try_emplace(id, device().index(), stream_).first;
+    }
+    return work(known->second);
+  }
+
   std::unique_ptr<CUstream_st, stream_deleter> own_stream_;
   cudaStream_t stream_;
-  stream_pool pool_;
-  fault_record fault_;
+  std::unique_ptr<scratch_pool> pool_;
+  mutable std::map<context_id, context_state> contexts_;
+  mutable std::atomic<bool> is_known_outside_ = own_stream_ == nullptr;
+  bool asserts_ = false;
 };
 
 }  // namespace
 
 std::shared_ptr<backend> open_backend(device device, std::optional<cudaStream_t> stream,
                                       std::shared_ptr<scratch_allocator> allocator) {
-  const device_scope scope{device.index()};
+  const device_scope scope =
+      stream ? device_scope{device.index(), *stream} : device_scope{device.index()};
   const outside_capture relaxed;
-  // Loading a kernel can wait for the device, so it happens here and not in a later call.
-  load_copy_kernels();
-  load_gather_kernels();
-  load_map_kernels();
   return std::make_shared<cuda_backend>(device, stream, std::move(allocator));
+}
+
+void assert_on_fault(backend& device, bool asserts) {
+  static_cast<cuda_backend&>(device).assert_on_fault(asserts);
 }
 
 }  // namespace stridewise::detail::cuda

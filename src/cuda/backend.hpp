@@ -13,4 +13,7 @@ namespace stridewise::detail::cuda {
 std::shared_ptr<backend> open_backend(device device, std::optional<cudaStream_t> stream,
                                       std::shared_ptr<scratch_allocator> allocator);
 
+/// As `cuda::assert_on_fault`, for a back end that `open_backend` made.
+void assert_on_fault(backend& device, bool asserts);
+
 }  // namespace stridewise::detail::cuda

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/jobs.hpp"
+#include "cuda/faults.hpp"
 
 #include <cuda_runtime_api.h>
 
@@ -11,7 +12,6 @@ void copy(const copy_job& job, cudaStream_t stream);
 void fill(const copy_job& job, cudaStream_t stream);
 
 void load_gather_kernels();
-/// `record` is the device's address for a fault.
-void gather(const gather_job& job, fault* record, cudaStream_t stream);
+void gather(const gather_job& job, const fault_sink& faults, cudaStream_t stream);
 
 }  // namespace stridewise::detail::cuda

@@ -1,5 +1,8 @@
+#include "cuda/architectures.hpp"
 #include "cuda/backend.hpp"
 #include "cuda/runtime.hpp"
+
+#include <pthread.h>
 
 #include <string>
 #include <utility>
@@ -8,25 +11,42 @@ namespace stridewise::detail {
 namespace cuda {
 namespace {
 
+/// Whether this process was forked from one in which the library had started CUDA.
+bool forked = false;
+constexpr const char* why_lost_in_fork =
+    "this process was forked after CUDA had started, which it does not survive; spawn it instead";
+
 class gpus final : public platform {
  public:
   int device_count() const override {
     int count = 0;
-    if (cudaGetDeviceCount(&count) == cudaSuccess) return count;
-    cudaGetLastError();
-    return 0;
+    if (forked) return 0;
+    if (cudaGetDeviceCount(&count) != cudaSuccess) {
+      cudaGetLastError();
+      return 0;
+    }
+    [[maybe_unused]] static const int registered =
+        pthread_atfork(nullptr, nullptr, [] { forked = true; });
+    return count;
   }
 
   int gpu_count() const override { return device_count(); }
 
   std::string absence() const override {
+    if (forked) return why_lost_in_fork;
     int count = 0;
     const cudaError_t status = cudaGetDeviceCount(&count);
     cudaGetLastError();
     int version = 0;
     cudaDriverGetVersion(&version);
+    // That is what CUDA says if it was another library that started it before the fork.
+    if (status == cudaErrorInitializationError) {
+      return message(cudaGetErrorString(status), "; perhaps ", why_lost_in_fork);
+    }
     return version == 0 ? "no NVIDIA driver is installed" : cudaGetErrorString(status);
   }
+
+  std::string obstacle(int index) const override { return missing_kernels(index); }
 
   std::string name(int index) const override { return properties(index).name; }
 

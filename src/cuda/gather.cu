@@ -1,5 +1,6 @@
 #include "cuda/copy.hpp"
 
+#include "cuda/raise.cuh"
 #include "cuda/tile/cursor.cuh"
 #include "cuda/tile/launch.cuh"
 
@@ -8,7 +9,7 @@ namespace {
 
 struct gather_arguments {
   indexed_axis axis;
-  fault* record;
+  fault_sink faults;
   tile_plan<3> plan;
 };
 
@@ -39,7 +40,11 @@ __global__ void __launch_bounds__(tile_threads)
         *add_bytes(from.element<Word>(step), position < 0 ? 0 : position * job.axis.stride);
   });
   for_each_step([&](int step) { *to.element<Word>(step) = words[step]; });
-  if (stray != 0) *job.record = job.axis.out_of_range(stray);
+  // The record is across the bus, so one thread of a warp is enough.
+  const unsigned with_strays = __ballot_sync(whole_warp, stray != 0);
+  if (__ffs(static_cast<int>(with_strays)) - 1 == static_cast<int>(threadIdx.x) % warp_threads) {
+    raise(job.faults, job.axis.out_of_range(stray));
+  }
 }
 
 template <class Function>
@@ -54,7 +59,7 @@ void load_gather_kernels() {
   for (const int size : {1, 2, 4, 8, 16}) with_kernel(size, load_tile_kernel<gather_arguments>);
 }
 
-void gather(const gather_job& job, fault* record, cudaStream_t stream) {
+void gather(const gather_job& job, const fault_sink& faults, cudaStream_t stream) {
   tiling tiles{job, job.element.size, job.indices};
   const tiling::axis_order order = tiles.order_of(tiling::to);
   // Tiles that pick from the same few lanes run together, and find them in the caches.
@@ -70,7 +75,7 @@ void gather(const gather_job& job, fault* record, cudaStream_t stream) {
              [&] { return steps_in(tiles, order) <= gather_steps; });
 
   gather_arguments arguments{
-      job.axis, record,
+      job.axis, faults,
       make_plan<3>(
           tiles,
           {{{job.to.origin, &order}, {job.from.origin, &order}, {job.indices.origin, &order}}},

@@ -12,6 +12,7 @@ namespace {
 
 struct reduce_arguments : lane_arguments {
   int thread_spacing;
+  int longest_fold;
   index_t stride;  ///< Between the elements of a thread.
 };
 
@@ -19,11 +20,12 @@ struct reduce_arguments : lane_arguments {
 template <int Batch, class Operation, class Stored, class T>
 __device__ void fold_batches(const Operation& op, strided_ptr<const Stored>& next, int& count,
                              T& total) {
+  using number = Operation::number_type;
   const auto enter = [&](Stored stored) {
-    if constexpr (sizeof(Stored) < sizeof(T)) {
-      return op.enter(with_bits_of<T>(widen<slot_of<sizeof(T)>>(stored)));
+    if constexpr (sizeof(Stored) < sizeof(number)) {
+      return op.enter(with_bits_of<number>(widen<slot_of<sizeof(number)>>(stored)));
     } else {
-      return op.enter(with_bits_of<T>(stored));
+      return op.enter(with_bits_of<number>(stored));
     }
   };
 #pragma unroll 1
@@ -38,28 +40,41 @@ __device__ void fold_batches(const Operation& op, strided_ptr<const Stored>& nex
   }
 }
 
-/// Leaves in the thread's slot the result of its elements.
-template <class Slot, class Operation>
-__device__ void fold_into_slot(const Operation& op, const tile_cursor& from,
-                               const reduce_arguments& job) {
-  if (!from.lands_inside(0)) return;
+/// The result of the thread's elements, the first of which lies inside the view.
+template <class Operation, class T = Operation::value_type>
+__device__ T fold_elements(const Operation& op, const tile_cursor& from,
+                           const reduce_arguments& job) {
+  using slot = slot_of<sizeof(typename Operation::number_type)>;
+  T total = op.identity;
   const auto fold = [&]<class Stored>(Stored) {
     strided_ptr<const Stored> next{from.element<Stored>(0), bytes{job.stride}};
-    int count = (from.room_on_first_axis() >> (__ffs(job.thread_spacing) - 1)) + 1;
-    auto total = op.identity;
-    constexpr int batch = 128 / std::max<int>(sizeof(Stored), 4);
+    // In a lane of one element, the first axis that has room is another.
+    int count =
+        min((from.room_on_first_axis() >> (__ffs(job.thread_spacing) - 1)) + 1, job.longest_fold);
+    constexpr int batch = is_scaled<Operation> ? 8 : 128 / std::max<int>(sizeof(Stored), 4);
     fold_batches<batch>(op, next, count, total);
-    fold_batches<batch / 4>(op, next, count, total);
+    if constexpr (batch > 8) fold_batches<batch / 4>(op, next, count, total);
     fold_batches<1>(op, next, count, total);
-    *from.slot<Slot>(0) = with_bits_of<Slot>(op.leave(total));
   };
   if (!job.from.is_narrower) {
-    fold(Slot{});
-  } else if constexpr (sizeof(Slot) <= 8) {
-    with_narrower_input<Slot>(job.from.type, [&]<class Stored>(Stored zero) {
+    fold(slot{});
+  } else if constexpr (sizeof(slot) <= 8) {
+    with_narrower_input<slot>(job.from.type, [&]<class Stored>(Stored zero) {
       if constexpr (widens_for<Stored, Operation>) fold(zero);
     });
   }
+  return total;
+}
+
+/// Leaves the result of each lane's slots in the first.
+template <class Slot, class Operation>
+__device__ void combine_slots(const Operation& op, const team_layout& teams) {
+  const team_member member{teams};
+  await_tile();
+  member.for_each_run<Slot>([&](Slot* run, int length) {
+    const auto result = member.combine(op, fold_run(op, run, length)).all;
+    if (member.rank() == 0 && length > 0) *run = with_bits_of<Slot>(op.leave(result));
+  });
 }
 
 /// Lets the next kernel start up, and waits for the results of the last.
@@ -80,18 +95,58 @@ __global__ void __launch_bounds__(tile_threads,
   take_over();
   if constexpr (!ThreadsFold) load_tile<slot>(from, job.from);
 
-  with_operation<Size>(job.math, [&](const auto& op) {
-    if constexpr (ThreadsFold) fold_into_slot<slot>(op, from, job);
-    const team_member member{job.teams};
-    await_tile();
-    member.for_each_run<slot>([&](slot* run, int length) {
-      const auto result = member.combine(op, fold_run(op, run, length)).all;
-      if (member.rank() == 0 && length > 0) *run = with_bits_of<slot>(op.leave(result));
-    });
+  with_operation<Size>(job.math, [&]<class Operation>(const Operation& op) {
+    if constexpr (!is_scaled<Operation>) {
+      if constexpr (ThreadsFold) {
+        if (from.lands_inside(0)) {
+          *from.slot<slot>(0) = with_bits_of<slot>(op.leave(fold_elements(op, from, job)));
+        }
+      }
+      combine_slots<slot>(op, job.teams);
+    }
   });
   __syncthreads();
   if (static_cast<int>(threadIdx.x) >= job.plan.walks[tiling::to].busy_threads) return;
   store_tile<slot>({job.plan, tiling::to}, job.to);
+}
+
+/// For a scaled product. Its slots hold the threads' values, which are wider than the numbers.
+template <class Number>
+__global__ void __launch_bounds__(tile_threads)
+    product_kernel(const __grid_constant__ reduce_arguments job) {
+  using operation = scaled_multiplication<Number>;
+  using value = operation::value_type;
+  const operation op;
+  const on_partials<operation> on_values;
+  const tile_cursor from{job.plan, tiling::from};
+  take_over();
+  if (from.lands_inside(0)) {
+    *from.slot<value>(0) = job.from.type == dtype::opaque ? fold_elements(on_values, from, job)
+                                                          : fold_elements(op, from, job);
+  }
+  combine_slots<value>(on_values, job.teams);
+  __syncthreads();
+
+  const tile_cursor to{job.plan, tiling::to};
+  if (!to.lands_inside(0)) return;
+  const value result = *to.slot<value>(0);
+  if (job.to.type == dtype::opaque) {
+    *to.element<value>(0) = result;
+  } else {
+    using slot = slot_of<sizeof(Number)>;
+    *to.slot<slot>(0) = with_bits_of<slot>(op.leave(result));
+    store_tile<slot>(to, job.to);
+  }
+}
+
+constexpr dtype scaled_types[] = {dtype::float32, dtype::float64, dtype::complex64,
+                                  dtype::complex128};
+
+auto* product_kernel_for(dtype type) {
+  if (type == dtype::float32) return product_kernel<float>;
+  if (type == dtype::float64) return product_kernel<double>;
+  if (type == dtype::complex64) return product_kernel<complex_number<float>>;
+  return product_kernel<complex_number<double>>;
 }
 
 auto* kernel_for(index_t size, bool threads_fold) {
@@ -106,6 +161,7 @@ device_reducer::device_reducer() {
   for (const int size : slot_sizes) {
     for (const bool threads_fold : {false, true}) load_tile_kernel(kernel_for(size, threads_fold));
   }
+  for (const dtype type : scaled_types) load_tile_kernel(product_kernel_for(type));
   // Code for an older GPU does not wait in `take_over`, and an older driver cannot capture it.
   cudaFuncAttributes kernel{};
   int driver = 0;
@@ -118,10 +174,15 @@ index_t device_reducer::pieces(const reduce_job& job) { return lane_tiles{job}.p
 
 void device_reducer::reduce(const reduce_job& job, cudaStream_t stream) const {
   const lane_tiles tiles{job};
-  reduce_arguments arguments{
-      {job, tiles}, tiles.thread_spacing(), tiles.thread_spacing() * job.from.stride};
-  launch_tiles(kernel_for(size_of(job.math.accumulator), tiles.thread_spacing() != 0), arguments,
-               tiles.shared_bytes(), stream, starts_early_);
+  const int spacing = tiles.thread_spacing();
+  reduce_arguments arguments{{job, tiles},
+                             spacing,
+                             static_cast<int>(std::min<index_t>(job.shape.length, most_folded)),
+                             spacing * job.from.stride};
+  const dtype type = job.math.accumulator;
+  auto* const kernel =
+      job.math.is_scaled() ? product_kernel_for(type) : kernel_for(size_of(type), spacing != 0);
+  launch_tiles(kernel, arguments, tiles.shared_bytes(), stream, starts_early_);
 }
 
 }  // namespace stridewise::detail::cuda

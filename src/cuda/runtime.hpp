@@ -43,6 +43,16 @@ inline bool is_capturing(cudaStream_t stream) {
   return status != cudaStreamCaptureStatusNone;
 }
 
+/// Unlike a handle, it is never that of another stream.
+using stream_id = unsigned long long;
+
+/// Not during a capture.
+inline stream_id id_of(cudaStream_t stream) {
+  stream_id id = 0;
+  check(cudaStreamGetId(stream, &id), "querying a stream");
+  return id;
+}
+
 /// Loads a kernel, and lets it have so much dynamic shared memory.
 template <class Function>
 void load_kernel(Function* kernel, int shared_bytes) {

@@ -12,15 +12,17 @@ struct scan_arguments : lane_arguments {
   unsigned prefetch_distance;
 };
 
-/// Replaces each number of a run by its running result. `before` joins each one separately, since
-/// a running total that began with it would round at its size every time.
+/// Replaces each number of a run by its result. The run's start joins each one separately, since a
+/// running value that began with it would round at its size every time.
 template <class Operation, class Slot, class T>
-__device__ void scan_run(const Operation& op, Slot* run, int length, T before, bool exclusive) {
+__device__ void scan_run(const Operation& op, Slot* run, int length, const scan_part<T>& part,
+                         bool exclusive) {
+  using number = Operation::number_type;
   T running = op.identity;
-#pragma unroll 8
+#pragma unroll unrolling < Operation>
   for (int i = 0; i < length; ++i) {
-    const T next = op(running, op.enter(with_bits_of<T>(run[i])));
-    run[i] = with_bits_of<Slot>(op.leave(op(before, exclusive ? running : next)));
+    const T next = op(running, op.enter(with_bits_of<number>(run[i])));
+    run[i] = with_bits_of<Slot>(op.leave(result_in(op, part, exclusive ? running : next)));
     running = next;
   }
 }
@@ -49,13 +51,16 @@ __global__ void __launch_bounds__(tile_threads, 4)
   const tile_cursor to{job.plan, tiling::to};
   await_tile();
 
-  with_operation<Size>(job.math, [&](const auto& op) {
+  with_operation<Size>(job.math, [&]<class Operation>(const Operation& op) {
+    using value = Operation::value_type;
     member.for_each_run<slot>([&](slot* run, int length) {
-      auto [before, all] = member.combine(op, fold_run(op, run, length));
+      const value total = fold_run(op, run, length);
+      team_results<value> results = member.combine(op, total);
       if (job.teams.last_piece > 0) {
-        before = op(look_back(op, member, job.teams, job.cells, all), before);
+        piece_tree<Operation>{op, member, job.teams, job.cells}.look_back(results);
       }
-      scan_run(op, run, length, before, job.exclusive);
+      scan_run(op, run, length, scan_part<value>{results.before, results.through, total},
+               job.exclusive);
     });
   });
   __syncthreads();
@@ -68,7 +73,7 @@ auto* kernel_for(index_t size) {
 
 index_t cell_bytes(const scan_job& job, const lane_tiles& tiles) {
   if (tiles.pieces() == 1) return 0;
-  return (tiles.blocks() << tiles.teams().team_bits) * 2 * size_of(job.math.accumulator);
+  return (tiles.blocks() << tiles.teams().team_bits) * 2 * job.math.value_size();
 }
 
 }  // namespace

@@ -11,6 +11,7 @@
 
 #include "cuda/sort.hpp"
 
+#include "cuda/driver.hpp"
 #include "cuda/runtime.hpp"
 #include "cuda/sort/segments.hpp"
 #include "cuda/sort/short_lanes.hpp"
@@ -66,7 +67,7 @@ segment_plan plan_segments(const sort_job& job, const network_job& network,
 device_sorter::device_sorter(int device)
     : device_(device),
       shared_limit_(attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin, device)),
-      processors_(attribute(cudaDevAttrMultiProcessorCount, device)),
+      processors_(processors_in_context(device)),
       long_sorter_(device, shared_limit_, processors_),
       lane_sorter_(long_sorter_, shared_limit_, processors_) {
   load_short_lane_kernels(shared_limit_);
@@ -109,18 +110,18 @@ index_t device_sorter::scratch_bytes(const sort_job& job) const {
   return plan_segments(job, network, long_sorter_, unplaced_scratch()).scratch_bytes;
 }
 
-void device_sorter::sort(const sort_job& job, std::byte* scratch, fault* record,
+void device_sorter::sort(const sort_job& job, std::byte* scratch, const fault_sink& faults,
                          cudaStream_t stream) const {
   if (suits_whole_device(job)) return lane_sorter_.sort(job, address_of(scratch), stream);
-  if (job.segments.present()) return sort_segments(job, address_of(scratch), record, stream);
+  if (job.segments.present()) return sort_segments(job, address_of(scratch), faults, stream);
   if (suits_network(job)) return sort_short_lanes(job, network_for(job), stream);
   long_sorter_.launch(job, long_sorter_.plan(job, address_of(scratch), {}).state, stream);
 }
 
-void device_sorter::sort_segments(const sort_job& job, address scratch, fault* record,
+void device_sorter::sort_segments(const sort_job& job, address scratch, const fault_sink& faults,
                                   cudaStream_t stream) const {
   segment_plan plan = plan_segments(job, network_for(job), long_sorter_, scratch);
-  plan.state.record = record;
+  plan.state.faults = faults;
   const index_t longest = job.segments.count == 0 ? 0 : job.shape.length;
   list_segments(plan.state, processors_, stream);
   sort_tiny_segments(plan.state, processors_, stream);

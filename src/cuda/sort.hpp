@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/jobs.hpp"
+#include "cuda/faults.hpp"
 #include "cuda/sort/lane_sorter.hpp"
 #include "cuda/sort/long_sorter.hpp"
 #include "cuda/sort/network_job.hpp"
@@ -9,7 +10,7 @@
 
 namespace stridewise::detail::cuda {
 
-/// Chooses the method for each sort, and launches it on the current device.
+/// Chooses the method for each sort, and launches it in the context that was current at first.
 class device_sorter {
  public:
   explicit device_sorter(int device);
@@ -18,15 +19,15 @@ class device_sorter {
 
   static sort_limits limits(index_t element_size);
   index_t scratch_bytes(const sort_job& job) const;
-  /// `record` is the device's address for a fault.
-  void sort(const sort_job& job, std::byte* scratch, fault* record, cudaStream_t stream) const;
+  void sort(const sort_job& job, std::byte* scratch, const fault_sink& faults,
+            cudaStream_t stream) const;
 
  private:
   /// Throws `limit_error` if not even half a tile fits the device.
   network_job network_for(const sort_job& job) const;
   bool suits_network(const sort_job& job) const;
   bool suits_whole_device(const sort_job& job) const;
-  void sort_segments(const sort_job& job, address scratch, fault* record,
+  void sort_segments(const sort_job& job, address scratch, const fault_sink& faults,
                      cudaStream_t stream) const;
 
   int device_;

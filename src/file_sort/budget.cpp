@@ -2,7 +2,8 @@
 
 #include "core/threads.hpp"
 
-#include <omp.h>
+#include <stridewise/cpu.hpp>
+
 #include <pthread.h>
 #include <sys/resource.h>
 
@@ -93,7 +94,7 @@ index_t left_in_resource_limits() {
 
 void keep_threads_within_limits() {
   const index_t most = 1 + left_in_resource_limits() / 4 / bytes_of_a_stack();
-  omp_set_num_threads(detail::threads_for_tasks(most));
+  cpu::set_max_threads(detail::threads_for_tasks(most));
 }
 
 index_t host_budget(std::optional<index_t> cap) {

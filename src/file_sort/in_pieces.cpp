@@ -30,7 +30,8 @@ void for_each_offset(npy::reader& offsets, index_t length,
       const index_t offset = numbers[i];
       if (!detail::stretch{previous, offset}.fits(length)) {
         detail::report(
-            {detail::fault::bad_offset, numbers.is_signed, offset, length, first + i, previous});
+            {{detail::fault::bad_offset, numbers.is_signed, offset, length, first + i, previous},
+             "sort"});
       }
       take(previous = offset);
     }

@@ -47,9 +47,9 @@ class host_offsets {
     return all;
   }
 
-  void check(index_t length) const {
+  void check(const char* call, index_t length) const {
     for (index_t i = 0; i <= reader_.count; ++i) {
-      if (!reader_.up_to(i).fits(length)) report(reader_.fault_at(i, length));
+      if (!reader_.up_to(i).fits(length)) report({reader_.fault_at(i, length), call});
     }
   }
 
@@ -172,7 +172,7 @@ sequence agree_on_sequence(group& ranks, queue& q, const sort_call& call) {
     whole.starts = {0};
     for (const statement& said : all) whole.starts.push_back(whole.starts.back() + said.size);
     whole.key_offset = common_key_offset(all);
-    if (call.options.segments) return offsets.check(whole.starts.back());
+    if (call.options.segments) return offsets.check(call.name, whole.starts.back());
     whole.offsets = {0, whole.starts.back()};
   });
   return whole;

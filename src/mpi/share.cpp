@@ -24,7 +24,7 @@ share::share(backend& device, const sort_call& call, const share_needs& needs)
   });
   // MPI cannot reach memory from a stream's pool.
   scratch_ = (mpi_knows(device) ? keep_scratch : borrow_scratch)(call.name, device, bytes);
-  pipeline::perform(device, scratch_.start, [&](pipeline work) {
+  pipeline::perform(call.name, device, scratch_.start, [&](pipeline work) {
     lay_out(work);
     work_ = std::make_unique<pipeline>(work);
   });

@@ -3,15 +3,19 @@
 #include <stridewise/detail/require.hpp>
 
 #include <dlfcn.h>
+#include <pthread.h>
 
 #include <optional>
 
 namespace stridewise::detail::opencl {
 namespace {
 
+bool forked = false;
+
 std::optional<cl_icd_dispatch> open_loader() {
   void* const library = dlopen("libOpenCL.so.1", RTLD_NOW);
   if (library == nullptr) return {};
+  pthread_atfork(nullptr, nullptr, [] { forked = true; });
   cl_icd_dispatch table{};
   bool complete = true;
   const auto find = [&]<class Function>(Function& entry, const char* name) {
@@ -91,9 +95,12 @@ std::string describe(cl_int status, const char* doing) {
 
 }  // namespace
 
-bool has_loader() { return loader().has_value(); }
+bool has_loader() { return !forked && loader().has_value(); }
+
+bool is_lost_in_fork() { return forked; }
 
 const cl_icd_dispatch& cl() {
+  if (forked) throw device_error(message("OpenCL: ", why_lost_in_fork));
   const std::optional<cl_icd_dispatch>& table = loader();
   if (!table) throw device_error("OpenCL: there is no loader of version 1.2 or later");
   return *table;

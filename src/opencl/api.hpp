@@ -17,8 +17,15 @@ namespace stridewise::detail::opencl {
 /// Whether the loader is installed.
 bool has_loader();
 
+/// Whether this process was forked from one that had opened the loader. A driver's threads do not
+/// survive that, and it would wait for them for ever.
+bool is_lost_in_fork();
+inline constexpr const char* why_lost_in_fork =
+    "this process was forked after OpenCL had started, which drivers do not survive; spawn it "
+    "instead";
+
 /// The loader's functions that the library uses; the others are null. Throws `device_error` if
-/// there is no loader.
+/// there is no loader, or if it is lost.
 const cl_icd_dispatch& cl();
 
 /// Whether a status says that memory ran out.
@@ -31,11 +38,17 @@ void check(cl_int status, const char* doing);
 void check_begun(cl_int status, const char* doing);
 
 struct releaser {
-  void operator()(cl_context object) const { cl().clReleaseContext(object); }
-  void operator()(cl_command_queue object) const { cl().clReleaseCommandQueue(object); }
-  void operator()(cl_mem object) const { cl().clReleaseMemObject(object); }
-  void operator()(cl_program object) const { cl().clReleaseProgram(object); }
-  void operator()(cl_kernel object) const { cl().clReleaseKernel(object); }
+  template <class Handle>
+  void operator()(Handle object) const {
+    if (!is_lost_in_fork()) release(object);
+  }
+
+ private:
+  static void release(cl_context object) { cl().clReleaseContext(object); }
+  static void release(cl_command_queue object) { cl().clReleaseCommandQueue(object); }
+  static void release(cl_mem object) { cl().clReleaseMemObject(object); }
+  static void release(cl_program object) { cl().clReleaseProgram(object); }
+  static void release(cl_kernel object) { cl().clReleaseKernel(object); }
 };
 
 /// One reference to an object.
@@ -81,12 +94,17 @@ inline bool is_buffer(cl_mem object) {
   return property<cl_mem_object_type>(object, CL_MEM_TYPE) == CL_MEM_OBJECT_BUFFER;
 }
 
+/// The caller's memory that a buffer was made on, or else null.
+inline void* host_memory_of(cl_mem buffer) {
+  const bool has_any = (property<cl_mem_flags>(buffer, CL_MEM_FLAGS) & CL_MEM_USE_HOST_PTR) != 0;
+  return has_any ? property<void*>(buffer, CL_MEM_HOST_PTR) : nullptr;
+}
+
 /// Whether a buffer, or its parent, is the caller's host memory at an address that kernels' wide
 /// loads do not allow.
 inline bool uses_unaligned_host_memory(cl_mem buffer) {
   if (cl_mem parent = property<cl_mem>(buffer, CL_MEM_ASSOCIATED_MEMOBJECT)) buffer = parent;
-  return (property<cl_mem_flags>(buffer, CL_MEM_FLAGS) & CL_MEM_USE_HOST_PTR) != 0 &&
-         address_of(property<void*>(buffer, CL_MEM_HOST_PTR)).bits() % 16 != 0;
+  return address_of(host_memory_of(buffer)).bits() % 16 != 0;
 }
 
 inline cl_mem buffer_of(address place) { return static_cast<cl_mem>(place.base); }

@@ -18,7 +18,7 @@ bool is_exact(const arithmetic& math) {
 }
 
 /// Integers wrap and extremes compare codes, so both are unsigned.
-std::string_view value_type(const arithmetic& math) {
+std::string_view number_type(const arithmetic& math) {
   const index_t size = size_of(math.accumulator);
   if (kind_of(math.accumulator) == number_kind::complex) return size == 8 ? "float2" : "double2";
   if (kind_of(math.accumulator) != number_kind::real || is_extreme(math.operation))
@@ -29,17 +29,21 @@ std::string_view value_type(const arithmetic& math) {
 macros operation_macro(const arithmetic& math) {
   if (is_extreme(math.operation)) return macros{}.with("EXTREME");
   if (math.operation == op::sum) return macros{}.with("SUM");
-  if (kind_of(math.accumulator) != number_kind::complex) return macros{}.with("PRODUCT");
-  return macros{}.with("COMPLEX_PRODUCT",
-                       math.accumulator == dtype::complex64 ? "sw_cfloat" : "sw_cdouble");
+  if (!math.is_scaled()) return macros{}.with("PRODUCT");
+  const bool is_float = number_type(math).starts_with("float");
+  return macros{}
+      .with(is_complex(math.accumulator) ? "COMPLEX_PRODUCT" : "SCALED_PRODUCT")
+      .with("REAL", is_float ? "float" : "double")
+      .with("BIAS", is_float ? "127" : "1023");
 }
 
 macros with_input(const macros& others, const arithmetic& math) {
+  if (math.from == dtype::opaque) return others;
   const index_t size = size_of(math.from);
   const auto with = [&](std::string_view type, const auto&... widen) {
     return others.with("FROM", type).with("WIDEN", widen...);
   };
-  if (size == size_of(math.accumulator)) return with(value_type(math), "as_is");
+  if (size == size_of(math.accumulator)) return with(number_type(math), "as_is");
   switch (kind_of(math.from)) {
     case number_kind::boolean: return with("uchar", "is_true");
     case number_kind::signed_: return with(word_type(size).substr(1), "as_is");  // Without the "u".
@@ -51,8 +55,9 @@ macros with_input(const macros& others, const arithmetic& math) {
 }
 
 macros with_output(const macros& others, const arithmetic& math) {
+  if (math.to == dtype::opaque) return others;
   const bool narrows = math.to != math.accumulator;
-  const macros typed = others.with("TO", narrows ? word_type(size_of(math.to)) : value_type(math));
+  const macros typed = others.with("TO", narrows ? word_type(size_of(math.to)) : number_type(math));
   if (!narrows || kind_of(math.to) != number_kind::real) return typed.with("NARROW", "as_is");
   return typed.with("NARROW", is_extreme(math.operation) ? "bits_to_" : "float_to_",
                     name_of(math.to));
@@ -62,15 +67,15 @@ macros with_output(const macros& others, const arithmetic& math) {
 
 kernel_recipe arithmetic_recipe(const stream& on, std::string_view file, const char* name,
                                 const arithmetic& math, index_t items) {
-  const std::string_view value = value_type(math);
-  if (value.starts_with("double") && !on.device().has_doubles) {
+  const std::string_view number = number_type(math);
+  if (number.starts_with("double") && !on.device().has_doubles) {
     throw limit_error(message("a ", math.operation == op::sum ? "sum" : "product", " of ",
                               name_of(math.accumulator), " needs cl_khr_fp64, which ",
                               on.device().name, " lacks"));
   }
-  const index_t size = size_of(math.accumulator);
+  const index_t size = math.value_size();
   const macros combining =
-      operation_macro(math).with("VALUE", value).with("IS_EXACT", is_exact(math) ? "1" : "0");
+      operation_macro(math).with("NUMBER", number).with("IS_EXACT", is_exact(math) ? "1" : "0");
   return on.serial_if_faster({file, name, with_output(with_input(combining, math), math), items,
                               padded_bytes(items, size) + team_bytes(size)});
 }

@@ -73,9 +73,9 @@ class opencl_backend final : public backend {
 
   void* native() const override { return stream_.queue(); }
   void wait() override { check_begun(cl().clFinish(stream_.queue()), "running queued work"); }
-  fault take_fault() override { return stream_.take_fault(); }
+  fault_report take_fault() override { return stream_.take_fault(); }
   void close() noexcept override {
-    if (!is_callers_) cl().clFinish(stream_.queue());
+    if (!is_callers_ && !is_lost_in_fork()) cl().clFinish(stream_.queue());
   }
 
   memory_kind memory() const override { return memory_kind::opencl; }
@@ -84,6 +84,10 @@ class opencl_backend final : public backend {
     if (place.kind == memory_kind::cuda) return reach::none;
     if (place.kind != memory_kind::opencl) return reach::transfer;
     return owner_->owns(buffer_of(place)) ? reach::direct : reach::none;
+  }
+
+  bool can_read(address place) const override {
+    return (property<cl_mem_flags>(buffer_of(place), CL_MEM_FLAGS) & CL_MEM_WRITE_ONLY) == 0;
   }
 
   std::shared_ptr<void> allocate(index_t bytes) override { return pool_.create(bytes); }
@@ -174,8 +178,17 @@ class loader final : public platform {
     return static_cast<int>(std::ranges::count_if(usable_devices(), &device_facts::is_gpu));
   }
   std::string absence() const override { return why_no_devices(); }
+  std::string obstacle(int /*index*/) const override {
+    return is_lost_in_fork() ? why_lost_in_fork : "";
+  }
   std::string name(int index) const override { return usable_devices().at(index).name; }
   device_limits limits(int index) const override { return usable_devices().at(index).limits; }
+
+  address host_alias(address place) const override {
+    void* const host =
+        place.kind == memory_kind::opencl ? host_memory_of(buffer_of(place)) : nullptr;
+    return host == nullptr ? place : address_of(host) + place.offset;
+  }
 
   std::shared_ptr<backend> open(device device,
                                 std::shared_ptr<scratch_allocator> allocator) const override {

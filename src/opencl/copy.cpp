@@ -54,7 +54,7 @@ void gather(stream& on, const gather_job& job) {
             plan.walk_of(tiling::from, tiling::to), job.indices.origin,
             plan.walk_of(tiling::indices, tiling::to), plan.finish_grid(on), on.notes_buffer(),
             integer_type{static_cast<int>(job.axis.index_size), job.axis.is_signed},
-            job.axis.extent, job.axis.stride, on.expect_fault(fault::bad_index));
+            job.axis.extent, job.axis.stride, on.expect_fault(fault::bad_index, job.call));
 }
 
 void map(stream& on, const pack_job& job) {

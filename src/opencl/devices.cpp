@@ -125,6 +125,7 @@ const std::vector<device_facts>& usable_devices() {
 std::string why_no_devices() {
   constexpr const char* drivers =
       "your GPU's OpenCL driver, or PoCL to run on the CPU (pocl-opencl-icd on Debian)";
+  if (is_lost_in_fork()) return why_lost_in_fork;
   if (!has_loader()) {
     return message(
         "the OpenCL loader, libOpenCL.so.1, is missing or older than 1.2; install it "

@@ -34,7 +34,7 @@ class macros {
   friend auto operator<=>(const macros& a, const macros& b) { return a.options() <=> b.options(); }
 
  private:
-  std::array<char, 192> text_{};
+  std::array<char, 256> text_{};
   std::size_t size_ = 0;
 };
 

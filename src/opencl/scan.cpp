@@ -15,7 +15,7 @@ namespace stridewise::detail::opencl {
 namespace {
 
 kernel_recipe recipe_for(const stream& on, const arithmetic& math, bool one_tile) {
-  const index_t items = items_for(size_of(math.accumulator));
+  const index_t items = items_for(math.value_size());
   kernel_recipe recipe =
       arithmetic_recipe(on, "scan.cl", "scan", math, one_tile ? items : items / 2);
   return one_tile ? for_one_tile(recipe) : recipe;
@@ -36,7 +36,10 @@ index_t piece_for(const stream& on, const scan_job& job) {
                   recipe.is_serial ? serial_piece(job.math) : std::max(lane.span, shortest_piece));
 }
 
-void scan_pieces(stream& on, const scan_job& job, index_t piece, const operand& starts) {
+/// `above` is absent if the lanes are one piece long.
+void scan_pieces(stream& on, const scan_job& job, index_t piece, const arithmetic_job& above,
+                 bool only_totals) {
+  const operand& starts = above.to;
   const auto holds_piece = [&](group_shape shape) {
     return piece <= tiles_for(job, shape).axes()[0].span;
   };
@@ -47,31 +50,23 @@ void scan_pieces(stream& on, const scan_job& job, index_t piece, const operand& 
       tiles, kernel, piece, {piece * job.to.stride, piece * job.from.stride, starts.stride}};
   on.launch(kernel, plan.groups(), job.to.origin, plan.walk_of(tiling::to), job.to.stride,
             job.from.origin, plan.walk_of(tiling::from), job.from.stride, starts.origin,
-            plan.walk_to_own_lane(tiling::indices), plan.finish_grid(on), on.notes_buffer(),
-            plan.lane(), masks_of(job.math.order), job.math.least_code, cl_int{job.exclusive});
-}
-
-/// The reduction of a job's pieces, and the scan that turns its results into their starts.
-struct upper_level {
-  reduce_job totals;
-  scan_job starts;
-};
-
-upper_level level_above(const scan_job& job, index_t piece, address scratch,
-                        scratch_layout& parts) {
-  two_steps steps = split_at_pieces(job, divide_up(job.shape.length, piece), scratch, parts);
-  steps.second.to = steps.second.from;
-  steps.second.math.to = steps.second.math.from;
-  return {steps.first, {steps.second, true}};
+            plan.walk_to_own_lane(tiling::indices), starts.stride,
+            above.from.origin.offset - starts.origin.offset, plan.finish_grid(on),
+            on.notes_buffer(), plan.lane(), masks_of(job.math.order), job.math.least_code,
+            cl_int{job.exclusive}, cl_int{only_totals});
 }
 
 void scan_levels(stream& on, const scan_job& job, address scratch, scratch_layout parts) {
   const index_t piece = piece_for(on, job);
-  if (piece == job.shape.length) return scan_pieces(on, job, piece, {});
-  const upper_level above = level_above(job, piece, scratch, parts);
-  reduce(on, above.totals, piece);
+  if (piece == job.shape.length) return scan_pieces(on, job, piece, {}, false);
+  const upper_level above = level_above(job, divide_up(job.shape.length, piece), scratch, parts);
+  if (job.math.is_rounded_sum()) {
+    scan_pieces(on, job, piece, above.starts, true);
+  } else {
+    reduce(on, above.totals, piece);
+  }
   scan_levels(on, above.starts, scratch, parts);
-  scan_pieces(on, job, piece, above.starts.to);
+  scan_pieces(on, job, piece, above.starts, false);
 }
 
 }  // namespace
@@ -81,7 +76,8 @@ index_t scratch_bytes(const stream& on, const scan_job& job) {
   for (scan_job level = job;;) {
     const index_t piece = piece_for(on, level);
     if (piece == level.shape.length) return parts.bytes();
-    level = level_above(level, piece, unplaced_scratch(), parts).starts;
+    level =
+        level_above(level, divide_up(level.shape.length, piece), unplaced_scratch(), parts).starts;
   }
 }
 

@@ -93,12 +93,12 @@ cl_int stream::clear_fault() {
                                   offsetof(notes, fault), sizeof(none), 0, nullptr, nullptr);
 }
 
-cl_int stream::expect_fault(fault::cause kind) {
+possible_fault stream::expect_fault(fault::cause kind, const call_name& call) {
   may_have_fault_ = true;
-  return kind;
+  return {kind, with_bits_of<call_note>(call)};
 }
 
-fault stream::take_fault() {
+fault_report stream::take_fault() {
   if (!may_have_fault_) return {};
   fault_note found{};
   check_begun(cl().clEnqueueReadBuffer(queue(), notes_buffer(), CL_TRUE, offsetof(notes, fault),
@@ -106,12 +106,9 @@ fault stream::take_fault() {
               "running queued work");
   if (found.kind != fault::none) check_begun(clear_fault(), "running queued work");
   may_have_fault_ = false;
-  return {static_cast<fault::cause>(found.kind),
-          found.is_signed != 0,
-          found.value,
-          found.extent,
-          found.position,
-          found.previous};
+  return {{static_cast<fault::cause>(found.kind), found.is_signed != 0, found.value, found.extent,
+           found.position, found.previous},
+          with_bits_of<call_name>(found.call)};
 }
 
 }  // namespace stridewise::detail::opencl

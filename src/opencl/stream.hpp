@@ -77,8 +77,8 @@ class stream {
   }
 
   /// The argument for a kernel that may record a fault of this kind.
-  cl_int expect_fault(fault::cause kind);
-  fault take_fault();
+  possible_fault expect_fault(fault::cause kind, const call_name& call);
+  fault_report take_fault();
 
  private:
   /// With the most padding that a driver could add.

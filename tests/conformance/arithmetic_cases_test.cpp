@@ -1,7 +1,5 @@
 #include "support/on_device.hpp"
 
-#include <omp.h>
-
 #include <algorithm>
 #include <cmath>
 #include <complex>
@@ -133,7 +131,7 @@ TEST_P(arithmetic_cases, float_results_depend_on_no_aligned_offset_and_no_thread
     return std::normal_distribution<float>{}(random);
   });
   sw::array<float> room{q(), host.size() + 8};
-  const int usual_threads = omp_get_max_threads();
+  const int usual_threads = sw::cpu::max_threads();
   for (const index_t width : {1, 3, 40, 6000}) {
     for (const int axis : {0, 1}) {
       const auto results = [&](index_t offset, int threads) {
@@ -141,10 +139,10 @@ TEST_P(arithmetic_cases, float_results_depend_on_no_aligned_offset_and_no_thread
         const auto table = flat.reshaped({flat.size() / width, width});
         sw::array<float> totals{q(), table.extent(1 - axis)};
         sw::copy(q(), host, flat);
-        omp_set_num_threads(threads);
+        sw::cpu::set_max_threads(threads);
         sw::reduce(q(), table, totals, op::sum, {axis});
         sw::scan(q(), table, table, op::sum, {axis});
-        omp_set_num_threads(usual_threads);
+        sw::cpu::set_max_threads(usual_threads);
         return std::pair{download(totals), download(flat)};
       };
       EXPECT_TRUE(results(0, 1) == results(1, 3)) << "width " << width << ", axis " << axis;

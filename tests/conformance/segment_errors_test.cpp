@@ -12,13 +12,11 @@ using testing::ElementsAre;
 
 SUITE_ON_EVERY_DEVICE(sort_segment_errors);
 
-/// The call must return, reorder nothing, and leave one report that contains `text`.
+/// The call must reorder nothing, and on the CPU write nothing.
 testing::AssertionResult reports(sw::queue& q, const trial& made, const std::string& text) {
-  return made.matches_oracle(q, [&](address base) {
-    made.run(q, base);
-    EXPECT_THAT([&] { q.wait(); }, refuses<sw::index_error>(text));
-    EXPECT_NO_THROW(q.wait());
-  });
+  const auto work = [&](address base) { expect_fault(q, [&] { made.run(q, base); }, text); };
+  if (q.device().kind() != sw::device_kind::cpu) return made.matches_oracle(q, work);
+  return made.memory.same_after(q, work, [](address /*base*/) {});
 }
 
 trial with_offsets(index_t size, const std::vector<index_t>& offsets, sw::dtype type,
@@ -104,9 +102,16 @@ TEST_P(sort_segment_errors, a_fault_does_not_stop_the_next_sort) {
   auto bad = upload<int>({0, 5});
   auto good = upload<int>({0, 2});
   sw::radix_sorter<int> sorter{q(), 4};
-  sorter.sort(keys, {.segments = bad});
-  sorter.sort(keys, {.segments = good});
-  EXPECT_THAT([&] { q().wait(); }, refuses<sw::index_error>("segments[1] is 5,"));
+  const auto sort_twice = [&] {
+    try {
+      sorter.sort(keys, {.segments = bad});
+    } catch (const sw::index_error&) {
+      sorter.sort(keys, {.segments = good});
+      throw;
+    }
+    sorter.sort(keys, {.segments = good});
+  };
+  expect_fault(q(), sort_twice, "segments[1] is 5,");
   EXPECT_THAT(download(keys), ElementsAre(3, 4, 2, 1));
 }
 

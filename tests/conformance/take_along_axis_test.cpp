@@ -82,7 +82,7 @@ TEST_P(take_along_axis, may_write_over_its_source_or_its_indices) {
   EXPECT_EQ(download(indices), std::vector(host.rbegin(), host.rend()));
 }
 
-TEST_P(take_along_axis, an_index_out_of_range_is_thrown_once_by_the_next_wait) {
+TEST_P(take_along_axis, an_index_out_of_range_is_reported_and_writes_nothing_outside) {
   auto from = upload<int>({10, 20, 30});
   const auto check = [&]<class Index>(Index bad) {
     for (const index_t size : {1, 100000}) {
@@ -90,10 +90,11 @@ TEST_P(take_along_axis, an_index_out_of_range_is_thrown_once_by_the_next_wait) {
       host[size / 2] = bad;
       auto indices = upload(host);
       auto guarded = upload(std::vector<int>(size + 2, 9));
-      sw::take_along_axis(q(), from, indices, guarded.view().slice(0, 1, size + 1));
-      EXPECT_THAT([&] { q().wait(); },
-                  refuses<sw::index_error>("indices holds " + std::to_string(bad) +
-                                           ", which is out of range for an axis of extent 3"));
+      const auto to = guarded.view().slice(0, 1, size + 1);
+      expect_fault(
+          q(), [&] { sw::take_along_axis(q(), from, indices, to); },
+          "indices holds " + std::to_string(bad) +
+              ", which is out of range for an axis of extent 3");
       EXPECT_THAT(download(guarded.view().slice(0, 0, size + 2, size + 1)), ElementsAre(9, 9));
     }
   };
@@ -102,20 +103,6 @@ TEST_P(take_along_axis, an_index_out_of_range_is_thrown_once_by_the_next_wait) {
   check(UINT32_MAX);
   check(std::uint8_t{255});
   check(std::int8_t{-128});
-}
-
-TEST_P(take_along_axis, a_fault_survives_later_calls_and_stays_with_its_queue) {
-  auto from = upload<int>({10, 20});
-  auto indices = upload<int>({2, 1});
-  sw::array<int> to{q(), 1};
-  sw::queue other{q().device()};
-  sw::take_along_axis(q(), from, indices.view().slice(0, 0, 1), to);
-  sw::take_along_axis(q(), from, indices.view().slice(0, 1, 2), to);
-  std::vector<int> host(1);
-  sw::copy(q(), to, host);
-  EXPECT_THAT(host, ElementsAre(20));
-  EXPECT_NO_THROW(other.wait());
-  EXPECT_THROW(q().wait(), sw::index_error);
 }
 
 TEST_P(take_along_axis, refuses_what_does_not_match) {

@@ -3,8 +3,6 @@
 #include "cpu/tuning.hpp"
 #include "support/trial_maker.hpp"
 
-#include <omp.h>
-
 #include <algorithm>
 #include <cstdlib>
 #include <filesystem>
@@ -42,7 +40,7 @@ int threads_started_by_sorts_of(index_t size) {
   return threads_alive() - before;
 }
 
-/// OpenMP reads its environment once and keeps its threads, so each case needs a new process.
+/// The library reads its environment once and keeps its threads, so each case needs a new process.
 void expect_threads(const char* setting, index_t size, int added) {
   GTEST_FLAG_SET(death_test_style, "threadsafe");
   const char* const found = std::getenv("OMP_NUM_THREADS");
@@ -58,11 +56,11 @@ TEST(cpu_threads, omp_num_threads_of_3_starts_two) { expect_threads("3", 1000000
 
 class cpu_sort_with_threads : public testing::TestWithParam<int> {
  protected:
-  void SetUp() override { omp_set_num_threads(GetParam()); }
-  void TearDown() override { omp_set_num_threads(usual_); }
+  void SetUp() override { sw::cpu::set_max_threads(GetParam()); }
+  void TearDown() override { sw::cpu::set_max_threads(usual_); }
 
  private:
-  int usual_ = omp_get_max_threads();
+  int usual_ = sw::cpu::max_threads();
 };
 
 INSTANTIATE_TEST_SUITE_P(, cpu_sort_with_threads, testing::Values(1, 7),

@@ -1,25 +1,17 @@
 // A thread's current device is its current context, which the library must leave as it was.
 
+#include "cuda/driver_calls.hpp"
 #include "support/sample_calls.hpp"
 
 #include <stridewise/cuda.hpp>
 
-#include <cuda.h>
 #include <cuda_runtime_api.h>
-#include <dlfcn.h>
 
 #include <thread>
 
 namespace {
 
 SUITE_ON_CUDA(cuda_context);
-
-template <class... Arguments>
-void call_driver(const char* name, Arguments... arguments) {
-  void* const function = dlsym(dlopen("libcuda.so.1", RTLD_LAZY), name);
-  ASSERT_NE(function, nullptr) << name;
-  EXPECT_EQ(reinterpret_cast<CUresult (*)(Arguments...)>(function)(arguments...), CUDA_SUCCESS);
-}
 
 CUcontext current_context() {
   CUcontext context = nullptr;

@@ -19,7 +19,8 @@ class graph {
   graph& operator=(const graph&) = delete;
   ~graph() { cudaGraphExecDestroy(executable_); }
 
-  void replay() const { EXPECT_EQ(cudaGraphLaunch(executable_, stream_), cudaSuccess); }
+  void replay() const { replay(stream_); }
+  void replay(cudaStream_t on) const { EXPECT_EQ(cudaGraphLaunch(executable_, on), cudaSuccess); }
 
  private:
   cudaStream_t stream_;

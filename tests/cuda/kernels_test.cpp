@@ -45,6 +45,8 @@ void move_and_add(sw::queue& q) {
     sw::fill(q, turned, 1);
     sw::fill(q, last, -1);
     sw::copy(q, turned.view().transposed(), table);
+    sw::reduce(q, table, results.view().column(1), sw::op::product, {.axis = 1});
+    sw::scan(q, table, table, sw::op::product);
     sw::reduce(q, table, results.view().column(0), sw::op::sum, {.axis = 1});
     sw::scan(q, table, table, sw::op::sum);
     sw::take_along_axis(q, table, last, results.view().slice(1, 1, 2));
@@ -68,6 +70,7 @@ TEST_P(cuda_kernels, all_are_launched_and_right) {
   move_and_add<std::uint16_t>(own);
   move_and_add<float>(own);
   move_and_add<double>(own);
+  move_and_add<std::complex<float>>(own);
   move_and_add<std::complex<double>>(own);
   EXPECT_THAT(idle_kernels(), testing::IsEmpty());
 }

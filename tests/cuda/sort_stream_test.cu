@@ -90,8 +90,9 @@ TEST_P(sort_stream, a_replay_reports_bad_offsets_and_the_next_one_is_not_affecte
   recording replay{q(), made};
   for (int repeat = 0; repeat < 2; ++repeat) {
     write_integers(made.memory.on_host(offsets), {0, 20000, 5, size});
-    EXPECT_TRUE(made.matches_oracle(q(), std::ref(replay)));
-    EXPECT_THAT([&] { q().wait(); }, refuses<sw::index_error>("segments[2] is 5,"));
+    EXPECT_TRUE(made.matches_oracle(q(), [&](address base) {
+      expect_fault(q(), [&] { replay(base); }, "sort_with_indices: segments[2] is 5,");
+    }));
 
     write_integers(made.memory.on_host(offsets), {0, 5, 20000, size});
     EXPECT_TRUE(made.matches_oracle(q(), std::ref(replay)));

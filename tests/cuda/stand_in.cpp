@@ -33,6 +33,9 @@ int static_bytes(const void* kernel) {
   return static_cast<int>(facts.sharedSizeBytes);
 }
 
+thread_local std::map<cudaDeviceAttr, int> pretended;
+thread_local bool lacks_kernels = false;
+
 thread_local bool armed = false;
 thread_local int successes_left = 0;
 std::atomic<std::int64_t> objects = 0;
@@ -52,6 +55,14 @@ cudaError_t counted(cudaError_t status, int change) {
 }
 
 }  // namespace
+
+pretended_attribute::pretended_attribute(cudaDeviceAttr which, int value) : which_(which) {
+  pretended[which] = value;
+}
+
+pretended_attribute::~pretended_attribute() { pretended.erase(which_); }
+
+void pretend_no_kernels(bool none) { lacks_kernels = none; }
 
 void fail_cuda_after(int successes) {
   armed = true;
@@ -97,7 +108,13 @@ STAND_IN(cudaDeviceGetAttribute)(int* value, cudaDeviceAttr which, int device) {
     if (which == cudaDevAttrMaxSharedMemoryPerBlockOptin) *value = gpu->bytes_a_block;
     if (which == cudaDevAttrMultiProcessorCount) *value = std::min(*value, gpu->processors);
   }
+  if (pretended.contains(which)) *value = pretended[which];
   return status;
+}
+
+STAND_IN(cudaFuncGetAttributes)(cudaFuncAttributes* facts, const void* kernel) {
+  return lacks_kernels ? cudaErrorNoKernelImageForDevice
+                       : __real_cudaFuncGetAttributes(facts, kernel);
 }
 
 STAND_IN(cudaFuncSetAttribute)(const void* kernel, cudaFuncAttribute which, int value) {
@@ -157,6 +174,7 @@ STAND_IN(cudaMallocFromPoolAsync)
 }
 
 STAND_IN(cudaMemPoolCreate)(cudaMemPool_t* pool, const cudaMemPoolProps* properties) {
+  if (pretended.contains(cudaDevAttrMemoryPoolsSupported)) return cudaErrorNotSupported;
   if (fails_now()) return cudaErrorMemoryAllocation;
   return counted(__real_cudaMemPoolCreate(pool, properties), 1);
 }

@@ -1,11 +1,28 @@
 #pragma once
 
+#include <cuda_runtime_api.h>
+
 #include <cstdint>
 #include <string>
 #include <vector>
 
 // The linker sends the library's calls of CUDA's runtime through stand_in.cpp. If STAND_IN_GPU is
 // 64 or 100, that makes the GPU look like one with so many KiB of shared memory a multiprocessor.
+
+/// While it lasts, the GPU gives this value for one of its attributes.
+class pretended_attribute {
+ public:
+  pretended_attribute(cudaDeviceAttr which, int value);
+  pretended_attribute(const pretended_attribute&) = delete;
+  pretended_attribute& operator=(const pretended_attribute&) = delete;
+  ~pretended_attribute();
+
+ private:
+  cudaDeviceAttr which_;
+};
+
+/// Whether the driver says that no kernel was built for the GPU.
+void pretend_no_kernels(bool none);
 
 /// So many more calls that take memory succeed, and then one fails.
 void fail_cuda_after(int successes);

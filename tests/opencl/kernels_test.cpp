@@ -55,6 +55,7 @@ TEST_P(opencl_kernels, reduce_and_scan_in_one_pass_and_in_several) {
                                       {300, 70}}) {
     EXPECT_TRUE(arithmetic_trial(op::sum, dtype::int32, length, lanes).matches_oracle(q()));
   }
+  EXPECT_TRUE(arithmetic_trial(op::sum, dtype::float32, 5 * tile() + 1, 1).matches_oracle(q()));
   EXPECT_TRUE(arithmetic_trial(op::max, dtype::float16, 600, 3).matches_oracle(q()));
   EXPECT_TRUE(arithmetic_trial(op::min, dtype::float16, 3, 1100).matches_oracle(q()));
   EXPECT_TRUE(arithmetic_trial(op::product, dtype::complex64, 600, 3).matches_oracle(q()));

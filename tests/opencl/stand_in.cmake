@@ -34,6 +34,12 @@ function(add_stand_in_test suite pretence)
   set_tests_properties(opencl.${suite} PROPERTIES SKIP_RETURN_CODE 77)
 endfunction()
 
+# On a CPU, scans would otherwise run only as plain loops.
+add_test(NAME opencl.running_sums_in_groups
+         COMMAND stridewise_tests --gtest_filter=rounding.that_holds*/opencl)
+pretend(opencl.running_sums_in_groups gpu)
+set_tests_properties(opencl.running_sums_in_groups PROPERTIES SKIP_RETURN_CODE 77)
+
 add_stand_in_test(failures "")
 add_stand_in_test(narrow_addresses 32_bits,gpu)
 add_stand_in_test(no_doubles no_doubles)

@@ -192,6 +192,12 @@ TEST_P(opencl_view_of, a_write_only_buffer_is_no_input) {
   EXPECT_THAT([&] { view_of<const int>(buffer.get(), 0, {2}); }, refuses("CL_MEM_WRITE_ONLY"));
 }
 
+TEST_P(opencl_view_of, a_write_only_buffer_is_refused_where_it_may_be_read) {
+  const auto buffer = own->buffer(CL_MEM_WRITE_ONLY, 8);
+  const auto numbers = view_of<int>(buffer.get(), 0, {2});
+  EXPECT_THAT([&] { sw::sort(*wrapped, numbers); }, refuses("is in a CL_MEM_WRITE_ONLY buffer"));
+}
+
 TEST_P(opencl_view_of, a_sub_buffer_has_its_own_bounds_and_its_parents_name) {
   const int step = sub_buffer_step();
   const auto whole = own->buffer(CL_MEM_READ_WRITE, 3 * step);
@@ -228,6 +234,26 @@ TEST_P(opencl_view_of, a_buffer_may_use_host_memory_that_is_aligned) {
   const auto buffer = own->buffer(CL_MEM_USE_HOST_PTR, sizeof host, host.data());
   sw::sort(*wrapped, view_of<int>(buffer.get(), 4, {3}));
   EXPECT_THAT(own->read<int>(buffer), ElementsAre(9, 1, 2, 3, 0));
+}
+
+TEST_P(opencl_view_of, buffers_on_the_same_host_memory_are_seen_to_overlap) {
+  constexpr int size = 50000;
+  std::vector<int> host(2 * size);
+  std::iota(host.begin(), host.end(), 0);
+  const std::vector<int> backwards(host.rend() - size, host.rend());
+  const auto first = own->buffer(CL_MEM_USE_HOST_PTR, 8 * size, host.data());
+  const auto second = own->buffer(CL_MEM_USE_HOST_PTR, 8 * size, host.data());
+  const auto from = view_of<int>(first.get(), 0, {size});
+  const auto to = view_of<int>(second.get(), 0, {size});
+  EXPECT_TRUE(sw::overlaps(from, to));
+  EXPECT_TRUE(sw::overlaps(from, sw::view{host}));
+  EXPECT_FALSE(sw::overlaps(from, view_of<int>(second.get(), 4 * size, {size})));
+  EXPECT_THAT([&] { sw::sort_by_key(*wrapped, from, to); }, refuses("keys and values overlap"));
+
+  sw::copy(*wrapped, from.reversed(0), to);
+  std::vector<int> result(size);
+  sw::copy(*wrapped, to, result);
+  EXPECT_TRUE(result == backwards);
 }
 
 TEST_P(opencl_view_of, a_buffer_of_another_context_is_refused_and_nothing_is_written) {

@@ -2,19 +2,15 @@
 
 import os
 import shutil
-import subprocess
 
 import pytest
 from projects import CMAKE, ROOT, run
 
 
 def other_compiler():
-    """The newest clang that has OpenMP, if there is one."""
-    for clang in filter(shutil.which, [*(f"clang++-{n}" for n in range(30, 15, -1)), "clang++"]):
-        line = [clang, "-fopenmp", "-include", "omp.h", "-E", "-xc++", os.devnull]
-        if subprocess.run(line, capture_output=True, check=False).returncode == 0:
-            return clang
-    return os.environ.get("CXX", "c++")
+    """The newest clang, if there is one."""
+    names = [*(f"clang++-{n}" for n in range(30, 15, -1)), "clang++"]
+    return next(filter(shutil.which, names), os.environ.get("CXX", "c++"))
 
 
 @pytest.fixture

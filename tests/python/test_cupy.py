@@ -53,6 +53,22 @@ def test_scratch_comes_from_cupy_and_goes_back(cupy):
     assert pool.used_bytes() == 0
 
 
+def test_a_graph_keeps_its_scratch_to_itself(cupy):
+    host = np.random.default_rng(0).random((2**11, 2**10), np.float32)
+    with cupy.cuda.Stream(non_blocking=True) as stream:
+        x, small = cupy.array(host), cupy.ones(2**21, "i1")
+        stream.begin_capture()
+        # The first has to flatten its input, and the second to sum into a wider type.
+        result, counts = sw.sort(x.T, axis=None), sw.scan(small, "sum", dtype="int32")
+        graph = stream.end_capture()
+        ones = [cupy.ones(2**size, "f4") for size in (10, 15, 21, 21, 21, 22, 22, 23)]
+        for _ in range(2):
+            graph.launch(stream)
+        assert_array_equal(result.get(), np.sort(host, None))
+        assert_array_equal(counts.get(), np.arange(1, 2**21 + 1))
+        assert all(bool((each == 1).all()) for each in ones)
+
+
 def test_rocm_is_named(cupy, monkeypatch):
     x = cupy.zeros(2)
     monkeypatch.setattr(cupy.cuda.runtime, "is_hip", True)

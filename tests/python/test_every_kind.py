@@ -136,15 +136,33 @@ def test_in_place(kind):
     assert_array_equal(kind.back(keys), [3, 2, 1])
 
 
-def test_what_only_the_device_finds_is_raised_once(kind):
-    x = kind.make([1, 2, 3])
+@pytest.mark.parametrize("check", [True, False])
+def test_what_only_the_device_finds_is_raised_once(kind, check):
+    x, bad = kind.make([1, 2, 3]), kind.make([0, 9])
 
     def then_wait(function, *arguments, **options):
-        function(x, *arguments, **options, **kind.options)
-        sw.wait(x)
+        function(*arguments, check=check, **options, **kind.options)
+        if not check:
+            sw.wait(x)
 
-    with pytest.raises(IndexError, match="indices holds 3, which is out of range"):
-        then_wait(sw.take_along_axis, kind.make([0, 3]))
-    with pytest.raises(IndexError, match=r"segments\[1\] is 9"):
-        then_wait(sw.sort, segments=kind.make([0, 9]))
-    then_wait(sw.sort)
+    with pytest.raises(IndexError, match="take_along_axis: indices holds 9, which is out of range"):
+        then_wait(sw.take_along_axis, x, bad)
+    sorts = [(sw.sort, x), (sw.argsort, x), (sw.sort_with_indices, x), (sw.argsort_by, [x, x])]
+    if kind.writable:
+        sorts.append((sw.sort_by_key, x, kind.make([4, 5, 6])))
+    for function, *arguments in sorts:
+        with pytest.raises(IndexError, match=rf"{function.__name__}\w*: segments\[1\] is 9"):
+            then_wait(function, *arguments, segments=bad)
+    sw.wait(x)
+    then_wait(sw.sort, x)
+
+
+def test_a_bad_index_does_not_cost_the_input(kind):
+    if not kind.writable:
+        pytest.skip("its arrays are never written")
+    x = kind.make([1, 2, 3])
+    with pytest.raises(IndexError):
+        sw.take_along_axis(x, kind.make([2, 7, 0]), out=x, **kind.options)
+    assert_array_equal(kind.back(x), [1, 2, 3])
+    sw.take_along_axis(x, kind.make([2, 1, 0]), out=x, **kind.options)
+    assert_array_equal(kind.back(x), [3, 2, 1])

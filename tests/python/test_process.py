@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
+from kinds import need
 from numpy.testing import assert_array_equal
 
 import stridewise as sw
@@ -63,6 +64,77 @@ def test_a_child_forked_after_a_sort_on_several_threads_sorts(python):
     python(program, OMP_NUM_THREADS="4", PYTHONWARNINGS="ignore::DeprecationWarning")
 
 
+def test_a_child_forked_after_pytorch_ran_on_several_threads_sorts(torch, python):
+    program = """
+        import torch, multiprocessing, numpy as np, stridewise as sw
+        def sorts(seed):
+            x = np.random.default_rng(seed).random(2**20)
+            return np.array_equal(sw.sort(x), np.sort(x))
+        torch.ones(2**22).exp().sum()
+        with multiprocessing.get_context("fork").Pool(1) as pool:
+            assert pool.apply_async(sorts, [0]).get(60)
+    """
+    python(program, OMP_NUM_THREADS="4", PYTHONWARNINGS="ignore::DeprecationWarning")
+
+
+@pytest.mark.parametrize("device", ["cuda:0", "opencl:0"])
+def test_a_child_forked_after_a_driver_started_is_told_so_and_ends(python, device):
+    need(device)
+    program = f"""
+        import os, signal, sys, stridewise as sw
+        sw.sort([2, 1], device="{device}")
+        if os.fork() == 0:
+            signal.alarm(60)
+            assert list(sw.sort([2, 1])) == [1, 2]
+            try:
+                sw.sort([2, 1], device="{device}")
+            except ValueError as problem:
+                sys.exit(0 if "forked" in str(problem) else str(problem))
+            sys.exit("there was no error")
+        assert os.wait()[1] == 0
+        assert list(sw.sort([2, 1], device="{device}")) == [1, 2]
+    """
+    python(program, PYTHONWARNINGS="ignore::DeprecationWarning")
+
+
+def test_it_needs_no_openmp_that_could_clash_with_a_frameworks(python):
+    python("""
+        import numpy as np
+        import stridewise as sw
+        sw.sort(np.random.default_rng(0).random(2**20))
+        maps = open("/proc/self/maps").read()
+        assert not any(name in maps for name in ("libgomp", "libomp", "libiomp"))
+    """)
+
+
+def test_omp_num_threads_sets_the_threads_at_first(python):
+    program = """
+        import stridewise as sw
+        assert sw.max_threads() == 5
+        sw.set_max_threads(3)
+        assert sw.max_threads() == 3
+    """
+    python(program, OMP_NUM_THREADS="5,2")
+
+
+def test_a_stack_of_64_kib_is_enough(python):
+    python("""
+        import threading, numpy as np, stridewise as sw
+        x = np.random.default_rng(0).random((1024, 1024))
+        def work():
+            for each in x, x.T, x.ravel(), x.astype(">f8"), x + 1j:
+                sw.sort(each), sw.argsort(each), sw.top_k(each, 1), sw.argsort_by([each, each])
+                sw.copy(each), sw.scan(each, "product"), sw.reduce(each, "sum", 0)
+            done.append(True)
+        done = []
+        threading.stack_size(2**16)
+        thread = threading.Thread(target=work)
+        thread.start()
+        thread.join()
+        assert done
+    """)
+
+
 @pytest.mark.parametrize("x", ["np.arange(9999)", "[2, 1]"])
 def test_daemon_threads_may_be_in_a_call_at_exit(python, x):
     python(f"""
@@ -94,15 +166,37 @@ def test_arrays_are_freed_without_the_garbage_collector():
     assert [reference() for reference in references] == [None] * 5
 
 
-def test_a_large_call_gives_its_scratch_back(python):
-    python("""
-        import resource, numpy as np, stridewise as sw
+RESIDENT = """
+        import contextlib, resource, threading, numpy as np, stridewise as sw
         def resident():
             return int(open("/proc/self/statm").read().split()[1]) * resource.getpagesize()
+"""
+
+
+@pytest.mark.parametrize("fails", [False, True])
+def test_a_large_call_gives_its_scratch_back(python, fails):
+    python(f"""{RESIDENT}
         keys = np.random.default_rng(0).random(2**23)
         values, before = keys + 1, resident()
-        sw.sort_by_key(keys, values)
+        with contextlib.suppress(IndexError):
+            sw.sort_by_key(keys[::-1], values, segments=[0, len(keys) + {fails}])
         assert resident() - before < keys.nbytes / 2
+    """)
+
+
+def test_idle_threads_keep_a_bounded_amount(python):
+    python(f"""{RESIDENT}
+        keys = np.random.default_rng(0).random(2**22)
+        indices, in_turn, idle = keys.astype(int), threading.Lock(), threading.Barrier(17)
+        def work():
+            with in_turn:
+                sw.argsort(keys, out=indices)
+            idle.wait(), idle.wait()
+        before = resident()
+        for _ in range(16):
+            threading.Thread(target=work, daemon=True).start()
+        idle.wait()
+        assert resident() - before < 2**28 + 2**24
     """)
 
 

@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import pytest
 from kinds import KINDS
 
@@ -195,12 +198,8 @@ def test_every_tensor_that_is_written_gets_a_new_version(torch, torch_device):
     sw.sort_by_key(first, second)
     assert (x._version, first._version, second._version) == (0, 2, 2)
 
-    def take_and_wait():
-        sw.take_along_axis(x, x + 1, out=first)
-        sw.wait(x)
-
     with pytest.raises(IndexError):
-        take_and_wait()
+        sw.take_along_axis(x, x + 1, out=first)
     assert first._version == 3
 
 
@@ -288,15 +287,88 @@ def test_a_graph_is_replayed_on_new_data(torch, cuda, shape):
         assert torch.equal(counts, (expected.values > 0).cumsum(-1))
 
 
-def test_a_bad_index_in_a_graph_is_raised_on_the_stream_that_captured_it(torch, cuda):
-    x, indices = torch.zeros(3), torch.tensor([7])
-    graph, stream = cuda.CUDAGraph(), cuda.Stream()
-    with cuda.graph(graph, stream=stream):
-        sw.take_along_axis(x, indices)
-    with cuda.stream(stream):
+def test_an_unchecked_call_does_not_wait_and_the_first_fault_is_raised(torch, cuda):
+    x, seven, nine = torch.zeros(3), torch.tensor([7]), torch.tensor([9])
+    sw.sort(x)
+    cuda._sleep(500_000_000)
+    sw.take_along_axis(x, seven, check=False)
+    sw.sort(x, segments=nine, check=False)
+    assert not cuda.current_stream().query()
+    with pytest.raises(IndexError, match="take_along_axis: indices holds 7"):
+        sw.wait(x)
+    sw.wait(x)
+
+
+def test_an_unchecked_bad_index_in_a_graph_is_raised_by_wait(torch, cuda):
+    x, good, bad = torch.zeros(3), torch.tensor([1]), torch.tensor([7])
+    graph = cuda.CUDAGraph()
+    with cuda.graph(graph):
+        sw.take_along_axis(x, bad, check=False)
+        sw.take_along_axis(x, good)
+    graph.replay()
+    with pytest.raises(IndexError, match="indices holds 7"):
+        sw.wait(x)
+
+
+@pytest.mark.parametrize("call", ["take_along_axis(x, numbers)", "argsort(x, segments=numbers)"])
+def test_a_bad_index_or_offset_in_a_graph_fails_an_assertion(cuda, call):
+    program = f"""if True:
+        import torch, stridewise as sw
+        x, numbers = torch.zeros(3, device="cuda"), torch.tensor([0, 2], device="cuda")
+        graph = torch.cuda.CUDAGraph()
+        with torch.cuda.graph(graph):
+            result = sw.{call}
         graph.replay()
-        with pytest.raises(IndexError, match="indices holds 7"):
-            sw.wait(x)
+        print(result.cpu().shape, flush=True)
+        numbers[1] = 7
+        graph.replay()
+        result.cpu()
+    """
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert done.stdout.startswith("torch.Size")
+    assert done.returncode != 0
+    assert "device-side assert triggered" in done.stderr
+    assert call.partition("(")[0] + ": block" in done.stderr
+
+
+@pytest.mark.parametrize(
+    "allocator", ["backend:native", "expandable_segments:True", "backend:cudaMallocAsync"]
+)
+def test_a_graph_keeps_its_scratch_to_itself_under_each_allocator(cuda, python, allocator):
+    program = """
+        import torch, stridewise as sw
+        x, graph = torch.randn(2**11, 2**10, device="cuda"), torch.cuda.CUDAGraph()
+        with torch.cuda.graph(graph):
+            result = sw.sort((x + 1).T, axis=None)
+        ones = [torch.ones(2**size, device="cuda") for size in (21, 21, 21, 22, 22, 23)]
+        for _ in range(2):
+            x.normal_()
+            graph.replay()
+            assert torch.equal(result, (x + 1).flatten().sort().values)
+        assert all(bool((each == 1).all()) for each in ones)
+    """
+    python(program, PYTORCH_CUDA_ALLOC_CONF=allocator)
+
+
+def test_calls_follow_a_green_context(torch, cuda, python):
+    pytest.importorskip("torch.cuda.green_contexts")
+    python("""
+        import torch, stridewise as sw
+        from torch.cuda.green_contexts import GreenContext
+        def check():
+            x = torch.zeros(2**22, device="cuda")
+            torch.cuda._sleep(100_000_000)
+            x.normal_()
+            ordered, highest = sw.sort(x), sw.scan(x, "max")
+            assert torch.equal(ordered, x.sort().values)
+            assert torch.equal(highest, x.cummax(0).values)
+        check()
+        green = GreenContext.create(16, 0)
+        green.set_context()
+        check()
+        green.pop_context()
+        check()
+    """)
 
 
 def test_the_first_call_of_a_process_can_be_captured(cuda, python):

@@ -8,6 +8,7 @@
 #include <gtest/gtest.h>
 
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -73,6 +74,19 @@ inline auto every_device() { return testing::Values("cpu", "cuda:0", "opencl:0")
 template <class Error = sw::argument_error>
 auto refuses(const std::string& text) {
   return testing::ThrowsMessage<Error>(testing::HasSubstr(text));
+}
+
+/// `calls` meet a bad index or offset, whose report contains `text`. It is thrown once: on the CPU
+/// by the call, and on other devices by the next wait.
+inline void expect_fault(sw::queue& q, const std::function<void()>& calls,
+                         const std::string& text) {
+  if (q.device().kind() == sw::device_kind::cpu) {
+    EXPECT_THAT(calls, refuses<sw::index_error>(text));
+  } else {
+    calls();
+    EXPECT_THAT([&] { q.wait(); }, refuses<sw::index_error>(text));
+  }
+  EXPECT_NO_THROW(q.wait());
 }
 
 /// Scratch from arrays on a device, with a record of what was asked for. It refuses requests once

@@ -35,7 +35,7 @@ void check_argument(const queue& q, int position, const view<T, Rank>& argument)
 
 inline void start(queue& q, cudaStream_t stream, const void* kernel, const nd_range& asked,
                   void** arguments) {
-  const device_scope scope{q.device().index()};
+  const device_scope scope{q.device().index(), stream};
   cudaFuncAttributes facts{};
   check(cudaFuncGetAttributes(&facts, kernel), "loading a kernel");
   const nd_range range = check_launch(

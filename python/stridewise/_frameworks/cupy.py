@@ -34,6 +34,15 @@ class CuPy(Maker):
         with self._cupy.cuda.Device(gpu):
             return self._cupy.empty(shape, dtype)
 
+    def scratch(self, gpu: int, size: int) -> tuple[object, int]:
+        cuda = self._cupy.cuda
+        if not cuda.get_current_stream(gpu).is_capturing():
+            return super().scratch(gpu, size)
+        # CuPy's pool would hand the block out again while the graph lives. This is the graph's own.
+        with cuda.Device(gpu):
+            block = cuda.malloc_async(size)
+        return block, int(block.ptr)
+
     def queue(self, gpu: int) -> Queue:
         return stream_queue(gpu, self._cupy.cuda.get_current_stream(gpu).ptr, self.scratch)
 

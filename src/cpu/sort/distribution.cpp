@@ -17,7 +17,7 @@ distribution::distribution(stretch range, index_t buckets, const spare_room& spa
     : range_(range),
       buckets_(buckets),
       workers_(workers),
-      chunks_(spare.chunks),
+      spare_(spare),
       marks_(spare.marks + range.begin / spare_room::keys_per_mark),
       chunk_count_(divide_up(range.size(), tuning::longest_chunk * workers.size) * workers.size),
       chunk_size_(divide_up(range.size(), chunk_count_)) {}
@@ -34,7 +34,7 @@ void distribution::add_up_marks() {
 }
 
 void distribution::collect(index_t bucket, column records::* which, void* to, team workers) const {
-  const column from = chunks_.*which;
+  const column from = spare_.chunks.*which;
   if (from.element_size == 0) return;
   const auto piece = [&](index_t chunk) {
     const std::uint16_t* const marks = marks_of(chunk) + bucket;

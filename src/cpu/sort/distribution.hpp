@@ -7,7 +7,8 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
-#include <functional>
+#include <mutex>
+#include <utility>
 
 namespace stridewise::detail::cpu {
 
@@ -17,6 +18,44 @@ struct spare_room {
 
   records chunks;
   std::uint16_t* marks;
+};
+
+/// The buckets that a distribution leaves to be sorted again. They are linked through their own
+/// marks, so the distribution and its tables can leave the stack before the recursion.
+class backlog {
+ public:
+  backlog(const spare_room& spare, team workers) : marks_(spare.marks), workers_(workers) {}
+
+  /// `place` is longer than `tuning::longest_tagged`, and its marks are no longer needed.
+  void add(stretch place, bool needs_all) {
+    store_bytes(link_of(place), std::exchange(needs_all ? large_ : small_, place));
+    small_count_ += needs_all ? 0 : 1;
+  }
+
+  /// Calls `sort(place, workers)` for each.
+  template <class Sort>
+  void finish(const Sort& sort) {
+    std::mutex mutex;
+    const auto take = [&](stretch& first) {
+      const std::lock_guard lock{mutex};
+      return std::exchange(first, load_bytes<stretch>(link_of(first)));
+    };
+    if (small_count_ > 0) {
+      workers_.take_turns(small_count_, [&](team own, index_t) { sort(take(small_), own); });
+    }
+    while (large_.size() > 0) sort(take(large_), workers_);
+  }
+
+ private:
+  std::byte* link_of(stretch place) const {
+    return reinterpret_cast<std::byte*>(marks_ + place.begin / spare_room::keys_per_mark);
+  }
+
+  std::uint16_t* marks_;
+  team workers_;
+  stretch small_{};
+  stretch large_{};
+  index_t small_count_ = 0;
 };
 
 /// A range of records, spread over buckets of ascending keys.
@@ -44,16 +83,25 @@ class distribution {
   /// Joins the pieces of one column of a bucket, in the order of the chunks.
   void collect(index_t bucket, column records::* which, void* to, team workers) const;
 
-  /// Calls `take(bucket, workers)` for each bucket that is not empty. If that returns false, the
-  /// bucket needs the spare room, and gets `finish(place, workers)` once all have left that.
-  template <class Take, class Finish>
-  void drain(const Take& take, const Finish& finish) const {
+  /// Calls `take(bucket, workers)` for each bucket that is not empty, and returns those for which
+  /// that was false: they need the spare room, which is free once all have left it.
+  template <class Take>
+  backlog drain(const Take& take) const {
+    const auto is_large = [&](index_t bucket) {
+      return workers_.needs_all(place_of(bucket).size(), range_.size());
+    };
     std::array<bool, tuning::most_buckets> unfinished{};
-    for_each_bucket([&](index_t bucket, team own) { unfinished[bucket] = !take(bucket, own); });
-    if (std::ranges::none_of(unfinished, std::identity{})) return;
-    for_each_bucket([&](index_t bucket, team own) {
-      if (unfinished[bucket]) finish(place_of(bucket), own);
+    workers_.take_turns(buckets_, [&](team own, index_t i) {
+      if (place_of(i).size() > 0 && !is_large(i)) unfinished[i] = !take(i, own);
     });
+    for (index_t i = 0; i < buckets_; ++i) {
+      if (is_large(i)) unfinished[i] = !take(i, workers_);
+    }
+    backlog rest{spare_, workers_};
+    for (index_t i = 0; i < buckets_; ++i) {
+      if (unfinished[i]) rest.add(place_of(i), is_large(i));
+    }
+    return rest;
   }
 
  private:
@@ -65,23 +113,10 @@ class distribution {
   std::uint16_t* marks_of(index_t chunk) const { return marks_ + chunk * (buckets_ + 1); }
   void add_up_marks();
 
-  template <class Function>
-  void for_each_bucket(const Function& f) const {
-    const auto is_large = [&](index_t i) {
-      return workers_.needs_all(place_of(i).size(), range_.size());
-    };
-    workers_.take_turns(buckets_, [&](team own, index_t i) {
-      if (place_of(i).size() > 0 && !is_large(i)) f(i, own);
-    });
-    for (index_t i = 0; i < buckets_; ++i) {
-      if (is_large(i)) f(i, workers_);
-    }
-  }
-
   stretch range_;
   index_t buckets_;
   team workers_;
-  records chunks_;
+  spare_room spare_;
   std::uint16_t* marks_;
   index_t chunk_count_;
   index_t chunk_size_;

@@ -46,7 +46,9 @@ class key_sorter {
       code_.encode(keys.data(), sorted, size);
       sort_codes(sorted, workers.buffer<word>(), sorted, size);
     } else {
-      sort_by_buckets(from, range, workers);
+      sort_by_buckets(from, range, workers).finish([&](stretch place, team own) {
+        sort(*home_, place, own);
+      });
     }
   }
 
@@ -72,7 +74,9 @@ class key_sorter {
     code_.decode(codes, sorted, size);
   }
 
-  void sort_by_buckets(const records& from, stretch range, team workers) const {
+  /// It is not inlined, so that its tables leave the stack before the recursion.
+  [[gnu::noinline]] backlog sort_by_buckets(const records& from, stretch range,
+                                            team workers) const {
     const index_t parts = std::max(range.size() * index_t{sizeof(word)} / tuning::bucket_bytes,
                                    tuning::buckets_per_thread * workers.size);
     const std::span quantiles =
@@ -116,7 +120,7 @@ class key_sorter {
       });
       return fits(size, own);
     };
-    spread.drain(take, [&](stretch place, team own) { sort(*home_, place, own); });
+    return spread.drain(take);
   }
 
   const records* home_;

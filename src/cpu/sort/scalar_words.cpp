@@ -15,8 +15,11 @@ namespace stridewise::detail::cpu {
 template <class Word>
 void sort_words(Word* words, Word* spare, Word* sorted, index_t size) {
   if (size < tuning::fewest_radix_words) {
-    if (sorted != words) std::copy_n(words, size, sorted);
-    return std::sort(sorted, sorted + size);
+    // `std::sort` runs past the ends of words that change under it.
+    std::array<Word, tuning::fewest_radix_words> own;
+    std::sort(own.begin(), std::copy_n(words, size, own.begin()));
+    std::copy_n(own.begin(), size, sorted);
+    return;
   }
   Word varying = 0;
   for (index_t i = 0; i < size; ++i) varying |= words[i] ^ words[0];
@@ -28,7 +31,10 @@ void sort_words(Word* words, Word* spare, Word* sorted, index_t size) {
     std::array<index_t, 256> cursors{};
     for (const Word word : std::span(from, size)) ++cursors[word >> shift & 255];
     std::exclusive_scan(cursors.begin(), cursors.end(), cursors.begin(), index_t{0});
-    for (const Word word : std::span(from, size)) to[cursors[word >> shift & 255]++] = word;
+    for (const Word word : std::span(from, size)) {
+      // The counts are wrong if another thread has changed the words since.
+      to[std::min(cursors[word >> shift & 255]++, size - 1)] = word;
+    }
     std::swap(from, to);
   }
   if (from != sorted) std::copy_n(from, size, sorted);

@@ -5,10 +5,15 @@
 #include "cpu/sort/team.hpp"
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <ranges>
 
 namespace stridewise::detail::cpu {
+
+// No task may be longer than a large segment.
+static_assert(tuning::most_segment_tasks >=
+              tuning::tasks_per_thread * tuning::most_buffer_bytes / team::full_buffer_bytes);
 
 inline fault first_bad_offset(const segment_offsets& offsets, index_t length) {
   std::atomic<index_t> first = offsets.count + 1;
@@ -24,35 +29,54 @@ inline fault first_bad_offset(const segment_offsets& offsets, index_t length) {
 
 /// Calls `sort(begin, end, workers)` for each segment. One that would keep a thread busy while the
 /// others idle gets them all; the rest get one, and run side by side.
+///
+/// The offsets have been checked, but another thread may have changed them since. So each task gets
+/// a part of the lane beforehand, and keeps within that whatever it reads.
 template <class Sort>
-void sort_segments(const segment_offsets& offsets, team all, const Sort& sort) {
+void sort_segments(const segment_offsets& offsets, index_t length, team all, const Sort& sort) {
+  struct boundary {
+    index_t segment;
+    index_t position;
+  };
+  const auto offset = [&](index_t segment, index_t least, index_t most) {
+    return std::clamp(offsets[segment], least, most);
+  };
+  const index_t start = offset(0, 0, length);
+
   // Tasks are equal in work, which counts both segments and keys.
-  const auto work_before = [&](index_t segment) { return segment + offsets[segment] - offsets[0]; };
+  const auto work_before = [&](index_t segment) {
+    return segment + offset(segment, start, length) - start;
+  };
   const index_t work = work_before(offsets.count);
   const team workers = all.enough_for(work);
-  const index_t tasks = 2 * tuning::tasks_per_thread * workers.size;
-  const auto first_segment = [&](index_t task) {
+  const index_t tasks =
+      std::min(2 * tuning::tasks_per_thread * workers.size, tuning::most_segment_tasks);
+  std::array<boundary, tuning::most_segment_tasks + 1> starts;
+  starts[0] = {0, start};
+  for (index_t task = 1; task <= tasks; ++task) {
+    const auto later = std::views::iota(starts[task - 1].segment, offsets.count);
     const index_t done = share_begin(work, task, tasks);
-    const auto all = std::views::iota(index_t{0}, offsets.count + 1);
-    return *std::ranges::lower_bound(all, done, {}, work_before);
-  };
+    const index_t segment =
+        starts[task - 1].segment +
+        (std::ranges::lower_bound(later, done, {}, work_before) - later.begin());
+    starts[task] = {segment, offset(segment, starts[task - 1].position, length)};
+  }
   const auto is_large = [&](index_t size) { return workers.needs_all(size, work); };
 
   workers.take_turns(tasks, [&](team own, index_t task) {
-    const index_t last = first_segment(task + 1);
-    index_t segment = first_segment(task);
-    for (index_t begin = offsets[segment]; segment < last; ++segment) {
-      const index_t end = offsets[segment + 1];
+    const boundary last = starts[task + 1];
+    for (auto [segment, begin] = starts[task]; segment < last.segment; ++segment) {
+      const index_t end = offset(segment + 1, begin, last.position);
       if (!is_large(end - begin)) sort(begin, end, own);
       begin = end;
     }
   });
   // A large segment reaches past the end of its task, so it is the last one there.
   for (index_t task = 0; task < tasks; ++task) {
-    const index_t next = first_segment(task + 1);
-    if (next > first_segment(task) && is_large(offsets[next] - offsets[next - 1])) {
-      sort(offsets[next - 1], offsets[next], workers);
-    }
+    const auto [next, end] = starts[task + 1];
+    if (next == starts[task].segment) continue;
+    const index_t begin = offset(next - 1, starts[task].position, end);
+    if (is_large(end - begin)) sort(begin, end, workers);
   }
 }
 

@@ -39,7 +39,9 @@ class stable_sorter {
     } else if (is_presorted(keys, code_, workers, std::greater{})) {
       reverse(from, range, workers);
     } else {
-      sort_by_buckets(from, range, workers);
+      sort_by_buckets(from, range, workers).finish([&](stretch place, team own) {
+        sort(*home_, place, own);
+      });
     }
   }
 
@@ -83,7 +85,9 @@ class stable_sorter {
     move_elements(payloads, tags.positions(), home_->payloads, target, size);
   }
 
-  void sort_by_buckets(const records& from, stretch range, team workers) const {
+  /// It is not inlined, so that its tables leave the stack before the recursion.
+  [[gnu::noinline]] backlog sort_by_buckets(const records& from, stretch range,
+                                            team workers) const {
     const distribution spread = distribute(from, range, workers);
     const auto take = [&](index_t bucket, team own) {
       const stretch place = spread.place_of(bucket);
@@ -99,12 +103,10 @@ class stable_sorter {
       fetch(&records::payloads, home_->payloads.at(place.begin));
       return false;
     };
-    spread.drain(take, [&](stretch place, team own) { sort(*home_, place, own); });
+    return spread.drain(take);
   }
 
-  /// It is not inlined, so that its table leaves the stack before the recursion.
-  [[gnu::noinline]] distribution distribute(const records& from, stretch range,
-                                            team workers) const {
+  distribution distribute(const records& from, stretch range, team workers) const {
     const index_t parts = range.size() / tuning::records_per_bucket;
     const classifier<word> table{
         find_quantiles<Key>(from.keys.as<Key>(range), parts, code_, workers)};

@@ -26,7 +26,7 @@ class tag_sort {
         spare_(buffer + size),
         position_bits_(static_cast<int>(std::bit_width(static_cast<std::uint32_t>(size - 1)))),
         position_mask_((std::uint32_t{1} << position_bits_) - 1) {
-    sort(tags_, size, [](index_t i) { return i; });
+    sort(tags_, size, [](index_t i) { return i; }, std::numeric_limits<word>::digits);
   }
 
   /// A function from a rank to the position of the key that has it.
@@ -39,8 +39,9 @@ class tag_sort {
     return [tags, mask = position_mask_](index_t i) -> index_t { return tags[i] & mask; };
   }
 
+  /// The codes' span has up to `span_bits`, unless another thread is changing the keys.
   template <class Position>
-  void sort(std::uint32_t* tags, index_t size, Position position) const {
+  void sort(std::uint32_t* tags, index_t size, Position position, int span_bits) const {
     if (size <= tuning::longest_ranked) {
       for (index_t i = 0; i < size; ++i) tags[i] = static_cast<std::uint32_t>(position(i));
       return sort_few(tags, tags, static_cast<int>(size),
@@ -49,7 +50,7 @@ class tag_sort {
     int dropped_bits = 0;
     code_->in_vectors([&](auto code) { dropped_bits = write_tags(tags, size, position, code); });
     if (!std::is_sorted(tags, tags + size)) sort_words(tags, spare_, size);
-    if (dropped_bits > 0) break_ties(tags, size);
+    if (0 < dropped_bits && dropped_bits < span_bits) break_ties(tags, size, dropped_bits);
   }
 
   /// Returns how many low bits of the codes found no room.
@@ -73,13 +74,13 @@ class tag_sort {
     return shift;
   }
 
-  void break_ties(std::uint32_t* tags, index_t size) const {
+  void break_ties(std::uint32_t* tags, index_t size, int dropped_bits) const {
     const std::uint32_t mask = position_mask_;
     for (index_t end = 1; end < size; ++end) {
       if ((tags[end - 1] ^ tags[end]) > mask) continue;
       std::uint32_t* const run = tags + end - 1;
       while (end < size && (*run ^ tags[end]) <= mask) ++end;
-      sort(run, tags + end - run, positions_in(run));
+      sort(run, tags + end - run, positions_in(run), dropped_bits);
     }
   }
 

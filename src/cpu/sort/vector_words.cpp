@@ -122,6 +122,7 @@ struct part {
   }
 };
 
+/// Each split narrows the bounds, so it ends even if another thread is changing the words.
 template <class Word>
 void quicksort(part<Word> own, int pivots_left) {
   auto& [words, spare, sorted, size, low, high] = own;
@@ -135,7 +136,7 @@ void quicksort(part<Word> own, int pivots_left) {
     }
     network<Word>::sort(sample.data(), sample.data(), std::ssize(sample));
     Word cut = sample[sample.size() / 2];
-    if (cut == sample.front() && all_equal(words, size)) {
+    if (low == high || (cut == sample.front() && all_equal(words, size))) {
       if (sorted != words) std::copy_n(words, size, sorted);
       return;
     }
@@ -143,9 +144,10 @@ void quicksort(part<Word> own, int pivots_left) {
     // After too many poor pivots, halving the range of values bounds the work.
     if (pivots_left <= 0) cut = std::midpoint(low, high);
 
-    const auto [lower, upper] = own.split(cut);
-    quicksort(lower, pivots_left - 1);
-    own = upper;
+    auto [shorter, longer] = own.split(std::clamp<Word>(cut, low, high - 1));
+    if (shorter.size > longer.size) std::swap(shorter, longer);
+    quicksort(shorter, pivots_left - 1);
+    own = longer;
   }
   if (size > 0) network<Word>::sort(words, sorted, size);
 }

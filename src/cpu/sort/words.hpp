@@ -8,7 +8,8 @@
 namespace stridewise::detail::cpu {
 
 // These work on one thread, on `std::uint32_t` or `std::uint64_t`, and overwrite all their arrays,
-// which are equally long.
+// which are equally long. Those of `sort_words` may be a caller's memory: if another thread writes
+// to them meanwhile, the result is wrong, but no access strays.
 
 /// `sorted` may be `words` or `spare`.
 template <class Word>

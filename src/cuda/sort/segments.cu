@@ -2,6 +2,7 @@
 
 #include "cuda/sort/segments.hpp"
 
+#include "cuda/raise.cuh"
 #include "cuda/runtime.hpp"
 #include "cuda/sort/block.cuh"
 
@@ -159,10 +160,9 @@ __global__ void __launch_bounds__(segment_threads,
   }
   if (from_bad_offset > 0) {
     if (first > 0) return;
-    *state.record = offsets.fault_at(offsets.count + 1 - from_bad_offset, state.length);
     for (unsigned long long& listed : counters.listed) listed = 0;
     counters.rounds[0] = {};
-    return;
+    return raise(state.faults, offsets.fault_at(offsets.count + 1 - from_bad_offset, state.length));
   }
 
   for (index_t position = first; position - index_in_warp() < offsets.count; position += step) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "cuda/faults.hpp"
 #include "cuda/sort/network_job.hpp"
 #include "cuda/sort/state.hpp"
 
@@ -51,7 +52,7 @@ struct segment_state {
   index_t length = 0;
 
   segment_counters* counters = nullptr;
-  fault* record = nullptr;
+  fault_sink faults{};
   index_t longest_short_segment = 0;
   bounded_list<short_segment> short_lists[length_classes];
   /// The first round's work for the long sort.

@@ -7,6 +7,7 @@
 
 #include <cuda_pipeline_primitives.h>
 
+#include <array>
 #include <cstdint>
 #include <type_traits>
 
@@ -115,7 +116,8 @@ class tile_cursor {
 
 /// What holds an element of a tile in shared memory.
 template <int Size>
-using slot_of = std::conditional_t<Size == 16, uint4, unsigned_of<Size>>;
+using slot_of = std::conditional_t<Size == 32, std::array<uint4, 2>,
+                                   std::conditional_t<Size == 16, uint4, unsigned_of<Size>>>;
 
 /// Calls `f` with a zero of a type of `size` bytes: 1, 2, 4, 8 or 16.
 template <class Function>

@@ -11,22 +11,25 @@ lane_tiles::lane_tiles(const scan_job& job) : lane_tiles(job, false) {}
 
 lane_tiles::lane_tiles(const arithmetic_job& job, bool reduces)
     : reduces_(reduces),
-      slot_size_(size_of(job.math.accumulator)),
+      slot_size_(reduces ? job.math.value_size() : size_of(job.math.accumulator)),
       tiles_(job.shape, job.to, job.from),
       reading_(tiles_.order_of(tiling::from)),
       // A reduction writes so little that only its input shapes its tiles.
       writing_(reduces ? reading_ : tiles_.order_of(tiling::to)) {
-  if (!reduces || !shape_for_threads()) shape_for_slots();
+  if (!reduces || !shape_for_threads(job.math.is_scaled())) shape_for_slots();
   blocks_ = blocks_for(tiles_);
   form_teams();
 }
 
-/// False if the lanes are too short to give each thread a batch of elements.
-bool lane_tiles::shape_for_threads() {
+/// False if the lanes are too short to give each thread a batch of elements, unless `always`.
+bool lane_tiles::shape_for_threads(bool always) {
   tiling::axis& lane = tiles_.axes().front();
   const index_t length = lane.extent;
-  const index_t fewest = reading_[0] == 0 ? fewest_abreast : 1;
-  if (length < fewest * fewest_folded) return false;
+  index_t fewest = reading_[0] == 0 ? fewest_abreast : 1;
+  if (length < fewest * fewest_folded) {
+    if (!always) return false;
+    fewest = 1;
+  }
 
   // First a tile of threads, for which the lane counts as long as it has work for them.
   const auto wanted = static_cast<std::uint64_t>(divide_up(length, most_folded));

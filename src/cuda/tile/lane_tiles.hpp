@@ -31,7 +31,8 @@ class lane_tiles {
   explicit lane_tiles(const scan_job& job);
 
   /// Unless it is 0, each thread of a reduction has one slot, for the result of the elements that
-  /// lie this many positions apart in its piece. Otherwise each element has a slot.
+  /// lie this many positions apart in its piece. Otherwise each element has a slot, which is
+  /// never so for a scaled product.
   int thread_spacing() const { return thread_spacing_; }
 
   index_t pieces() const { return tiles_.axes().front().tiles(); }
@@ -42,7 +43,7 @@ class lane_tiles {
 
  private:
   lane_tiles(const arithmetic_job& job, bool reduces);
-  bool shape_for_threads();
+  bool shape_for_threads(bool always);
   void shape_for_slots();
   void form_teams();
 

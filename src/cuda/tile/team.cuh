@@ -12,8 +12,8 @@ namespace stridewise::detail::cuda {
 struct lane_arguments {
   lane_arguments(const arithmetic_job& job, const lane_tiles& tiles)
       : math(job.math),
-        from{math.from, size_of(math.from) < size_of(math.accumulator)},
-        to{math.to, size_of(math.to) < size_of(math.accumulator)},
+        from(stored_as(math.from)),
+        to(stored_as(math.to)),
         teams(tiles.teams()),
         plan(tiles.plan(job)) {}
 
@@ -22,21 +22,40 @@ struct lane_arguments {
   stored_type to;
   team_layout teams;
   tile_plan<2> plan;
+
+ private:
+  stored_type stored_as(dtype type) const {
+    return {type, type != dtype::opaque && size_of(type) < size_of(math.accumulator)};
+  }
 };
 
 template <class T>
 using words_of = std::array<std::uint32_t, sizeof(T) / 4>;
 
+/// The value of the thread at `place` in the warp.
 template <class T>
-__device__ T shuffle_up(const T& value, int distance) {
+__device__ T shuffle(const T& value, int place) {
   auto words = with_bits_of<words_of<T>>(value);
-  for (std::uint32_t& word : words) word = __shfl_up_sync(whole_warp, word, distance);
+  for (std::uint32_t& word : words) word = __shfl_sync(whole_warp, word, place);
   return with_bits_of<T>(words);
+}
+
+template <class Slot>
+__device__ Slot* exchange_slots() {
+  __shared__ Slot slots[tile_threads];
+  return slots;
+}
+
+/// Shared memory for a value from each thread. All types of one size have the same.
+template <class T>
+__device__ T* exchange_room() {
+  return reinterpret_cast<T*>(exchange_slots<slot_of<sizeof(T)>>());
 }
 
 template <class T>
 struct team_results {
-  T before;  ///< Of the members before this one.
+  T before;   ///< Of the members before this one.
+  T through;  ///< Of those and this one.
   T all;
 };
 
@@ -70,58 +89,60 @@ class team_member {
   }
 
   /// Combines a value from each member, in a fixed order. The whole block calls it.
+  ///
+  /// Each step joins parts of the team, and a part's last result is its total in the next. So a sum
+  /// never falls from one member to the next unless that member's is negative.
   template <class Operation, class T = Operation::value_type>
   __device__ team_results<T> combine(const Operation& op, T value) const {
-    if (teams() == tile_threads) return {op.identity, value};
+    if (teams() == tile_threads) return {op.identity, value, value};
     const int thread = static_cast<int>(threadIdx.x);
     const int place = thread % warp_threads;
-    team_results<T> results{op.identity, op.identity};
+    T before_in_warp = op.identity;
     if (teams() < warp_threads) {
 #pragma unroll
-      for (int distance = 1; distance < warp_threads; distance *= 2) {
-        if (distance < teams()) continue;
-        const T earlier = shuffle_up(value, distance);
-        if (place >= distance) value = op(earlier, value);
+      for (int half = 1; half < warp_threads; half *= 2) {
+        if (half < teams()) continue;
+        const T lower_half = shuffle(value, (place & -half) - teams() + team());
+        if ((place & half) != 0) value = op(lower_half, value);
       }
-      const T earlier = shuffle_up(value, teams());
-      if (place >= teams()) results.before = earlier;
+      const T earlier = shuffle(value, place - teams());
+      if (place >= teams()) before_in_warp = earlier;
     }
 
     // In each warp, the team's last member now holds the warp's result.
-    using slot = slot_of<sizeof(T)>;
-    slot* const held = exchange_room<slot>();
-    held[thread] = with_bits_of<slot>(value);
+    T* const held = exchange_room<T>();
+    held[thread] = value;
     __syncthreads();
     const int apart = max(teams(), warp_threads);
-    const T within_warp = results.before;
+    T earlier_warps = op.identity;
+    T all = op.identity;
 #pragma unroll
     for (int warp = 0; warp < tile_threads / warp_threads; ++warp) {
       const int holder = (warp + 1) * apart - teams() + team();
       if (holder >= tile_threads) continue;
-      if ((holder ^ thread) < apart) results.before = op(results.all, within_warp);
-      results.all = op(results.all, with_bits_of<T>(held[holder]));
+      if ((holder ^ thread) < apart) earlier_warps = all;
+      all = op(all, held[holder]);
     }
     __syncthreads();
-    return results;
+    return {op(earlier_warps, before_in_warp), op(earlier_warps, value), all};
   }
 
  private:
-  template <class Slot>
-  __device__ static Slot* exchange_room() {
-    __shared__ Slot room[tile_threads];
-    return room;
-  }
-
   const team_layout* layout_;
   std::uint32_t piece_;
 };
 
+/// Of a loop over numbers. A scaled product takes too many instructions to gain from it.
+template <class Operation>
+inline constexpr int unrolling = is_scaled<Operation> ? 1 : 8;
+
 /// Combines the numbers of a run.
 template <class Operation, class Slot, class T = Operation::value_type>
 __device__ T fold_run(const Operation& op, const Slot* run, int length) {
+  using number = Operation::number_type;
   T total = op.identity;
-#pragma unroll 8
-  for (int i = 0; i < length; ++i) total = op(total, op.enter(with_bits_of<T>(run[i])));
+#pragma unroll unrolling < Operation>
+  for (int i = 0; i < length; ++i) total = op(total, op.enter(with_bits_of<number>(run[i])));
   return total;
 }
 

@@ -5,7 +5,7 @@
 
 GROUP_KERNEL gather(OUTPUT(to), walk to_moves, INPUT(from), walk from_moves, INPUT(indices),
                     walk index_moves, grid tiles, __global notes* more, integer_type index_type,
-                    long extent, long stride, int fault_kind) {
+                    long extent, long stride, possible_fault possible) {
   const tile_origin origin = locate_tile(&tiles, more, get_group_id(0));
   const sw_global_cursor to = OUTPUT_AT(to, origin.offsets[0]);
   const sw_const_global_cursor from = INPUT_AT(from, origin.offsets[1]);
@@ -21,7 +21,7 @@ GROUP_KERNEL gather(OUTPUT(to), walk to_moves, INPUT(from), walk from_moves, INP
   FOR_EACH_ITEM(i) {
     const long index = widened(chosen[i], index_type);
     const ulong position = index < 0 && index_type.is_signed ? index + extent : index;
-    if (position >= (ulong)extent) stray = index;
+    if (position >= (ulong)extent && stray == 0) stray = index;
     chosen[i] = position < (ulong)extent ? position : 0;
   }
 
@@ -32,7 +32,7 @@ GROUP_KERNEL gather(OUTPUT(to), walk to_moves, INPUT(from), walk from_moves, INP
                   words[i] = READ(WORD, from, at.offset + (long)chosen[i] * stride))
   FOR_EACH_INSIDE(&to_moves, target, origin.room, &tiles, WRITE(WORD, to, at.offset) = words[i])
 
-  if (stray != 0 && claim_fault(&more->fault, fault_kind)) {
+  if (stray != 0 && claim_fault(&more->fault, possible)) {
     more->fault.is_signed = index_type.is_signed;
     more->fault.value = stray;
     more->fault.extent = extent;

@@ -21,17 +21,19 @@ GROUP_KERNEL check_offsets(OFFSET_PARAMETERS, long length, OUTPUT(failed)) {
 
 /// One group looks for the first bad offset. That is slow, but rare.
 INLINE void report_offset(const segment_offsets* offsets, long length, bool failed,
-                          __local long* firsts, __global fault_note* fault, int fault_kind) {
+                          __local long* firsts, __global fault_note* fault,
+                          possible_fault possible) {
   long number = work_item();
   while (failed && number <= offsets->segments && !is_bad(offsets, number, length)) number += GROUP;
   firsts[work_item()] = number;
   meet();
-  if (!failed || work_item() > 0 || !claim_fault(fault, fault_kind)) return;
+  if (!failed || work_item() > 0 || !claim_fault(fault, possible)) return;
   for (int other = 1; other < GROUP; ++other) number = min(number, firsts[other]);
-  const fault_note found = {
-      fault_kind, offsets->type.is_signed,       offset_at(offsets, number), length,
-      number,     offset_before(offsets, number)};
-  *fault = found;
+  fault->is_signed = offsets->type.is_signed;
+  fault->value = offset_at(offsets, number);
+  fault->extent = length;
+  fault->position = number;
+  fault->previous = offset_before(offsets, number);
 }
 
 INLINE landmark landmark_at(const segment_offsets* offsets, long position, long length) {
@@ -54,11 +56,12 @@ INLINE landmark landmark_at(const segment_offsets* offsets, long position, long 
 /// The last of the `count` landmarks lies at the lane's end. After a bad offset, all positions lie
 /// before the first segment.
 GROUP_KERNEL find_landmarks(OFFSET_PARAMETERS, long length, INPUT(failed), OUTPUT(landmarks),
-                            long count, long spacing, __global notes* more, int fault_kind) {
+                            long count, long spacing, __global notes* more,
+                            possible_fault possible) {
   __local long firsts[GROUP];
   segment_offsets offsets = OFFSETS;
   const bool failed = READ(int, INPUT_AT(failed, 0), 0) != 0;
-  report_offset(&offsets, length, failed && get_group_id(0) == 0, firsts, &more->fault, fault_kind);
+  report_offset(&offsets, length, failed && get_group_id(0) == 0, firsts, &more->fault, possible);
 
   if (failed) offsets.segments = -1;
   const long number = get_global_id(0);

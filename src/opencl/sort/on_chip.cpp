@@ -90,7 +90,7 @@ void find_landmarks(stream& on, const sort_job& job, index_t spacing, address fl
   launch("check_offsets", offsets.count + 1, false);
   const index_t count = count_landmarks(job, spacing);
   launch("find_landmarks", count, true, landmarks, count, spacing, on.notes_buffer(),
-         on.expect_fault(fault::bad_offset));
+         on.expect_fault(fault::bad_offset, job.call));
 }
 
 void find_runs(stream& on, const sort_job& job, int shift, index_t spacing, address landmarks) {

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "cuda/faults.hpp"
+
+#include <cstdint>
+
+// What `assert` calls. A release build does not declare it.
+// NOLINTNEXTLINE(bugprone-reserved-identifier, readability-*)
+extern "C" __device__ void __assertfail(const char* message, const char* file, unsigned line,
+                                        const char* function, std::size_t character_size);
+
+namespace stridewise::detail::cuda {
+
+/// Records a fault, unless an earlier one is waiting. Threads of one kernel may overwrite each
+/// other's, which then differ only in their value.
+__device__ inline void raise(const fault_sink& sink, const fault& found) {
+  fault_record& record = *sink.record;
+  volatile fault::cause& kind = record.first.found.kind;
+  if (!sink.asserts && kind != fault::none && record.stream == sink.stream) return;
+
+  fault& own = record.first.found;
+  own.is_signed = found.is_signed;
+  own.value = found.value;
+  own.extent = found.extent;
+  own.position = found.position;
+  own.previous = found.previous;
+  record.first.call = sink.call;
+  record.stream = sink.stream;
+  asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(record.time));
+  __threadfence_system();
+  kind = found.kind;
+  if (sink.asserts) {
+    __assertfail(found.kind == fault::bad_index ? "an index is out of range"
+                                                : "a segment offset is out of order or range",
+                 "stridewise", 0, record.first.call.text, 1);
+  }
+}
+
+}  // namespace stridewise::detail::cuda
