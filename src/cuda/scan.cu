@@ -14,7 +14,7 @@ struct scan_arguments : lane_arguments {
 
 /// Replaces each number of a run by its result. The run's start joins each one separately, since a
 /// running value that began with it would round at its size every time.
-template <class Operation, class Slot, class T>
+template <class Operation, class Slot, class T = Operation::value_type>
 __device__ void scan_run(const Operation& op, Slot* run, int length, const scan_part<T>& part,
                          bool exclusive) {
   using number = Operation::number_type;
@@ -41,8 +41,11 @@ __device__ void prefetch_later_tile(const scan_arguments& job) {
   }
 }
 
-template <int Size>
-__global__ void __launch_bounds__(tile_threads, 4)
+/// While a block waits for earlier ones, others must keep memory busy. So the scaled products,
+/// whose values take many more registers, have kernels of their own.
+template <int Size, bool Scaled>
+__global__ void __launch_bounds__(tile_threads,
+                                  blocks_at_once(scan_blocks(Size, Scaled), tile_threads))
     scan_kernel(const __grid_constant__ scan_arguments job) {
   using slot = slot_of<Size>;
   load_tile<slot>({job.plan, tiling::from}, job.from);
@@ -52,23 +55,25 @@ __global__ void __launch_bounds__(tile_threads, 4)
   await_tile();
 
   with_operation<Size>(job.math, [&]<class Operation>(const Operation& op) {
-    using value = Operation::value_type;
-    member.for_each_run<slot>([&](slot* run, int length) {
-      const value total = fold_run(op, run, length);
-      team_results<value> results = member.combine(op, total);
-      if (job.teams.last_piece > 0) {
-        piece_tree<Operation>{op, member, job.teams, job.cells}.look_back(results);
-      }
-      scan_run(op, run, length, scan_part<value>{results.before, results.through, total},
-               job.exclusive);
-    });
+    if constexpr (is_scaled<Operation> == Scaled) {
+      member.for_each_run<slot>([&](slot* run, int length) {
+        const auto total = fold_run(op, run, length);
+        team_results results = member.combine(op, total);
+        if (job.teams.last_piece > 0) {
+          piece_tree<Operation>{op, member, job.teams, job.cells}.look_back(results);
+        }
+        scan_run(op, run, length, {results.before, results.through, total}, job.exclusive);
+      });
+    }
   });
   __syncthreads();
   store_tile<slot>(to, job.to);
 }
 
-auto* kernel_for(index_t size) {
-  return with_slot_size(size, [](auto slot) { return scan_kernel<slot()>; });
+auto* kernel_for(index_t size, bool scaled) {
+  return with_slot_size(size, [&](auto slot) {
+    return scaled ? scan_kernel<slot(), true> : scan_kernel<slot(), false>;
+  });
 }
 
 index_t cell_bytes(const scan_job& job, const lane_tiles& tiles) {
@@ -81,7 +86,9 @@ index_t cell_bytes(const scan_job& job, const lane_tiles& tiles) {
 device_scanner::device_scanner(int device)
     : prefetch_distance_(attribute(cudaDevAttrL2CacheSize, device) / prefetch_share /
                          max_tile_bytes) {
-  for (const int size : slot_sizes) load_tile_kernel(kernel_for(size));
+  for (const int size : slot_sizes) {
+    for (const bool scaled : {false, true}) load_tile_kernel(kernel_for(size, scaled));
+  }
 }
 
 index_t device_scanner::scratch_bytes(const scan_job& job) {
@@ -95,7 +102,8 @@ void device_scanner::scan(const scan_job& job, std::byte* scratch, cudaStream_t 
   }
   scan_arguments arguments{
       {job, tiles}, job.exclusive, reinterpret_cast<result_cell*>(scratch), prefetch_distance_};
-  launch_tiles(kernel_for(size_of(job.math.accumulator)), arguments, tiles.shared_bytes(), stream);
+  launch_tiles(kernel_for(size_of(job.math.accumulator), job.math.is_scaled()), arguments,
+               tiles.shared_bytes(), stream);
 }
 
 }  // namespace stridewise::detail::cuda

@@ -338,8 +338,9 @@ def test_a_graph_keeps_its_scratch_to_itself_under_each_allocator(cuda, python, 
     program = """
         import torch, stridewise as sw
         x, graph = torch.randn(2**11, 2**10, device="cuda"), torch.cuda.CUDAGraph()
+        result = torch.empty(2**21, device="cuda")
         with torch.cuda.graph(graph):
-            result = sw.sort((x + 1).T, axis=None)
+            result.copy_(sw.sort((x + 1).T, axis=None))
         ones = [torch.ones(2**size, device="cuda") for size in (21, 21, 21, 22, 22, 23)]
         for _ in range(2):
             x.normal_()

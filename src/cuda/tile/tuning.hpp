@@ -23,6 +23,9 @@ inline constexpr int most_folded = 64;
 /// Threads that lie side by side along a long lane, at least: a sector of memory, if it is dense.
 inline constexpr int fewest_abreast = 8;
 
+/// The blocks of a scan that a multiprocessor should hold, which bounds their registers.
+constexpr int scan_blocks(int slot_size, bool scaled) { return scaled || slot_size == 16 ? 4 : 4; }
+
 /// A scan that rounds adds up the children of a node one by one, so it has 2 to this power at most.
 inline constexpr int ordered_digit_bits = 4;
 
