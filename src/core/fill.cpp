@@ -3,6 +3,7 @@
 #include "core/lanes.hpp"
 #include "core/layouts.hpp"
 #include "core/scalar.hpp"
+#include "core/stack.hpp"
 
 #include <stridewise/fill.hpp>
 
@@ -55,7 +56,7 @@ void fill(queue& q, const any_view& to, const void* value, element_format value_
                  static_cast<const std::byte*>(value) + offset);
     }
   };
-  device.queue_together(std::cref(fields));
+  with_ample_stack([&] { device.queue_together(std::cref(fields)); });
 }
 
 }  // namespace stridewise::detail

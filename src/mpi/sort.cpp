@@ -1,4 +1,5 @@
 #include "core/sort_steps.hpp"
+#include "core/stack.hpp"
 #include "mpi/exchange.hpp"
 #include "mpi/merge.hpp"
 #include "mpi/sequence.hpp"
@@ -63,8 +64,15 @@ void sort(MPI_Comm comm, queue& q, const sort_call& call) {
   group ranks{call.name, comm};
   const sequence whole = agree_on_sequence(ranks, q, call);
   std::unique_ptr<rank_sort> work;
-  ranks.together([&] { work = std::make_unique<rank_sort>(ranks, *backend_of(q), call, whole); });
-  work->run();
+  const auto prepare = [&] {
+    backend& device = *backend_of(q);
+    // Other ranks must not be handed what an earlier bad index has spoiled.
+    device.wait_and_report();
+    work = std::make_unique<rank_sort>(ranks, device, call, whole);
+  };
+  // A second stack is made here if at all, where the other ranks would learn of a failure.
+  ranks.together([&] { with_ample_stack(std::cref(prepare)); });
+  with_ample_stack([&] { work->run(); });
 }
 
 }  // namespace stridewise::detail::mpi

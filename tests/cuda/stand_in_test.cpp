@@ -15,21 +15,21 @@ namespace {
 
 SUITE_ON_CUDA(cuda_stand_in);
 
-TEST_P(cuda_stand_in, each_failed_allocation_is_harmless) {
+void expect_failed_allocations_to_be_harmless(sw::device device) {
   const resource cuda{.fail_after = fail_cuda_after,
                       .has_failed = cuda_has_failed,
                       .out = cuda_objects,
-                      .open = [&] { return sw::queue{q().device()}; }};
-  EXPECT_GT(sample_calls{q().device()}.expect_failures_to_be_harmless(cuda), 50);
+                      .open = [&] { return sw::queue{device}; }};
+  EXPECT_GT(sample_calls{device}.expect_failures_to_be_harmless(cuda), 50);
+}
+
+TEST_P(cuda_stand_in, each_failed_allocation_is_harmless) {
+  expect_failed_allocations_to_be_harmless(q().device());
 }
 
 TEST_P(cuda_stand_in, a_device_without_memory_pools_works) {
   const pretended_attribute no_pools{cudaDevAttrMemoryPoolsSupported, 0};
-  const resource cuda{.fail_after = fail_cuda_after,
-                      .has_failed = cuda_has_failed,
-                      .out = cuda_objects,
-                      .open = [&] { return sw::queue{q().device()}; }};
-  EXPECT_GT(sample_calls{q().device()}.expect_failures_to_be_harmless(cuda), 50);
+  expect_failed_allocations_to_be_harmless(q().device());
 }
 
 TEST_P(cuda_stand_in, without_memory_pools_a_graph_still_owns_its_scratch) {

@@ -83,6 +83,14 @@ TEST_P(mpi_errors, offsets_end_within_the_whole) {
               refuses<sw::index_error>("to " + std::to_string(whole) + " (the number of keys)"));
 }
 
+TEST_P(mpi_errors, an_earlier_fault_on_one_rank_throws_on_all) {
+  if (q().device().kind() == sw::device_kind::cpu) GTEST_SKIP() << "no fault waits on the CPU";
+  auto numbers = upload<int>({is_last_rank() ? 7 : 0});
+  sw::take_along_axis(q(), numbers, numbers, numbers);
+  EXPECT_THAT([&] { sw::mpi::sort(MPI_COMM_WORLD, q(), keys); },
+              refuses<sw::index_error>("take_along_axis: indices holds 7"));
+}
+
 TEST_P(mpi_errors, the_communicator_must_be_one_group) {
   EXPECT_THAT([&] { sw::mpi::sort(MPI_COMM_NULL, q(), keys); }, refuses("MPI_COMM_NULL"));
   if (rank_count() == 1) return;
