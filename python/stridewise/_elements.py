@@ -31,8 +31,8 @@ def take_along_axis(
     """Returns the elements of each lane that `indices` names, as `numpy.take_along_axis` does.
 
     An index out of range is an IndexError, so the call waits for a GPU; in a CUDA graph it fails a
-    device-side assertion. With `check=False`, a call on a GPU array of PyTorch or CuPy does neither,
-    and `wait` raises the error.
+    device-side assertion. With `check=False`, a call on a GPU array of PyTorch or CuPy does
+    neither, and `wait` raises the error.
 
     >>> take_along_axis([[10, 20, 30], [40, 50, 60]], [[2, 0], [-1, 1]])
     array([[30, 10],
