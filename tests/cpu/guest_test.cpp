@@ -16,6 +16,7 @@
 #include <fstream>
 #include <functional>
 #include <latch>
+#include <limits>
 #include <memory>
 #include <numeric>
 #include <random>
@@ -258,13 +259,15 @@ class contested {
     writer_ = std::jthread{[this](const std::stop_token& stop) {
       std::mt19937_64 random{2};
       while (!stop.stop_requested()) {
-        // Runs of one number break the most bounds; pauses let a call get past its checks.
-        const std::uint64_t number = random() % 3 == 0 ? 0 - random() % 2 : random();
-        const std::size_t first = random() % start_.size();
-        const std::size_t count = (start_.size() - first) >> random() % 8;
-        volatile T* const place = memory_.data() + guard + first;
-        for (std::size_t i = 0; i < count; ++i) place[i] = T(number);
-        if (random() % 2 == 0) std::this_thread::sleep_for(std::chrono::microseconds{200});
+        // The least and greatest keys break the most bounds. Pauses let a call get past its checks.
+        const T numbers[] = {std::numeric_limits<T>::min(), std::numeric_limits<T>::max(),
+                             T(random())};
+        const T number = numbers[random() % 3];
+        const std::size_t step = 1 + random() % 3;
+        volatile T* const place = memory_.data() + guard;
+        for (std::size_t i = 0; i < start_.size(); ++i) place[i] = start_[i];
+        for (std::size_t i = 0; i < start_.size(); i += step) place[i] = number;
+        if (random() % 4 == 0) std::this_thread::sleep_for(std::chrono::microseconds{200});
       }
     }};
   }
@@ -295,10 +298,10 @@ template <class Key>
 void race_for_keys(sw::queue& q) {
   for (const index_t size : {40, 20000, 1000000}) {
     contested keys{random_keys<Key>(size)};
+    for (int repeat = 0; repeat < 30; ++repeat) sw::sort(q, keys.refilled());
     contested indices{std::vector<index_t>(size)};
     std::vector<Key> best(size / 40);
     for (int repeat = 0; repeat < (size > 20000 ? 4 : 100); ++repeat) {
-      sw::sort(q, keys.refilled());
       sw::argsort(q, keys.refilled(), indices.refilled());
       sw::sort_by_key(q, keys.refilled(), indices.refilled());
       try {
