@@ -8,7 +8,7 @@ foreach(path IN LISTS FILES)
   string(REGEX REPLACE "^(include|src)/" "" name ${name})
   string(APPEND entries "      {\"${name}\", R\"embedded(${text})embedded\"},\n")
 endforeach()
-file(WRITE ${OUTPUT} "#include \"opencl/sources.hpp\"
+file(WRITE ${OUTPUT} "#include \"opencl/compile/sources.hpp\"
 
 namespace stridewise::detail::opencl {
 

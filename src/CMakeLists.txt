@@ -1,14 +1,14 @@
 find_package(Threads REQUIRED)
 
 add_library(stridewise
-  core/argsort_by.cpp core/arithmetic.cpp core/checks.cpp core/copy.cpp core/copy_jobs.cpp
-  core/device.cpp core/fault.cpp core/fill.cpp core/host_copy.cpp core/host_order.cpp
-  core/index_box.cpp core/key_order.cpp core/lanes.cpp core/launch.cpp core/layouts.cpp
-  core/memory.cpp core/nd_range.cpp core/overlap.cpp core/pipeline.cpp core/queue.cpp
-  core/radix_sorter.cpp core/reduce.cpp core/scalar.cpp core/scan.cpp core/sort.cpp
-  core/sort_checks.cpp core/sort_steps.cpp core/stack.cpp core/take_along_axis.cpp
-  core/thread_pool.cpp core/threads.cpp core/tiling.cpp core/top_k.cpp
-  cpu/backend.cpp cpu/patches.cpp cpu/reduce.cpp cpu/scan.cpp cpu/scan_pieces.cpp
+  algorithms/sort/argsort_by.cpp core/numbers/arithmetic.cpp core/runtime/checks.cpp algorithms/copy.cpp core/jobs/copy.cpp
+  core/runtime/device.cpp core/jobs/fault.cpp algorithms/fill.cpp core/host/copy.cpp run_merge/host_order.cpp
+  core/launch/for_each_index.cpp core/numbers/key_order.cpp core/layout/lanes.cpp core/launch/check_range.cpp core/layout/queries.cpp
+  core/runtime/scratch.cpp core/launch/nd_range.cpp core/runtime/overlap.cpp core/runtime/pipeline.cpp core/runtime/queue.cpp
+  algorithms/sort/radix_sorter.cpp algorithms/reduce.cpp algorithms/convert_value.cpp algorithms/scan.cpp algorithms/sort/sort.cpp
+  algorithms/sort/checks.cpp algorithms/sort/steps.cpp core/host/stack.cpp algorithms/take_along_axis.cpp
+  core/host/thread_pool.cpp core/host/threads.cpp core/jobs/tiling.cpp algorithms/top_k.cpp
+  cpu/backend.cpp cpu/lane_tiles.cpp cpu/reduce.cpp cpu/scan.cpp cpu/scan_pieces.cpp
   cpu/scratch_pool.cpp cpu/sort.cpp cpu/sort/classifier.cpp cpu/sort/distribution.cpp)
 add_library(stridewise::stridewise ALIAS stridewise)
 stridewise_own_target(stridewise)
@@ -64,12 +64,12 @@ endif()
 
 if(STRIDEWISE_HAS_OPENCL)
   target_sources(stridewise PRIVATE
-    opencl/api.cpp opencl/arithmetic.cpp opencl/backend.cpp opencl/bound_arguments.cpp
-    opencl/build.cpp opencl/build_log.cpp opencl/command_list.cpp opencl/context.cpp
-    opencl/copy.cpp opencl/devices.cpp opencl/disk_cache.cpp
-    opencl/interop.cpp opencl/launch.cpp opencl/program.cpp opencl/reduce.cpp opencl/scan.cpp
-    opencl/signature.cpp opencl/sort.cpp opencl/sort/halves.cpp opencl/sort/on_chip.cpp
-    opencl/sort/radix_sort.cpp opencl/sort/segments.cpp opencl/sources.cpp opencl/stream.cpp
+    opencl/runtime/api.cpp opencl/arithmetic.cpp opencl/backend.cpp opencl/user_kernels/bound_arguments.cpp
+    opencl/compile/build.cpp opencl/compile/build_log.cpp opencl/runtime/command_list.cpp opencl/runtime/context.cpp
+    opencl/copy.cpp opencl/runtime/devices.cpp opencl/compile/disk_cache.cpp
+    opencl/runtime/interop.cpp opencl/user_kernels/launch.cpp opencl/user_kernels/program.cpp opencl/reduce.cpp opencl/scan.cpp
+    opencl/user_kernels/signature.cpp opencl/sort.cpp opencl/sort/halves.cpp opencl/sort/on_chip.cpp
+    opencl/sort/radix_sort.cpp opencl/sort/segments.cpp opencl/compile/sources.cpp opencl/runtime/stream.cpp
     opencl/tile_plan.cpp)
   stridewise_embed_opencl(stridewise)
   target_compile_definitions(stridewise PUBLIC STRIDEWISE_HAS_OPENCL)

@@ -1,6 +1,6 @@
-#include "core/backend.hpp"
+#include "core/runtime/backend.hpp"
 
-#include "core/host_copy.hpp"
+#include "core/host/copy.hpp"
 #include "cpu/map.hpp"
 #include "cpu/reduce.hpp"
 #include "cpu/scan.hpp"

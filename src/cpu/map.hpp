@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/element_jobs.hpp"
-#include "core/threads.hpp"
+#include "core/host/threads.hpp"
+#include "core/jobs/pack_keys.hpp"
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/conversion.hpp"
-#include "core/jobs.hpp"
+#include "core/jobs/all.hpp"
+#include "core/numbers/conversion.hpp"
 #include "cpu/simd.hpp"
 
 #include <stridewise/detail/memory_access.hpp>

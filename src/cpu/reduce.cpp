@@ -1,7 +1,7 @@
 #include "cpu/reduce.hpp"
 
+#include "cpu/lane_tiles.hpp"
 #include "cpu/numbers.hpp"
-#include "cpu/patches.hpp"
 
 #include <algorithm>
 #include <array>

@@ -1,8 +1,8 @@
 #include "cpu/scan.hpp"
 
-#include "core/pieces.hpp"
-#include "core/threads.hpp"
-#include "cpu/patches.hpp"
+#include "core/host/threads.hpp"
+#include "core/jobs/partials.hpp"
+#include "cpu/lane_tiles.hpp"
 #include "cpu/reduce.hpp"
 #include "cpu/scan_pieces.hpp"
 

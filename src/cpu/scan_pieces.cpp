@@ -1,7 +1,7 @@
 #include "cpu/scan_pieces.hpp"
 
+#include "cpu/lane_tiles.hpp"
 #include "cpu/numbers.hpp"
-#include "cpu/patches.hpp"
 #include "cpu/reduce.hpp"
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/jobs.hpp"
+#include "core/jobs/all.hpp"
 
 // The loops of a scan, each over one piece of a lane.
 

@@ -1,8 +1,8 @@
 #include "cpu/sort.hpp"
 
-#include "core/host_copy.hpp"
-#include "core/memory.hpp"
-#include "core/threads.hpp"
+#include "core/host/copy.hpp"
+#include "core/host/threads.hpp"
+#include "core/runtime/scratch.hpp"
 #include "cpu/sort/key_sorter.hpp"
 #include "cpu/sort/segments.hpp"
 #include "cpu/sort/stable_sorter.hpp"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/jobs.hpp"
+#include "core/jobs/all.hpp"
 #include "cpu/tuning.hpp"
 
 #include <limits>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/backend.hpp"
+#include "core/runtime/backend.hpp"
 
 #include <cuda_runtime_api.h>
 

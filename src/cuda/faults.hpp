@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/fault.hpp"
+#include "core/jobs/fault.hpp"
 #include "cuda/runtime.hpp"
 
 #include <cstdint>

@@ -1,4 +1,4 @@
-#include "core/memory.hpp"
+#include "core/runtime/scratch.hpp"
 #include "cuda/backend.hpp"
 #include "cuda/driver.hpp"
 #include "cuda/runtime.hpp"

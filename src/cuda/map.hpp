@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/element_jobs.hpp"
+#include "core/jobs/pack_keys.hpp"
 
 #include <cuda_runtime_api.h>
 

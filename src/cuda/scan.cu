@@ -1,7 +1,7 @@
 #include "cuda/scan.hpp"
 
 #include "cuda/tile/launch.cuh"
-#include "cuda/tile/look_back.cuh"
+#include "cuda/tile/tree_look_back.cuh"
 
 namespace stridewise::detail::cuda {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/jobs.hpp"
+#include "core/jobs/all.hpp"
 #include "cuda/faults.hpp"
 #include "cuda/sort/lane_sorter.hpp"
 #include "cuda/sort/long_sorter.hpp"

@@ -1,6 +1,6 @@
 #include "file_sort/across_ranks.hpp"
 
-#include "core/threads.hpp"
+#include "core/host/threads.hpp"
 #include "file_sort/resident.hpp"
 #include "file_sort/room.hpp"
 #include "file_sort/shared_output.hpp"

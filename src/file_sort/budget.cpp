@@ -1,6 +1,6 @@
 #include "file_sort/budget.hpp"
 
-#include "core/threads.hpp"
+#include "core/host/threads.hpp"
 
 #include <stridewise/cpu.hpp>
 

@@ -1,6 +1,6 @@
 #include "file_sort/in_memory.hpp"
 
-#include "core/sort_steps.hpp"
+#include "algorithms/sort/steps.hpp"
 #include "file_sort/resident.hpp"
 
 #include <stridewise/stridewise.hpp>

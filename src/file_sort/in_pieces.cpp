@@ -1,6 +1,6 @@
 #include "file_sort/in_pieces.hpp"
 
-#include "core/sort_steps.hpp"
+#include "algorithms/sort/steps.hpp"
 #include "file_sort/merge_sort.hpp"
 #include "file_sort/numbered_keys.hpp"
 #include "file_sort/transpose.hpp"

@@ -1,7 +1,7 @@
 #include "file_sort/merge_sort.hpp"
 
-#include "core/run_merge.hpp"
-#include "core/sort_steps.hpp"
+#include "algorithms/sort/steps.hpp"
+#include "run_merge/take_fronts.hpp"
 
 #include <algorithm>
 #include <array>

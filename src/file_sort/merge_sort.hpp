@@ -1,9 +1,9 @@
 #pragma once
 
-#include "core/host_order.hpp"
-#include "core/segments.hpp"
+#include "core/jobs/segment_offsets.hpp"
 #include "file_sort/in_memory.hpp"
 #include "file_sort/spill.hpp"
+#include "run_merge/host_order.hpp"
 
 #include <span>
 #include <vector>

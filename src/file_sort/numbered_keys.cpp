@@ -1,6 +1,6 @@
 #include "file_sort/numbered_keys.hpp"
 
-#include "core/key_order.hpp"
+#include "core/numbers/key_order.hpp"
 
 #include <stridewise/copy.hpp>
 

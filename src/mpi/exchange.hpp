@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/segments.hpp"
+#include "core/jobs/segment_offsets.hpp"
 #include "mpi/group.hpp"
 #include "mpi/share.hpp"
 

@@ -1,10 +1,10 @@
 #include "mpi/merge.hpp"
 
-#include "core/threads.hpp"
+#include "core/host/threads.hpp"
 
-#include "core/run_merge.hpp"
-#include "core/threads.hpp"
+#include "core/host/threads.hpp"
 #include "mpi/tuning.hpp"
+#include "run_merge/take_fronts.hpp"
 
 #include <algorithm>
 #include <cstring>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/host_order.hpp"
 #include "mpi/share.hpp"
+#include "run_merge/host_order.hpp"
 
 #include <span>
 #include <vector>

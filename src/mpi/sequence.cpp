@@ -1,9 +1,9 @@
 #include "mpi/sequence.hpp"
 
-#include "core/layouts.hpp"
-#include "core/overlap.hpp"
-#include "core/sort_checks.hpp"
-#include "core/sort_steps.hpp"
+#include "algorithms/sort/checks.hpp"
+#include "algorithms/sort/steps.hpp"
+#include "core/layout/queries.hpp"
+#include "core/runtime/overlap.hpp"
 
 #include <stridewise/copy.hpp>
 

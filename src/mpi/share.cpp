@@ -1,8 +1,8 @@
 #include "mpi/share.hpp"
 
-#include "core/layouts.hpp"
-#include "core/overlap.hpp"
-#include "core/sort_steps.hpp"
+#include "algorithms/sort/steps.hpp"
+#include "core/layout/queries.hpp"
+#include "core/runtime/overlap.hpp"
 #include "mpi/reach.hpp"
 #include "mpi/sequence.hpp"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/pipeline.hpp"
+#include "core/runtime/pipeline.hpp"
 
 #include <stridewise/sort.hpp>
 

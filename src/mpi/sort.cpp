@@ -1,5 +1,5 @@
-#include "core/sort_steps.hpp"
-#include "core/stack.hpp"
+#include "algorithms/sort/steps.hpp"
+#include "core/host/stack.hpp"
 #include "mpi/exchange.hpp"
 #include "mpi/merge.hpp"
 #include "mpi/sequence.hpp"

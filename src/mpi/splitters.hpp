@@ -1,9 +1,9 @@
 #pragma once
 
-#include "core/host_order.hpp"
 #include "mpi/group.hpp"
 #include "mpi/sequence.hpp"
 #include "mpi/share.hpp"
+#include "run_merge/host_order.hpp"
 
 #include <span>
 #include <vector>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/key_order.hpp"
-#include "opencl/api.hpp"
+#include "core/numbers/key_order.hpp"
+#include "opencl/runtime/api.hpp"
 
 namespace stridewise::detail::opencl {
 

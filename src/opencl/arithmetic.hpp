@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/jobs.hpp"
-#include "core/tiling.hpp"
-#include "opencl/stream.hpp"
+#include "core/jobs/all.hpp"
+#include "core/jobs/tiling.hpp"
+#include "opencl/runtime/stream.hpp"
 
 // What `reduce` and `scan` share.
 

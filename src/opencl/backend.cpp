@@ -1,12 +1,12 @@
 #include "opencl/backend.hpp"
 
-#include "core/backend.hpp"
-#include "core/memory.hpp"
+#include "core/runtime/backend.hpp"
+#include "core/runtime/scratch.hpp"
 #include "opencl/copy.hpp"
 #include "opencl/reduce.hpp"
+#include "opencl/runtime/stream.hpp"
 #include "opencl/scan.hpp"
 #include "opencl/sort.hpp"
-#include "opencl/stream.hpp"
 
 #include <stridewise/opencl/interop.hpp>
 

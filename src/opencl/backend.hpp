@@ -1,6 +1,6 @@
 #pragma once
 
-#include "opencl/context.hpp"
+#include "opencl/runtime/context.hpp"
 
 #include <stridewise/queue.hpp>
 

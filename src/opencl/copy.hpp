@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/element_jobs.hpp"
-#include "opencl/stream.hpp"
+#include "core/jobs/pack_keys.hpp"
+#include "opencl/runtime/stream.hpp"
 
 // The jobs that work on single elements.
 

@@ -3,7 +3,7 @@
 
 #include "opencl/scan.hpp"
 
-#include "core/pieces.hpp"
+#include "core/jobs/partials.hpp"
 #include "opencl/arithmetic.hpp"
 #include "opencl/reduce.hpp"
 #include "opencl/tile_plan.hpp"

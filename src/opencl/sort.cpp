@@ -3,7 +3,7 @@
 
 #include "opencl/sort.hpp"
 
-#include "core/memory.hpp"
+#include "core/runtime/scratch.hpp"
 #include "opencl/sort/halves.hpp"
 #include "opencl/sort/on_chip.hpp"
 #include "opencl/sort/radix_sort.hpp"

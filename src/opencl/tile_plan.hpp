@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/per_axis.hpp"
-#include "core/tiling.hpp"
-#include "opencl/stream.hpp"
+#include "core/jobs/tiling.hpp"
+#include "core/layout/per_axis.hpp"
+#include "opencl/runtime/stream.hpp"
 
 namespace stridewise::detail::opencl {
 

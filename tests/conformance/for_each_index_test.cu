@@ -1,6 +1,6 @@
 // Compiled as plain C++ in a build without CUDA.
 
-#include "core/index_box.hpp"
+#include "core/launch/for_each_index.hpp"
 #include "support/on_device.hpp"
 
 #include <atomic>

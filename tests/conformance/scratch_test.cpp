@@ -1,4 +1,4 @@
-#include "core/sort_steps.hpp"
+#include "algorithms/sort/steps.hpp"
 #include "support/sample_calls.hpp"
 #include "support/trial.hpp"
 

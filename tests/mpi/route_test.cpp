@@ -1,6 +1,6 @@
 // Which memory MPI is handed, as its profiling interface shows.
 
-#include "core/memory.hpp"
+#include "core/runtime/scratch.hpp"
 #include "mpi/ranks.hpp"
 #include "mpi/reach.hpp"
 

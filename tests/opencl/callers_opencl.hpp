@@ -1,6 +1,6 @@
 #pragma once
 
-#include "opencl/api.hpp"
+#include "opencl/runtime/api.hpp"
 #include "support/on_device.hpp"
 
 #include <dlfcn.h>

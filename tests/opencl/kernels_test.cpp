@@ -1,6 +1,6 @@
 // Reaches each of the library's kernels with so little work that a simulator can run it.
 
-#include "core/backend.hpp"
+#include "core/runtime/backend.hpp"
 #include "opencl/small_trials.hpp"
 #include "support/trial_maker.hpp"
 

@@ -1,7 +1,7 @@
-#include "opencl/launch.hpp"
+#include "opencl/user_kernels/launch.hpp"
 
 #include "opencl/own_kernels.hpp"
-#include "opencl/program.hpp"
+#include "opencl/user_kernels/program.hpp"
 
 #include <array>
 #include <functional>

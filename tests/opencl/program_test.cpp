@@ -1,5 +1,5 @@
+#include "opencl/compile/sources.hpp"
 #include "opencl/own_kernels.hpp"
-#include "opencl/sources.hpp"
 
 #include <unistd.h>
 

@@ -1,4 +1,4 @@
-#include "core/launch.hpp"
+#include "core/launch/check_range.hpp"
 #include "support/on_device.hpp"
 
 #include <cstdint>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/key_order.hpp"
+#include "core/numbers/key_order.hpp"
 #include "cpu/simd.hpp"
 
 namespace stridewise::detail::cpu {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/segments.hpp"
-#include "core/unsigned.hpp"
+#include "core/jobs/segment_offsets.hpp"
+#include "core/numbers/unsigned.hpp"
 #include "cpu/sort/team.hpp"
 
 #include <stridewise/detail/memory_access.hpp>

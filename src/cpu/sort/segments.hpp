@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/segments.hpp"
-#include "core/threads.hpp"
+#include "core/host/threads.hpp"
+#include "core/jobs/segment_offsets.hpp"
 #include "cpu/sort/team.hpp"
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/threads.hpp"
+#include "core/host/threads.hpp"
 #include "cpu/tuning.hpp"
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "cuda/sort/long_sorter.hpp"
 
-#include "core/lanes.hpp"
+#include "core/layout/lanes.hpp"
 #include "cuda/runtime.hpp"
 #include "cuda/sort/network_job.hpp"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/memory.hpp"
+#include "core/runtime/scratch.hpp"
 #include "cuda/sort/grid_kernel.hpp"
 #include "cuda/sort/state.hpp"
 

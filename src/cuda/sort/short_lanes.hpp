@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/jobs.hpp"
+#include "core/jobs/all.hpp"
 #include "cuda/sort/network_job.hpp"
 
 #include <cuda_runtime_api.h>

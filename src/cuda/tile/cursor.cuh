@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/conversion.hpp"
+#include "core/numbers/conversion.hpp"
 #include "cuda/tile/plan.hpp"
 
 #include <stridewise/detail/memory_access.hpp>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/tiling.hpp"
+#include "core/jobs/tiling.hpp"
 #include "cuda/hardware.hpp"
 #include "cuda/tile/tuning.hpp"
 

@@ -12,7 +12,7 @@
 #define IS_ROUNDED_SUM 0
 #endif
 
-/// As `scan_part` and `result_in`, in `core/arithmetic.hpp`.
+/// As `scan_part` and `result_in`, in `core/numbers/arithmetic.hpp`.
 typedef struct {
   value_t start, end, total;
 } scan_part;

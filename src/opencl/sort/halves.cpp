@@ -1,6 +1,6 @@
 #include "opencl/sort/halves.hpp"
 
-#include "core/lanes.hpp"
+#include "core/layout/lanes.hpp"
 #include "opencl/sort/on_chip.hpp"
 
 namespace stridewise::detail::opencl {

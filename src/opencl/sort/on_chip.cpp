@@ -80,7 +80,8 @@ void find_landmarks(stream& on, const sort_job& job, index_t spacing, address fl
   const segment_offsets& offsets = job.segments;
   const auto launch = [&](const char* name, index_t count, bool one_each,
                           const auto&... arguments) {
-    const built_kernel& kernel = on.kernel({"landmarks.cl", name, {}, direct_items, sizeof(long)});
+    const built_kernel& kernel =
+        on.kernel({"segment_search.cl", name, {}, direct_items, sizeof(long)});
     on.launch(kernel, divide_up(count, one_each ? kernel.size : kernel.tile()), offsets.origin,
               offsets.stride, type_of(offsets), offsets.count, job.shape.length, flag,
               arguments...);

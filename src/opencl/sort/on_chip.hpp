@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/jobs.hpp"
-#include "opencl/stream.hpp"
+#include "core/jobs/all.hpp"
+#include "opencl/runtime/stream.hpp"
 
 // The sorts of lanes and segments that fit into one group's tile.
 

@@ -1,7 +1,7 @@
 #include "opencl/sort/radix_sort.hpp"
 
-#include "core/lanes.hpp"
-#include "core/overlap.hpp"
+#include "core/layout/lanes.hpp"
+#include "core/runtime/overlap.hpp"
 #include "opencl/copy.hpp"
 #include "opencl/scan.hpp"
 #include "opencl/sort/records.hpp"
@@ -99,7 +99,7 @@ scan_job radix_sort::summing(index_t rows) const {
 }
 
 kernel_recipe radix_sort::count_recipe(const stream& on) const {
-  return on.serial_if_faster({"count.cl", "count_digits",
+  return on.serial_if_faster({"radix_histogram.cl", "count_digits",
                               key_macros(job_).with("POSITION", word_type(position_size_)),
                               sort_items, team_bytes(sizeof(uint)), digit_values * sizeof(uint)});
 }
@@ -107,8 +107,8 @@ kernel_recipe radix_sort::count_recipe(const stream& on) const {
 kernel_recipe radix_sort::scatter_recipe(const stream& on) const {
   const index_t staged = sort_items * std::max(job_.key_size, payload_slot_size(job_));
   return on.serial_if_faster(
-      {"scatter.cl", "scatter", record_macros(job_).with("POSITION", word_type(position_size_)),
-       sort_items,
+      {"radix_scatter.cl", "scatter",
+       record_macros(job_).with("POSITION", word_type(position_size_)), sort_items,
        std::max(staged, padded_bytes(sort_items, sizeof(uint))) + team_bytes(sizeof(uint)),
        digit_values * position_size_});
 }

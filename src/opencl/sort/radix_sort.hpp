@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/jobs.hpp"
-#include "core/memory.hpp"
-#include "opencl/stream.hpp"
+#include "core/jobs/all.hpp"
+#include "core/runtime/scratch.hpp"
+#include "opencl/runtime/stream.hpp"
 
 namespace stridewise::detail::opencl {
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/jobs.hpp"
-#include "opencl/api.hpp"
-#include "opencl/recipe.hpp"
+#include "core/jobs/all.hpp"
+#include "opencl/compile/kernel_variant.hpp"
+#include "opencl/runtime/api.hpp"
 
 // How a sort's job chooses among the variants of `kernels/records.clh`.
 

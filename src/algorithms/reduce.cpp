@@ -1,0 +1,100 @@
+#include "core/layout/lanes.hpp"
+#include "core/layout/queries.hpp"
+#include "core/runtime/checks.hpp"
+#include "core/runtime/overlap.hpp"
+#include "core/runtime/pipeline.hpp"
+
+#include <stridewise/fill.hpp>
+#include <stridewise/reduce.hpp>
+
+#include <array>
+#include <optional>
+
+namespace stridewise::detail {
+namespace {
+
+void check_shape(const checker& check, const any_layout& from, const any_layout& to,
+                 std::optional<int> axis) {
+  if (!axis) {
+    if (to.size() == 1) return;
+    check.refuse("to has shape ", describe_shape(to), " but with no axis it must have one element");
+  }
+  any_layout kept = from;
+  kept.extents[*axis] = 1;
+  const any_layout omitted = kept.at(*axis, 0);
+  if (!same_extents(to, kept) && !same_extents(to, omitted)) {
+    check.refuse("to has shape ", describe_shape(to), " but for axis ", *axis, " of ",
+                 describe_shape(from), " it must have ", describe_shape(omitted), " or ",
+                 describe_shape(kept));
+  }
+}
+
+reduce_job make_job(const any_const_view& from, const any_view& to, std::optional<int> axis) {
+  reduce_job job;
+  any_layout source = layout_of(from);
+  any_layout target = any_layout::blank(layout_of(to).origin, from.rank());
+  const std::array<binding, 2> views{{{&source, &job.from}, {&target, &job.to}}};
+  if (!axis) {
+    job.shape = split_into_longest_lanes(views);
+    return job;
+  }
+  if (source.extents[*axis] > 1 && source.strides[*axis] < 0) source = source.reversed(*axis);
+  for (int other = 0; other < from.rank(); ++other) {
+    const bool moved_up = other > *axis && to.rank() < from.rank();
+    if (other != *axis) target.strides[other] = to.byte_stride(moved_up ? other - 1 : other);
+  }
+  job.shape = split_into_lanes(views, *axis);
+  return job;
+}
+
+/// Runs a job as the levels of a tree, whose depth is what bounds the rounding errors. If
+/// `everything` gives one result, the lanes are joined after the first.
+void reduce_in_passes(pipeline work, reduce_job job, bool everything) {
+  for (;;) {
+    const index_t pieces = work.device().pieces(job);
+    if (pieces == 1 && (!everything || job.shape.count == 1)) return work.reduce(job);
+    const two_steps steps = work.split_at_pieces(job, pieces);
+    work.reduce(steps.first);
+    job = {steps.second};
+    if (everything) {
+      job.shape = {.length = job.shape.size()};
+      job.from = dense_operand(job.shape, job.from.origin, job.math.value_size());
+    }
+  }
+}
+
+}  // namespace
+
+void reduce(queue& q, const any_const_view& from, const any_view& to, op operation,
+            const reduce_options& options) {
+  backend& device = *backend_of(q);
+  const checker check{"reduce", device};
+  std::optional<int> axis;
+  if (options.axis) axis = layout_of(from).resolve("reduce", *options.axis);
+  check.arithmetic_types(operation, {"from", from}, {"to", to});
+  check_shape(check, layout_of(from), layout_of(to), axis);
+  check.input({"from", from});
+  check.output({"to", to});
+  if (axis ? from.extent(*axis) == 0 : from.empty()) {
+    if (operation == op::min || operation == op::max) {
+      check.refuse("from has shape ", describe_shape(layout_of(from)), ", but a ",
+                   operation == op::min ? "min" : "max", " needs at least one element in a lane");
+    }
+    return stridewise::fill(q, to, operation == op::sum ? 0 : 1);
+  }
+  if (to.empty()) return;
+
+  const bool staged = !is_aligned(to) || overlap(from, to);
+  const arithmetic math =
+      make_arithmetic(operation, from.dtype(), to.dtype(), device.narrowest_accumulator());
+  pipeline::run("reduce", device, [&](pipeline work) {
+    const any_const_view source = work.aligned(from);
+    const any_view target = staged ? work.reserve(to, to.format()) : to;
+    reduce_job job = make_job(source, target, axis);
+    job.math = math;
+    reduce_in_passes(work, job, !axis);
+    work.copy(target, to);
+  });
+}
+
+}  // namespace stridewise::detail

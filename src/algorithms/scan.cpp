@@ -1,0 +1,48 @@
+#include "core/layout/lanes.hpp"
+#include "core/layout/queries.hpp"
+#include "core/runtime/checks.hpp"
+#include "core/runtime/overlap.hpp"
+#include "core/runtime/pipeline.hpp"
+
+#include <stridewise/scan.hpp>
+
+#include <array>
+
+namespace stridewise::detail {
+namespace {
+
+scan_job make_job(const any_const_view& from, const any_view& to, int axis) {
+  scan_job job;
+  const std::array<binding, 2> views{{{&layout_of(from), &job.from}, {&layout_of(to), &job.to}}};
+  job.shape = split_into_lanes(views, axis);
+  return job;
+}
+
+}  // namespace
+
+void scan(queue& q, const any_const_view& from, const any_view& to, op operation,
+          const scan_options& options) {
+  backend& device = *backend_of(q);
+  const checker check{"scan", device};
+  const int axis = layout_of(from).resolve("scan", options.axis);
+  check.arithmetic_types(operation, {"from", from}, {"to", to});
+  check.same_shape({"to", to}, {"from", from});
+  check.input({"from", from});
+  check.output({"to", to});
+  if (to.empty()) return;
+
+  const bool staged = !is_aligned(to) || (!coincide(from, to) && overlap(from, to));
+  const arithmetic math =
+      make_arithmetic(operation, from.dtype(), to.dtype(), device.narrowest_accumulator());
+  pipeline::run("scan", device, [&](pipeline work) {
+    const any_const_view source = work.aligned(from);
+    const any_view target = staged ? work.reserve(to, to.format()) : to;
+    scan_job job = make_job(source, target, axis);
+    job.math = math;
+    job.exclusive = options.exclusive;
+    work.scan(job);
+    work.copy(target, to);
+  });
+}
+
+}  // namespace stridewise::detail

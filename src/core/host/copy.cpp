@@ -1,0 +1,145 @@
+#include "core/host/copy.hpp"
+
+#include "core/host/threads.hpp"
+#include "core/host/tile.hpp"
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <cstring>
+
+namespace stridewise::detail {
+namespace {
+
+/// With its padding, a tile stays in the L2 cache of any processor.
+constexpr index_t tile_bytes = 64 << 10;
+/// So many rows stay in the L1 cache together, wherever they lie.
+constexpr index_t few_rows = 8;
+
+int threads_for(const copy_job& job) {
+  return detail::threads_for(job.shape.size() * job.element.bytes() / 16);
+}
+
+/// Calls `f` with a word of the greatest size, up to 16, that divides `bytes`. It needs no
+/// alignment.
+template <class Function>
+void with_word(index_t bytes, Function f) {
+  if (bytes % 16 == 0) return f(std::array<std::uint64_t, 2>{});
+  with_unsigned(bytes & -bytes, f);
+}
+
+template <class Word>
+void copy_run(const places& first, const loop& run) {
+  constexpr index_t size = sizeof(Word);
+  std::byte* const to = first[tiling::to];
+  const std::byte* const from = first[tiling::from];
+  const index_t count = run.count;
+  const index_t to_stride = run.strides[tiling::to];
+  const index_t from_stride = run.strides[tiling::from];
+  if (to_stride == size && from_stride == size) {
+    std::memcpy(to, from, count * size);
+  } else if (to_stride == size && from_stride == 0) {
+    const auto value = load_bytes<Word>(from);
+    for (index_t i = 0; i < count; ++i) store_bytes(to + i * size, value);
+  } else {
+#pragma GCC unroll 4
+    for (index_t i = 0; i < count; ++i)
+      store_bytes(to + i * to_stride, load_bytes<Word>(from + i * from_stride));
+  }
+}
+
+/// Returns an index that is out of range, or else 0.
+template <class Word, class Index>
+index_t gather_run(places first, loop run, indexed_axis axis) {
+  const auto at = [&](int part, index_t i) { return first[part] + i * run.strides[part]; };
+  const bool one_index = run.strides[tiling::indices] == 0;
+  for (index_t i = 0; i < run.count; ++i) {
+    // NOLINTNEXTLINE(bugprone-signed-char-misuse)
+    const auto index = static_cast<index_t>(load_bytes<Index>(at(tiling::indices, i)));
+    const index_t position = axis.position(index);
+    if (position < 0) return index;
+    if (one_index) {
+      first[tiling::from] += position * axis.stride;
+      copy_run<Word>(first, run);
+      break;
+    }
+    store_bytes(at(tiling::to, i), load_bytes<Word>(at(tiling::from, i) + position * axis.stride));
+  }
+  return 0;
+}
+
+/// Gives each thread one share, since only a very long `memcpy` writes past the caches.
+template <class Word>
+void copy_in_shares(int threads, const places& first, const loop& run) {
+  parallel_shares(threads, run.count, [&](index_t begin, index_t end) {
+    copy_run<Word>({first[tiling::to] + begin * run.strides[tiling::to],
+                    first[tiling::from] + begin * run.strides[tiling::from]},
+                   {end - begin, run.strides});
+  });
+}
+
+template <class Word>
+void copy_words(const copy_job& job) {
+  constexpr index_t size = sizeof(Word);
+  const places origins{job.to.origin.pointer(), job.from.origin.pointer()};
+  if (job.shape.size() == 1) {
+    return copy_in_shares<Word>(threads_for(job), origins,
+                                {job.element.bytes() / size, {size, size}});
+  }
+  if (job.shape.count == 1 && job.element.bytes() == size) {
+    return copy_in_shares<Word>(threads_for(job), origins,
+                                {job.shape.length, {job.to.stride, job.from.stride}});
+  }
+
+  tiling tiles{job, size};
+  const tiling::axis_order reading = tiles.order_of(tiling::from);
+  const tiling::axis_order writing = tiles.order_of(tiling::to);
+  tiles.grow(writing, reading, [&] { return tiles.volume() * size <= tile_bytes; });
+  if (reading == writing ||
+      tiles.volume() <= few_rows * std::min(tiles.run_in(reading), tiles.run_in(writing))) {
+    return for_each_tile(threads_for(job), tiles, origins, [&](const host_tile& own) {
+      own.loops(writing).for_each_run(own.first, copy_run<Word>);
+    });
+  }
+  // Rows whose distance is a power of two evict one another, so each is used up in one visit.
+  const tiling::buffer layout = tiles.buffer_for(reading, writing, sizeof(Word), cache_line);
+  for_each_tile(threads_for(job), tiles, origins, [&](const host_tile& own) {
+    alignas(cache_line) std::byte buffer[tile_bytes * 3 / 2];
+    own.loops(reading, tiling::to, layout)
+        .for_each_run({buffer, own.first[tiling::from]}, copy_run<Word>);
+    own.loops(writing, tiling::from, layout)
+        .for_each_run({own.first[tiling::to], buffer}, copy_run<Word>);
+  });
+}
+
+}  // namespace
+
+void copy_on_host(const copy_job& job) {
+  with_word(job.element.bytes(), [&]<class Word>(Word) { copy_words<Word>(job); });
+}
+
+fault gather_on_host(const gather_job& job) {
+  index_t (*gather)(places, loop, indexed_axis) = nullptr;
+  index_t word_size = 0;
+  with_word(job.element.bytes(), [&]<class Word>(Word) {
+    word_size = sizeof(Word);
+    job.axis.with_index_type([&]<class Index>(Index) { gather = gather_run<Word, Index>; });
+  });
+  tiling tiles{job, word_size, job.indices};
+  const tiling::axis_order order = tiles.order_of(tiling::to);
+  tiles.grow(order, tiles.order_of(tiling::indices),
+             [&] { return tiles.volume() * word_size <= tile_bytes; });
+
+  std::atomic<index_t> stray = 0;
+  const places origins{job.to.origin.pointer(), job.from.origin.pointer(),
+                       job.indices.origin.pointer()};
+  for_each_tile(threads_for(job), tiles, origins, [&](const host_tile& own) {
+    own.loops(order).for_each_run(own.first, [&](const places& first, const loop& run) {
+      if (stray != 0) return;
+      if (const index_t index = gather(first, run, job.axis); index != 0) stray = index;
+    });
+  });
+  return stray == 0 ? fault{} : job.axis.out_of_range(stray);
+}
+
+}  // namespace stridewise::detail

@@ -1,0 +1,92 @@
+#pragma once
+
+#include "core/jobs/all.hpp"
+#include "core/numbers/unaligned.hpp"
+
+#include <cstddef>
+#include <cstdint>
+
+// The small steps between the sorts that make up `argsort_by` and `top_k`.
+
+namespace stridewise::detail {
+
+/// Calls `step(to[i], from[i])` with the addresses of each element. `to` is aligned.
+template <class Step>
+struct element_job {
+  lanes shape;
+  operand to;
+  operand from;
+  Step step;
+};
+
+/// Puts the code of a key into a bit field of an unsigned word.
+struct pack_step {
+  /// A complex key has two codes, which are compared one after the other.
+  enum code_choice : std::uint8_t { only, first_of_two, second_of_two };
+
+  key_order<std::uint64_t> order;
+  index_t code_size = 0;
+  code_choice choice = only;
+  bool nans_last = true;
+  index_t word_size = 0;
+  int shift = 0;  ///< The field at 0 comes first, and clears the rest of the word.
+
+  STRIDEWISE_HOST_DEVICE void operator()(std::byte* to, const std::byte* from) const {
+    const std::uint64_t code = with_unsigned(
+        code_size, [&]<class Bits>(Bits) -> std::uint64_t { return code_of<Bits>(from); });
+    with_unsigned(word_size, [&]<class Word>(Word) {
+      Word& word = *reinterpret_cast<Word*>(to);
+      word = static_cast<Word>(shift == 0 ? code : word | code << shift);
+    });
+  }
+
+ private:
+  template <class Bits>
+  STRIDEWISE_HOST_DEVICE Bits code_of(const std::byte* key) const {
+    const key_order<Bits> own = order.as<Bits>();
+    const Bits real = own.canonical(load_anywhere<Bits>(key));
+    if (choice == only) return real;
+
+    // As in NumPy, a NaN imaginary part lies beyond all numbers, and a NaN real part beyond that.
+    // Either way the other part decides next.
+    const Bits imag = own.canonical(load_anywhere<Bits>(key + sizeof(Bits)));
+    const Bits nan = nans_last ? own.highest : own.lowest;
+    const bool first = choice == first_of_two;
+    if (real == nan) return first ? static_cast<Bits>(nans_last ? nan + 1 : nan - 1) : imag;
+    if (imag == nan) return first ? nan : real;
+    return first ? real : imag;
+  }
+};
+
+/// Writes one code of a key to a word of 8 bytes. Only a complex key has a `part` other than 0.
+inline pack_step packing_of(dtype type, const sort_options& options, std::size_t part) {
+  const auto of_two = part == 0 ? pack_step::first_of_two : pack_step::second_of_two;
+  return {.order = make_key_order(part_of(type), options),
+          .code_size = size_of(part_of(type)),
+          .choice = is_complex(type) ? of_two : pack_step::only,
+          .nans_last = options.nans == nan_position::last,
+          .word_size = 8};
+}
+
+/// Turns a position among a lane's candidates into one in the lane. The candidates are the `chosen`
+/// groups of 2^`group_bits` neighbours, and then the lane's tail. `from` is the first group number.
+struct renumber_step {
+  index_t index_size = 0;  ///< Of both positions and group numbers.
+  int group_bits = 0;
+  index_t chosen = 0;
+  index_t tail_group = 0;
+
+  STRIDEWISE_HOST_DEVICE void operator()(std::byte* to, const std::byte* from) const {
+    with_unsigned(index_size, [&]<class Index>(Index) {
+      Index& position = *reinterpret_cast<Index*>(to);
+      const auto rank = static_cast<index_t>(position >> group_bits);
+      const index_t group = rank < chosen ? reinterpret_cast<const Index*>(from)[rank] : tail_group;
+      position += static_cast<Index>((group - rank) << group_bits);
+    });
+  }
+};
+
+using pack_job = element_job<pack_step>;
+using renumber_job = element_job<renumber_step>;
+
+}  // namespace stridewise::detail

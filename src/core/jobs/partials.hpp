@@ -1,0 +1,52 @@
+#pragma once
+
+#include "core/jobs/all.hpp"
+#include "core/layout/lanes.hpp"
+#include "core/runtime/scratch.hpp"
+
+namespace stridewise::detail {
+
+/// A job in two steps: one that reduces pieces of each lane to partial results in scratch, and the
+/// job's own work on lanes of those.
+struct two_steps {
+  reduce_job first;
+  arithmetic_job second;
+};
+
+inline two_steps split_at_pieces(const arithmetic_job& job, index_t pieces, address scratch,
+                                 scratch_layout& parts) {
+  const index_t size = job.math.value_size();
+  lanes one_piece = job.shape;
+  one_piece.length = 1;
+  operand results =
+      dense_operand(one_piece, scratch + parts.add(pieces * job.shape.count, size), size);
+  results.stride = job.shape.count * size;
+
+  two_steps steps{{job}, job};
+  steps.first.to = steps.second.from = results;
+  steps.first.math.to = steps.second.math.from = job.math.partial();
+  steps.second.shape.length = pieces;
+  return steps;
+}
+
+/// What a scan in several passes does before it scans each piece: it finds their totals, and scans
+/// those to get the result before each.
+struct upper_level {
+  reduce_job totals;
+  scan_job starts;
+};
+
+inline upper_level level_above(const scan_job& job, index_t pieces, address scratch,
+                               scratch_layout& parts) {
+  const two_steps steps = split_at_pieces(job, pieces, scratch, parts);
+  scan_job starts{steps.second, true};
+  starts.math.to = starts.math.from;
+  starts.to = starts.from;
+  // Only a rounded sum needs the totals again, for `result_in`.
+  if (job.math.is_rounded_sum()) {
+    starts.to.origin = scratch + parts.add(starts.shape.size(), job.math.value_size());
+  }
+  return {steps.first, starts};
+}
+
+}  // namespace stridewise::detail

@@ -1,0 +1,93 @@
+#pragma once
+
+#include "core/host/stack.hpp"
+#include "core/jobs/partials.hpp"
+#include "core/runtime/backend.hpp"
+#include "core/runtime/scratch.hpp"
+
+#include <stridewise/any_view.hpp>
+
+namespace stridewise::detail {
+
+/// Queues the jobs that make up one call, and hands out its scratch.
+///
+/// A call must have all of its scratch before it writes. So its steps, a function of a pipeline,
+/// run twice: first as a rehearsal that only adds up the scratch. What is reserved through a copy
+/// of a pipeline is free again once that copy is no longer used.
+class pipeline {
+ public:
+  template <class Steps>
+  static index_t rehearse(backend& device, const Steps& steps) {
+    index_t most = 0;
+    const auto count = [&] { steps(pipeline{nullptr, device, unplaced_scratch(), &most}); };
+    with_ample_stack(std::cref(count));
+    return most;
+  }
+
+  template <class Steps>
+  static void perform(const char* call, backend& device, address scratch, const Steps& steps) {
+    const auto jobs = [&] { steps(pipeline{call, device, scratch, nullptr}); };
+    const auto queue_them = [&] { device.queue_together(std::cref(jobs)); };
+    with_ample_stack(std::cref(queue_them));
+  }
+
+  /// Does both, with borrowed scratch.
+  template <class Steps>
+  static void run(const char* call, backend& device, const Steps& steps) {
+    guarding_heap(call, [&] {
+      const allocation scratch = borrow_scratch(call, device, rehearse(device, steps));
+      perform(call, device, scratch.start, steps);
+    });
+  }
+
+  const backend& device() const { return *device_; }
+
+  /// A view in scratch, as `dense_like` lays it out.
+  any_view reserve(const any_const_view& model, element_format format, int innermost = -1);
+
+  /// The view, or if its numbers are not aligned, a copy in scratch.
+  any_const_view aligned(const any_const_view& view);
+
+  /// As the function `split_at_pieces`.
+  two_steps split_at_pieces(const arithmetic_job& job, index_t pieces);
+
+  /// As the function `overlap`, with the same answer in the rehearsal.
+  bool overlap(const any_const_view& a, const any_const_view& b) const;
+
+  /// Does nothing if the views are empty or the same.
+  void copy(const any_const_view& from, const any_view& to) const;
+  /// `to` may be empty, or overlap the others.
+  void gather(const any_const_view& from, const any_const_view& indices, const any_view& to,
+              int axis) const;
+  void reduce(const reduce_job& job) const;
+  void scan(const scan_job& job) const;
+  void sort(sort_job job) const;
+
+  template <class Step>
+  void map(const Step& step, const any_view& to, const any_const_view& from) const {
+    if (rehearsing()) return;
+    element_job<Step> job{.shape = {}, .to = {}, .from = {}, .step = step};
+    job.shape = split_elements(to, job.to, from, job.from);
+    device_->map(job);
+  }
+
+ private:
+  pipeline(const char* call, backend& device, address scratch, index_t* most)
+      : call_(call), device_(&device), scratch_(scratch), most_(most) {}
+
+  bool rehearsing() const { return most_ != nullptr; }
+  address take(index_t count, index_t element_size);
+  void record_use() const;
+  template <class Job>
+  address scratch_of(const Job& job) const;
+  static lanes split_elements(const any_view& to, operand& to_part, const any_const_view& from,
+                              operand& from_part);
+
+  const char* call_;
+  backend* device_;
+  address scratch_;
+  scratch_layout parts_;
+  index_t* most_;
+};
+
+}  // namespace stridewise::detail

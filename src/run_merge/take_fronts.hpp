@@ -1,0 +1,40 @@
+#pragma once
+
+#include "core/jobs/segment_offsets.hpp"
+
+#include <algorithm>
+#include <ranges>
+#include <span>
+#include <utility>
+
+namespace stridewise::detail {
+
+/// One step of a stable merge of sorted runs, which looks at only a few of their elements.
+///
+/// Removes up to `window` positions from the front of each run, and passes them to `take` in the
+/// order of the runs. A stable sort of what was passed gives the next elements of the merge: at
+/// least `window` of them, or all that were left. `code_at(position)` orders the elements.
+template <class CodeAt, class Take>
+void take_fronts(std::span<stretch> runs, index_t window, CodeAt code_at, Take take) {
+  // The step ends at the first element that lies beyond its run's window.
+  const stretch* limiting = nullptr;
+  decltype(code_at(index_t{})) limit{};
+  for (const stretch& run : runs) {
+    if (run.size() <= window) continue;
+    if (auto beyond = code_at(run.begin + window); limiting == nullptr || beyond < limit) {
+      limiting = &run;
+      limit = std::move(beyond);
+    }
+  }
+  for (stretch& run : runs) {
+    const auto front = std::views::iota(run.begin, run.begin + std::min(window, run.size()));
+    const auto comes_before = [&](index_t position) {
+      return &run < limiting ? code_at(position) <= limit : code_at(position) < limit;
+    };
+    const bool whole = limiting == nullptr || &run == limiting;
+    const index_t end = *(whole ? front.end() : std::ranges::partition_point(front, comes_before));
+    if (end > run.begin) take(stretch{std::exchange(run.begin, end), end});
+  }
+}
+
+}  // namespace stridewise::detail
