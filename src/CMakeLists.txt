@@ -1,15 +1,14 @@
 find_package(Threads REQUIRED)
 
-add_library(stridewise
-  algorithms/sort/argsort_by.cpp core/numbers/arithmetic.cpp core/runtime/checks.cpp algorithms/copy.cpp core/jobs/copy.cpp
-  core/runtime/device.cpp core/jobs/fault.cpp algorithms/fill.cpp core/host/copy.cpp run_merge/host_order.cpp
-  core/launch/for_each_index.cpp core/numbers/key_order.cpp core/layout/lanes.cpp core/launch/check_range.cpp core/layout/queries.cpp
-  core/runtime/scratch.cpp core/launch/nd_range.cpp core/runtime/overlap.cpp core/runtime/pipeline.cpp core/runtime/queue.cpp
-  algorithms/sort/radix_sorter.cpp algorithms/reduce.cpp algorithms/convert_value.cpp algorithms/scan.cpp algorithms/sort/sort.cpp
-  algorithms/sort/checks.cpp algorithms/sort/steps.cpp core/host/stack.cpp algorithms/take_along_axis.cpp
-  core/host/thread_pool.cpp core/host/threads.cpp core/jobs/tiling.cpp algorithms/top_k.cpp
-  cpu/backend.cpp cpu/lane_tiles.cpp cpu/reduce.cpp cpu/scan.cpp cpu/scan_pieces.cpp
-  cpu/scratch_pool.cpp cpu/sort.cpp cpu/sort/classifier.cpp cpu/sort/distribution.cpp)
+# Adds the files that match the patterns, so that a new algorithm or job needs no line here.
+function(stridewise_sources target)
+  file(GLOB files CONFIGURE_DEPENDS ${ARGN})
+  target_sources(${target} PRIVATE ${files})
+endfunction()
+
+add_library(stridewise cpu/sort/classifier.cpp cpu/sort/distribution.cpp)
+stridewise_sources(stridewise
+  algorithms/*.cpp algorithms/*/*.cpp core/*/*.cpp cpu/*.cpp run_merge/*.cpp)
 add_library(stridewise::stridewise ALIAS stridewise)
 stridewise_own_target(stridewise)
 set_target_properties(stridewise PROPERTIES POSITION_INDEPENDENT_CODE ON VERSION ${PROJECT_VERSION})
@@ -40,13 +39,8 @@ else()
 endif()
 
 if(STRIDEWISE_HAS_CUDA)
-  target_sources(stridewise PRIVATE
-    cuda/architectures.cu cuda/backend.cpp cuda/copy.cu cuda/devices.cpp cuda/driver.cpp
-    cuda/faults.cpp cuda/gather.cu cuda/interop.cpp cuda/map.cu cuda/memory.cpp cuda/reduce.cu
-    cuda/scan.cu cuda/sort.cpp
-    cuda/sort/lane_sorter.cpp cuda/sort/long_sorter.cpp cuda/sort/network_job.cpp
-    cuda/sort/segments.cu cuda/sort/short_lanes.cu cuda/sort/short_segments.cu
-    cuda/tile/lane_tiles.cpp cuda/tile/plan.cpp)
+  stridewise_sources(stridewise cuda/*.cpp cuda/*.cu cuda/*/*.cpp
+    cuda/sort/segments.cu cuda/sort/short_lanes.cu cuda/sort/short_segments.cu)
   foreach(bits 8 16 32 64)
     foreach(name kernel lane_kernels)
       set(source ${CMAKE_CURRENT_BINARY_DIR}/sort_${name}_${bits}.cu)
@@ -59,18 +53,11 @@ if(STRIDEWISE_HAS_CUDA)
   # The static runtime opens the driver only when asked, so programs start where there is none.
   target_link_libraries(stridewise PRIVATE CUDA::cudart_static ${CMAKE_DL_LIBS})
 else()
-  target_sources(stridewise PRIVATE cuda/absent.cpp)
+  target_sources(stridewise PRIVATE without_cuda.cpp)
 endif()
 
 if(STRIDEWISE_HAS_OPENCL)
-  target_sources(stridewise PRIVATE
-    opencl/runtime/api.cpp opencl/arithmetic.cpp opencl/backend.cpp opencl/user_kernels/bound_arguments.cpp
-    opencl/compile/build.cpp opencl/compile/build_log.cpp opencl/runtime/command_list.cpp opencl/runtime/context.cpp
-    opencl/copy.cpp opencl/runtime/devices.cpp opencl/compile/disk_cache.cpp
-    opencl/runtime/interop.cpp opencl/user_kernels/launch.cpp opencl/user_kernels/program.cpp opencl/reduce.cpp opencl/scan.cpp
-    opencl/user_kernels/signature.cpp opencl/sort.cpp opencl/sort/halves.cpp opencl/sort/on_chip.cpp
-    opencl/sort/radix_sort.cpp opencl/sort/segments.cpp opencl/compile/sources.cpp opencl/runtime/stream.cpp
-    opencl/tile_plan.cpp)
+  stridewise_sources(stridewise opencl/*.cpp opencl/*/*.cpp)
   stridewise_embed_opencl(stridewise)
   target_compile_definitions(stridewise PUBLIC STRIDEWISE_HAS_OPENCL)
   target_include_directories(stridewise SYSTEM PRIVATE ${STRIDEWISE_OPENCL_INCLUDE_DIR})

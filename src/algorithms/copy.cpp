@@ -1,7 +1,8 @@
 #include "core/jobs/copy.hpp"
 #include "core/host/copy.hpp"
+#include "core/host/heap.hpp"
 #include "core/host/stack.hpp"
-#include "core/layout/queries.hpp"
+#include "core/layout/derived_views.hpp"
 #include "core/runtime/checks.hpp"
 #include "core/runtime/overlap.hpp"
 #include "core/runtime/scratch.hpp"
@@ -13,7 +14,7 @@ namespace {
 
 void copy_on(backend& device, bool on_host, const any_const_view& from, const any_view& to) {
   const copy_job job = make_copy_job(from, to);
-  const auto run = [&] { on_host ? copy_on_host(job) : device.copy(job); };
+  const auto run = [&] { on_host ? copy_on_host(job) : device.run(&job, {}); };
   with_ample_stack(std::cref(run));
 }
 

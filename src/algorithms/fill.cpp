@@ -1,8 +1,8 @@
 #include "algorithms/convert_value.hpp"
 #include "core/host/stack.hpp"
 #include "core/jobs/copy.hpp"
+#include "core/layout/derived_views.hpp"
 #include "core/layout/lanes.hpp"
-#include "core/layout/queries.hpp"
 #include "core/runtime/checks.hpp"
 
 #include <stridewise/fill.hpp>
@@ -14,22 +14,22 @@
 namespace stridewise::detail {
 namespace {
 
-/// `to` has elements of at most `copy_job::max_fill` bytes.
+/// `to` has elements of at most `fill_job::max_bytes` bytes.
 void fill_field(backend& device, const any_view& to, const std::byte* value) {
   constexpr index_t widest_word = 16;
   const index_t size = to.element_size();
-  alignas(widest_word) std::array<std::byte, copy_job::max_fill> pattern{};
+  alignas(widest_word) std::array<std::byte, fill_job::max_bytes> pattern{};
   for (index_t at = 0; at < widest_word; at += size) std::memcpy(&pattern[at], value, size);
 
   const any_const_view one{any_layout::blank(address_of(pattern.data()), 0), to.format()};
-  copy_job job = make_copy_job(repeated_like(one, to), to);
+  fill_job job{make_copy_job(repeated_like(one, to), to)};
   if (job.to.stride == size && job.element.count == 1) {
     // Neighbours are written together, in the widest words that every lane is made of.
     const index_t bits = widest_word | job.shape.length * size | start_bits(job.shape, job.to);
     job.element.size = job.to.stride = bits & -bits;
     job.shape.length /= job.element.size / size;
   }
-  device.fill(job);
+  device.run(&job, {});
 }
 
 }  // namespace
@@ -50,8 +50,8 @@ void fill(queue& q, const any_view& to, const void* value, element_format value_
   if (to.empty()) return;
 
   const auto fields = [&] {
-    for (index_t offset = 0; offset < to.element_size(); offset += copy_job::max_fill) {
-      const index_t size = std::min(to.element_size() - offset, copy_job::max_fill);
+    for (index_t offset = 0; offset < to.element_size(); offset += fill_job::max_bytes) {
+      const index_t size = std::min(to.element_size() - offset, fill_job::max_bytes);
       fill_field(device, to.field(offset, {dtype::opaque, size}),
                  static_cast<const std::byte*>(value) + offset);
     }

@@ -1,3 +1,4 @@
+#include "algorithms/arithmetic_checks.hpp"
 #include "core/layout/lanes.hpp"
 #include "core/layout/queries.hpp"
 #include "core/runtime/checks.hpp"
@@ -36,6 +37,7 @@ reduce_job make_job(const any_const_view& from, const any_view& to, std::optiona
   const std::array<binding, 2> views{{{&source, &job.from}, {&target, &job.to}}};
   if (!axis) {
     job.shape = split_into_longest_lanes(views);
+    job.joins_lanes = true;
     return job;
   }
   if (source.extents[*axis] > 1 && source.strides[*axis] < 0) source = source.reversed(*axis);
@@ -47,22 +49,6 @@ reduce_job make_job(const any_const_view& from, const any_view& to, std::optiona
   return job;
 }
 
-/// Runs a job as the levels of a tree, whose depth is what bounds the rounding errors. If
-/// `everything` gives one result, the lanes are joined after the first.
-void reduce_in_passes(pipeline work, reduce_job job, bool everything) {
-  for (;;) {
-    const index_t pieces = work.device().pieces(job);
-    if (pieces == 1 && (!everything || job.shape.count == 1)) return work.reduce(job);
-    const two_steps steps = work.split_at_pieces(job, pieces);
-    work.reduce(steps.first);
-    job = {steps.second};
-    if (everything) {
-      job.shape = {.length = job.shape.size()};
-      job.from = dense_operand(job.shape, job.from.origin, job.math.value_size());
-    }
-  }
-}
-
 }  // namespace
 
 void reduce(queue& q, const any_const_view& from, const any_view& to, op operation,
@@ -71,7 +57,7 @@ void reduce(queue& q, const any_const_view& from, const any_view& to, op operati
   const checker check{"reduce", device};
   std::optional<int> axis;
   if (options.axis) axis = layout_of(from).resolve("reduce", *options.axis);
-  check.arithmetic_types(operation, {"from", from}, {"to", to});
+  check_arithmetic_types(check, operation, {"from", from}, {"to", to});
   check_shape(check, layout_of(from), layout_of(to), axis);
   check.input({"from", from});
   check.output({"to", to});
@@ -92,7 +78,7 @@ void reduce(queue& q, const any_const_view& from, const any_view& to, op operati
     const any_view target = staged ? work.reserve(to, to.format()) : to;
     reduce_job job = make_job(source, target, axis);
     job.math = math;
-    reduce_in_passes(work, job, !axis);
+    work.submit(job);
     work.copy(target, to);
   });
 }

@@ -1,3 +1,4 @@
+#include "algorithms/arithmetic_checks.hpp"
 #include "core/layout/lanes.hpp"
 #include "core/layout/queries.hpp"
 #include "core/runtime/checks.hpp"
@@ -25,7 +26,7 @@ void scan(queue& q, const any_const_view& from, const any_view& to, op operation
   backend& device = *backend_of(q);
   const checker check{"scan", device};
   const int axis = layout_of(from).resolve("scan", options.axis);
-  check.arithmetic_types(operation, {"from", from}, {"to", to});
+  check_arithmetic_types(check, operation, {"from", from}, {"to", to});
   check.same_shape({"to", to}, {"from", from});
   check.input({"from", from});
   check.output({"to", to});
@@ -40,7 +41,7 @@ void scan(queue& q, const any_const_view& from, const any_view& to, op operation
     scan_job job = make_job(source, target, axis);
     job.math = math;
     job.exclusive = options.exclusive;
-    work.scan(job);
+    work.submit(job);
     work.copy(target, to);
   });
 }

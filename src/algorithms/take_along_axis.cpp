@@ -1,4 +1,4 @@
-#include "core/layout/queries.hpp"
+#include "core/layout/derived_views.hpp"
 #include "core/runtime/checks.hpp"
 #include "core/runtime/pipeline.hpp"
 

@@ -4,6 +4,7 @@
 
 #include "algorithms/sort/checks.hpp"
 #include "algorithms/sort/steps.hpp"
+#include "core/layout/derived_views.hpp"
 #include "core/layout/lanes.hpp"
 #include "core/layout/queries.hpp"
 
@@ -18,9 +19,9 @@ namespace {
 
 constexpr const char* name = "top_k";
 
-/// A group has at least 8 keys, and at most as many as one job reduces.
+/// A group has at least 8 keys, and at most as many as every back end reduces in one pass.
 constexpr int fewest_group_bits = 3;
-constexpr int most_group_bits = std::countr_zero(std::uint64_t{reduce_job::longest_uncut_lane});
+constexpr int most_group_bits = 8;
 /// They pay when they leave at most one key in this many.
 constexpr index_t least_pruning = 4;
 /// Sorting is quicker than the extra jobs for lanes this short.
@@ -79,8 +80,8 @@ class selector {
     work.gather(groups, chosen, in_groups(candidates, axis_, k, group_bits), axis_);
     work.copy(tail, candidates.slice(axis_, k << group_bits, size));
     select(work, candidates, values, indices);
-    work.map(renumber_step{indices.element_size(), group_bits, k, count}, indices,
-             repeated_like(chosen.slice(axis_, 0, 1), indices));
+    work.submit(make_map_job(renumber_step{indices.element_size(), group_bits, k, count}, indices,
+                             repeated_like(chosen.slice(axis_, 0, 1), indices)));
   }
 
   /// Sorts whole lanes, and keeps the first k of each.
@@ -106,7 +107,7 @@ class selector {
     const sort_limits limits = work.device().limits_of_sort(groups.element_size());
     const int innermost = groups.extent(axis_) > limits.longest_crossed_lane ? axis_ : -1;
     const any_view best = work.reserve(groups.at(-1, 0), groups.format(), innermost);
-    work.reduce(best_of_each(groups, best, work.device()));
+    work.submit(best_of_each(groups, best, work.device()));
     select(work, best, {}, chosen);
     sort_lanes(work, {.name = name, .options = {.axis = axis_}, .keys = chosen, .sorted = chosen});
   }

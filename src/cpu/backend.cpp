@@ -1,11 +1,10 @@
 #include "core/runtime/backend.hpp"
 
-#include "core/host/copy.hpp"
+#include "core/runtime/platform.hpp"
+#include "cpu/jobs.hpp"
 #include "cpu/map.hpp"
-#include "cpu/reduce.hpp"
-#include "cpu/scan.hpp"
 #include "cpu/scratch_pool.hpp"
-#include "cpu/sort.hpp"
+#include "cpu/tuning.hpp"
 
 #include <unistd.h>
 
@@ -39,23 +38,20 @@ class cpu_backend final : public backend {
   void transfer(address from, address to, index_t bytes) override {
     std::memcpy(to.pointer(), from.pointer(), bytes);
   }
-  void copy(const copy_job& job) override { copy_on_host(job); }
-  void fill(const copy_job& job) override { copy_on_host(job); }
-  void gather(const gather_job& job) override { report({gather_on_host(job), job.call}); }
+
+  index_t scratch_bytes(any_job job) const override {
+    return visit_for_scratch(job, [](const auto& own) { return cpu::scratch_bytes(own); });
+  }
+  void run(any_job job, address scratch) override {
+    std::visit([&](const auto* own) { cpu::run(*own, scratch); }, job);
+  }
 
   index_t narrowest_accumulator() const override { return 1; }
-  index_t pieces(const reduce_job& job) const override { return cpu::pieces(job); }
-  void reduce(const reduce_job& job) override { cpu::reduce(job); }
-
-  index_t scratch_bytes(const scan_job& job) const override { return cpu::scratch_bytes(job); }
-  void scan(const scan_job& job, address scratch) override { cpu::scan(job, scratch); }
-
-  index_t scratch_bytes(const sort_job& job) const override { return cpu::scratch_bytes(job); }
-  void sort(const sort_job& job, address scratch) override { cpu::sort(job, scratch.pointer()); }
-  sort_limits limits_of_sort(index_t /*element_size*/) const override { return cpu::lane_limits; }
-
-  void map(const pack_job& job) override { cpu::map(job); }
-  void map(const renumber_job& job) override { cpu::map(job); }
+  sort_limits limits_of_sort(index_t /*element_size*/) const override {
+    return {.longest_crossed_lane = tuning::longest_crossed_lane,
+            .longest_cut_lane = std::numeric_limits<index_t>::max(),
+            .few_keys = tuning::few_keys};
+  }
 
  private:
   scratch_pool pool_;

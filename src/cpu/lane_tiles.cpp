@@ -1,6 +1,7 @@
 #include "cpu/lane_tiles.hpp"
 
 #include "core/host/threads.hpp"
+#include "core/numbers/unsigned.hpp"
 
 #include <algorithm>
 #include <cstdlib>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/jobs/all.hpp"
+#include "core/jobs/arithmetic.hpp"
 
 #include <array>
 #include <cstddef>
@@ -12,7 +12,6 @@ namespace stridewise::detail::cpu {
 /// in more values, which bounds its rounding error, and no cut depends on the number of threads.
 inline constexpr index_t group_length = 32;
 inline constexpr index_t piece_length = group_length * group_length;
-static_assert(piece_length >= reduce_job::longest_uncut_lane);
 
 /// The most bytes of accumulators for the lanes of a patch.
 inline constexpr index_t patch_bytes = 8 << 10;

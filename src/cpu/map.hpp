@@ -1,14 +1,15 @@
 #pragma once
 
 #include "core/host/threads.hpp"
-#include "core/jobs/pack_keys.hpp"
+#include "core/jobs/map.hpp"
 
 #include <algorithm>
 
 namespace stridewise::detail::cpu {
 
+/// One loop serves every step.
 template <class Step>
-void map(const element_job<Step>& job) {
+void run(const map_job<Step>& job, address /*scratch*/) {
   const lanes& shape = job.shape;
   parallel_shares(threads_for(shape.size()), shape.size(), [&](index_t begin, index_t end) {
     const Step step = job.step;

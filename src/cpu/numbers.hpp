@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/jobs/all.hpp"
+#include "core/jobs/arithmetic.hpp"
 #include "core/numbers/conversion.hpp"
 #include "cpu/simd.hpp"
 

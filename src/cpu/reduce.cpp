@@ -1,5 +1,7 @@
 #include "cpu/reduce.hpp"
 
+#include "core/numbers/unsigned.hpp"
+#include "cpu/jobs.hpp"
 #include "cpu/lane_tiles.hpp"
 #include "cpu/numbers.hpp"
 
@@ -103,7 +105,7 @@ void write_results(const Operation op, dtype type, const patch& own, const T* re
 
 index_t pieces(const arithmetic_job& job) { return divide_up(job.shape.length, piece_length); }
 
-void reduce(const reduce_job& job) {
+void reduce(const reduce_pass& job) {
   with_any_operation(job.math, [&]<class Operation>(const Operation& op) {
     for_each_patch(job, {}, job.to, [&](const patch& own) {
       buffer<typename Operation::value_type> results;
@@ -114,6 +116,16 @@ void reduce(const reduce_job& job) {
       write_results(op, job.math.to, own, results.data());
     });
   });
+}
+
+template <>
+index_t scratch_bytes(const reduce_job& job) {
+  return bytes_of_partials(job, pieces);
+}
+
+template <>
+void run(const reduce_job& job, address scratch) {
+  for_each_pass(job, scratch, pieces, reduce);
 }
 
 }  // namespace stridewise::detail::cpu

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "core/jobs/all.hpp"
+#include "core/jobs/partials.hpp"
 
 namespace stridewise::detail::cpu {
 
 index_t pieces(const arithmetic_job& job);
-void reduce(const reduce_job& job);
+void reduce(const reduce_pass& job);
 
 }  // namespace stridewise::detail::cpu

@@ -1,7 +1,7 @@
-#include "cpu/scan.hpp"
-
 #include "core/host/threads.hpp"
 #include "core/jobs/partials.hpp"
+#include "core/numbers/unsigned.hpp"
+#include "cpu/jobs.hpp"
 #include "cpu/lane_tiles.hpp"
 #include "cpu/reduce.hpp"
 #include "cpu/scan_pieces.hpp"
@@ -86,7 +86,7 @@ class single_pass_scan {
   static operand operand_of(piece_sums& sums) { return {address_of(sums.data()), sizeof(sums[0])}; }
 
   std::uint64_t sum_pieces(index_t number, piece_sums& sums) const {
-    reduce_job own{stretch(number)};
+    reduce_pass own{stretch(number)};
     own.math.to = own.math.accumulator;
     own.to = operand_of(sums = {});
     reduce(own);
@@ -118,6 +118,7 @@ class single_pass_scan {
 
 }  // namespace
 
+template <>
 index_t scratch_bytes(const scan_job& job) {
   if (single_pass_scan::suits(job)) return single_pass_scan::scratch_bytes(job);
   scratch_layout parts;
@@ -127,7 +128,8 @@ index_t scratch_bytes(const scan_job& job) {
   return parts.bytes();
 }
 
-void scan(const scan_job& job, address scratch) {
+template <>
+void run(const scan_job& job, address scratch) {
   if (single_pass_scan::suits(job)) return single_pass_scan{job, scratch}.run();
   scan_levels(job, scratch, {});
 }

@@ -194,7 +194,7 @@ void scan_patches(const scan_job& job, const arithmetic_job& starts) {
 
 }  // namespace
 
-void total_pieces(const reduce_job& job) {
+void total_pieces(const reduce_pass& job) {
   with_any_operation(job.math, [&]<class Operation>(const Operation& op) {
     if constexpr (is_rounded_sum<Operation>) {
       for_each_patch(job, {}, job.to,

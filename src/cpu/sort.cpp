@@ -1,11 +1,13 @@
-#include "cpu/sort.hpp"
-
+#include "core/jobs/sort.hpp"
 #include "core/host/copy.hpp"
 #include "core/host/threads.hpp"
-#include "core/runtime/scratch.hpp"
+#include "core/layout/scratch_layout.hpp"
+#include "core/numbers/unsigned.hpp"
+#include "cpu/jobs.hpp"
 #include "cpu/sort/key_sorter.hpp"
 #include "cpu/sort/segments.hpp"
 #include "cpu/sort/stable_sorter.hpp"
+#include "cpu/tuning.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -135,14 +137,20 @@ void sort_lanes(const sort_job& job, index_t begin, index_t end, const workspace
 
 }  // namespace
 
-index_t scratch_bytes(const sort_job& job) { return workspace{job}.bytes; }
+template <>
+index_t scratch_bytes(const sort_job& job) {
+  return workspace{job}.bytes;
+}
 
-void sort(const sort_job& job, std::byte* scratch) {
+/// A bad offset is thrown before anything is written.
+template <>
+void run(const sort_job& job, address scratch) {
   if (job.segments.present()) report({first_bad_offset(job.segments, job.shape.length), job.call});
   if (job.shape.length == 0) return;
 
   const workspace space{job};
-  const team all{scratch + space.buffers, space.buffer_bytes, static_cast<int>(space.workers)};
+  const team all{scratch.pointer() + space.buffers, space.buffer_bytes,
+                 static_cast<int>(space.workers)};
   const int threads = std::min(threads_for(job.shape.size()), static_cast<int>(space.slots));
   const auto sort_share = with_unsigned(job.key_size, [&]<class Key>(Key) {
     return job.stable ? &sort_lanes<stable_sorter<Key>> : &sort_lanes<key_sorter<Key>>;
@@ -150,7 +158,8 @@ void sort(const sort_job& job, std::byte* scratch) {
   parallel_for(threads, threads, [&](index_t slot) {
     sort_share(job, share_begin(job.shape.count, slot, threads),
                share_begin(job.shape.count, slot + 1, threads), space,
-               scratch + slot * space.slot_bytes, space.slots == 1 ? all : all.only(slot));
+               scratch.pointer() + slot * space.slot_bytes,
+               space.slots == 1 ? all : all.only(slot));
   });
 }
 

@@ -1,13 +1,10 @@
 #include "cuda/backend.hpp"
 
-#include "cuda/copy.hpp"
 #include "cuda/driver.hpp"
 #include "cuda/faults.hpp"
-#include "cuda/map.hpp"
 #include "cuda/memory.hpp"
-#include "cuda/reduce.hpp"
+#include "cuda/runners.hpp"
 #include "cuda/runtime.hpp"
-#include "cuda/scan.hpp"
 #include "cuda/sort.hpp"
 
 #include <fcntl.h>
@@ -33,19 +30,12 @@ struct stream_deleter {
   }
 };
 
-/// What a queue needs in a context. Loading a kernel can wait for the device, so it happens here
-/// and not in a later call.
+/// What a queue needs in a context.
 struct context_state {
-  context_state(int device, cudaStream_t stream)
-      : scanner(device), sorter(device), faults(device, stream) {
-    load_copy_kernels();
-    load_gather_kernels();
-    load_map_kernels();
-  }
+  context_state(context_id context, int device, cudaStream_t stream)
+      : kernels(runners_in(context, device)), faults(device, stream) {}
 
-  device_reducer reducer;
-  device_scanner scanner;
-  device_sorter sorter;
+  std::shared_ptr<const runners> kernels;
   fault_log faults;
 };
 
@@ -147,58 +137,23 @@ class cuda_backend final : public backend {
     wait();
   }
 
-  void copy(const copy_job& job) override {
-    in_context([&](const context_state& /*loaded*/) { cuda::copy(job, stream_); });
+  index_t scratch_bytes(any_job job) const override {
+    return in_context([&](const context_state& state) {
+      return visit_for_scratch(
+          job, [&](const auto& own) { return state.kernels->of(own).scratch_bytes(own); });
+    });
   }
 
-  void fill(const copy_job& job) override {
-    in_context([&](const context_state& /*loaded*/) { cuda::fill(job, stream_); });
-  }
-
-  void gather(const gather_job& job) override {
-    in_context([&](const context_state& own) {
-      cuda::gather(job, own.faults.sink(job.call, asserts_), stream_);
+  void run(any_job job, address scratch) override {
+    in_context([&](const context_state& state) {
+      const destination on{stream_, &state.faults, asserts_};
+      std::visit([&](const auto* own) { state.kernels->of(*own).run(*own, scratch, on); }, job);
     });
   }
 
   index_t narrowest_accumulator() const override { return 4; }
-  index_t pieces(const reduce_job& job) const override { return device_reducer::pieces(job); }
-
-  void reduce(const reduce_job& job) override {
-    in_context([&](const context_state& own) { own.reducer.reduce(job, stream_); });
-  }
-
-  index_t scratch_bytes(const scan_job& job) const override {
-    return device_scanner::scratch_bytes(job);
-  }
-
-  void scan(const scan_job& job, address scratch) override {
-    in_context(
-        [&](const context_state& own) { own.scanner.scan(job, scratch.pointer(), stream_); });
-  }
-
-  index_t scratch_bytes(const sort_job& job) const override {
-    return in_context([&](const context_state& own) { return own.sorter.scratch_bytes(job); });
-  }
-
-  void sort(const sort_job& job, address scratch) override {
-    in_context([&](const context_state& own) {
-      const fault_sink faults =
-          job.segments.present() ? own.faults.sink(job.call, asserts_) : fault_sink{};
-      own.sorter.sort(job, scratch.pointer(), faults, stream_);
-    });
-  }
-
   sort_limits limits_of_sort(index_t element_size) const override {
-    return device_sorter::limits(element_size);
-  }
-
-  void map(const pack_job& job) override {
-    in_context([&](const context_state& /*loaded*/) { cuda::map(job, stream_); });
-  }
-
-  void map(const renumber_job& job) override {
-    in_context([&](const context_state& /*loaded*/) { cuda::map(job, stream_); });
+    return cuda::limits_of_sort(element_size);
   }
 
  private:
@@ -220,7 +175,7 @@ class cuda_backend final : public backend {
     auto known = contexts_.find(id);
     if (known == contexts_.end()) {
       const outside_capture relaxed;
-      known = contexts_.try_emplace(id, device().index(), stream_).first;
+      known = contexts_.try_emplace(id, id, device().index(), stream_).first;
     }
     return work(known->second);
   }

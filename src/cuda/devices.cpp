@@ -1,3 +1,4 @@
+#include "core/runtime/platform.hpp"
 #include "cuda/architectures.hpp"
 #include "cuda/backend.hpp"
 #include "cuda/runtime.hpp"

@@ -1,6 +1,6 @@
-#include "cuda/copy.hpp"
-
+#include "core/jobs/gather.hpp"
 #include "cuda/raise.cuh"
+#include "cuda/runner.hpp"
 #include "cuda/tile/cursor.cuh"
 #include "cuda/tile/launch.cuh"
 
@@ -53,34 +53,43 @@ void with_kernel(index_t word_size, Function f) {
   with_unsigned(word_size, [&]<class Word>(Word) { f(gather_kernel<Word>); });
 }
 
+class gather_runner final : public runner<gather_job> {
+ public:
+  gather_runner() {
+    for (const int size : {1, 2, 4, 8, 16}) with_kernel(size, load_tile_kernel<gather_arguments>);
+  }
+
+  void run(const gather_job& job, address /*scratch*/, const destination& on) const override {
+    tiling tiles{job, job.element.size, job.indices};
+    const tiling::axis_order order = tiles.order_of(tiling::to);
+    // Tiles that pick from the same few lanes run together, and find them in the caches.
+    tiling::axis_order grid_order;
+    for (const bool same_lanes : {true, false}) {
+      for (const int number : order) {
+        if ((tiles.axes()[number].strides[tiling::from] == 0) == same_lanes)
+          grid_order.push_back(number);
+      }
+    }
+    const tiling::axis_order index_order = tiles.order_of(tiling::indices);
+    tiles.grow(index_order == order ? grid_order : index_order, order,
+               [&] { return steps_in(tiles, order) <= gather_steps; });
+
+    gather_arguments arguments{
+        job.axis, on.faults_of(job.call),
+        make_plan<3>(
+            tiles,
+            {{{job.to.origin, &order}, {job.from.origin, &order}, {job.indices.origin, &order}}},
+            grid_order, {})};
+    with_kernel(job.element.size,
+                [&](auto* kernel) { launch_tiles(kernel, arguments, 0, on.stream); });
+  }
+};
+
 }  // namespace
 
-void load_gather_kernels() {
-  for (const int size : {1, 2, 4, 8, 16}) with_kernel(size, load_tile_kernel<gather_arguments>);
-}
-
-void gather(const gather_job& job, const fault_sink& faults, cudaStream_t stream) {
-  tiling tiles{job, job.element.size, job.indices};
-  const tiling::axis_order order = tiles.order_of(tiling::to);
-  // Tiles that pick from the same few lanes run together, and find them in the caches.
-  tiling::axis_order grid_order;
-  for (const bool same_lanes : {true, false}) {
-    for (const int number : order) {
-      if ((tiles.axes()[number].strides[tiling::from] == 0) == same_lanes)
-        grid_order.push_back(number);
-    }
-  }
-  const tiling::axis_order index_order = tiles.order_of(tiling::indices);
-  tiles.grow(index_order == order ? grid_order : index_order, order,
-             [&] { return steps_in(tiles, order) <= gather_steps; });
-
-  gather_arguments arguments{
-      job.axis, faults,
-      make_plan<3>(
-          tiles,
-          {{{job.to.origin, &order}, {job.from.origin, &order}, {job.indices.origin, &order}}},
-          grid_order, {})};
-  with_kernel(job.element.size, [&](auto* kernel) { launch_tiles(kernel, arguments, 0, stream); });
+template <>
+loaded<gather_job> load<gather_job>(int /*device*/) {
+  return std::make_unique<gather_runner>();
 }
 
 }  // namespace stridewise::detail::cuda

@@ -1,4 +1,4 @@
-#include "core/runtime/scratch.hpp"
+#include "core/host/heap.hpp"
 #include "cuda/backend.hpp"
 #include "cuda/driver.hpp"
 #include "cuda/runtime.hpp"

@@ -1,5 +1,5 @@
-#include "cuda/reduce.hpp"
-
+#include "core/jobs/partials.hpp"
+#include "cuda/runner.hpp"
 #include "cuda/tile/launch.cuh"
 #include "cuda/tile/team.cuh"
 
@@ -155,34 +155,56 @@ auto* kernel_for(index_t size, bool threads_fold) {
   });
 }
 
+class reduce_runner final : public runner<reduce_job> {
+ public:
+  reduce_runner() {
+    for (const int size : slot_sizes) {
+      for (const bool threads_fold : {false, true})
+        load_tile_kernel(kernel_for(size, threads_fold));
+    }
+    for (const dtype type : scaled_types) load_tile_kernel(product_kernel_for(type));
+    // Code for an older GPU does not wait in `take_over`, and an older driver cannot capture it.
+    cudaFuncAttributes kernel{};
+    int driver = 0;
+    check(cudaFuncGetAttributes(&kernel, kernel_for(4, true)), "loading a kernel");
+    check(cudaDriverGetVersion(&driver), "asking for the driver's version");
+    starts_early_ = kernel.ptxVersion >= 90 && driver >= 12030;
+  }
+
+  index_t scratch_bytes(const reduce_job& job) const override {
+    return bytes_of_partials(job, pieces_in);
+  }
+
+  void run(const reduce_job& job, address scratch, const destination& on) const override {
+    for_each_pass(job, scratch, pieces_in,
+                  [&](const reduce_pass& pass) { launch(pass, on.stream); });
+  }
+
+ private:
+  static index_t pieces_in(const reduce_pass& pass) { return lane_tiles{pass}.pieces(); }
+
+  void launch(const reduce_pass& job, cudaStream_t stream) const {
+    const lane_tiles tiles{job};
+    const int spacing = tiles.thread_spacing();
+    reduce_arguments arguments{{job, tiles},
+                               spacing,
+                               static_cast<int>(std::min<index_t>(job.shape.length, most_folded)),
+                               spacing * job.from.stride};
+    const dtype type = job.math.accumulator;
+    auto* const kernel =
+        job.math.is_scaled() ? product_kernel_for(type) : kernel_for(size_of(type), spacing != 0);
+    launch_tiles(kernel, arguments, tiles.shared_bytes(), stream, starts_early_);
+  }
+
+  /// Whether a pass can start up during the last blocks of the one before.
+  bool starts_early_ = false;
+};
+
 }  // namespace
 
-device_reducer::device_reducer() {
-  for (const int size : slot_sizes) {
-    for (const bool threads_fold : {false, true}) load_tile_kernel(kernel_for(size, threads_fold));
-  }
-  for (const dtype type : scaled_types) load_tile_kernel(product_kernel_for(type));
-  // Code for an older GPU does not wait in `take_over`, and an older driver cannot capture it.
-  cudaFuncAttributes kernel{};
-  int driver = 0;
-  check(cudaFuncGetAttributes(&kernel, kernel_for(4, true)), "loading a kernel");
-  check(cudaDriverGetVersion(&driver), "asking for the driver's version");
-  starts_early_ = kernel.ptxVersion >= 90 && driver >= 12030;
-}
-
-index_t device_reducer::pieces(const reduce_job& job) { return lane_tiles{job}.pieces(); }
-
-void device_reducer::reduce(const reduce_job& job, cudaStream_t stream) const {
-  const lane_tiles tiles{job};
-  const int spacing = tiles.thread_spacing();
-  reduce_arguments arguments{{job, tiles},
-                             spacing,
-                             static_cast<int>(std::min<index_t>(job.shape.length, most_folded)),
-                             spacing * job.from.stride};
-  const dtype type = job.math.accumulator;
-  auto* const kernel =
-      job.math.is_scaled() ? product_kernel_for(type) : kernel_for(size_of(type), spacing != 0);
-  launch_tiles(kernel, arguments, tiles.shared_bytes(), stream, starts_early_);
+template <>
+loaded<reduce_job> load<reduce_job>(int /*device*/) {
+  return std::make_unique<reduce_runner>();
 }
 
 }  // namespace stridewise::detail::cuda

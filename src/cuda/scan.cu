@@ -1,5 +1,5 @@
-#include "cuda/scan.hpp"
-
+#include "core/jobs/scan.hpp"
+#include "cuda/runner.hpp"
 #include "cuda/tile/launch.cuh"
 #include "cuda/tile/tree_look_back.cuh"
 
@@ -81,29 +81,40 @@ index_t cell_bytes(const scan_job& job, const lane_tiles& tiles) {
   return (tiles.blocks() << tiles.teams().team_bits) * 2 * job.math.value_size();
 }
 
+class scan_runner final : public runner<scan_job> {
+ public:
+  explicit scan_runner(int device)
+      : prefetch_distance_(attribute(cudaDevAttrL2CacheSize, device) / prefetch_share /
+                           max_tile_bytes) {
+    for (const int size : slot_sizes) {
+      for (const bool scaled : {false, true}) load_tile_kernel(kernel_for(size, scaled));
+    }
+  }
+
+  index_t scratch_bytes(const scan_job& job) const override {
+    return cell_bytes(job, lane_tiles{job});
+  }
+
+  void run(const scan_job& job, address scratch, const destination& on) const override {
+    const lane_tiles tiles{job};
+    auto* const cells = reinterpret_cast<result_cell*>(scratch.pointer());
+    if (const index_t bytes = cell_bytes(job, tiles); bytes > 0) {
+      check(cudaMemsetAsync(cells, 0, bytes, on.stream), "starting a scan");
+    }
+    scan_arguments arguments{{job, tiles}, job.exclusive, cells, prefetch_distance_};
+    launch_tiles(kernel_for(size_of(job.math.accumulator), job.math.is_scaled()), arguments,
+                 tiles.shared_bytes(), on.stream);
+  }
+
+ private:
+  unsigned prefetch_distance_;  ///< In tiles.
+};
+
 }  // namespace
 
-device_scanner::device_scanner(int device)
-    : prefetch_distance_(attribute(cudaDevAttrL2CacheSize, device) / prefetch_share /
-                         max_tile_bytes) {
-  for (const int size : slot_sizes) {
-    for (const bool scaled : {false, true}) load_tile_kernel(kernel_for(size, scaled));
-  }
-}
-
-index_t device_scanner::scratch_bytes(const scan_job& job) {
-  return cell_bytes(job, lane_tiles{job});
-}
-
-void device_scanner::scan(const scan_job& job, std::byte* scratch, cudaStream_t stream) const {
-  const lane_tiles tiles{job};
-  if (const index_t bytes = cell_bytes(job, tiles); bytes > 0) {
-    check(cudaMemsetAsync(scratch, 0, bytes, stream), "starting a scan");
-  }
-  scan_arguments arguments{
-      {job, tiles}, job.exclusive, reinterpret_cast<result_cell*>(scratch), prefetch_distance_};
-  launch_tiles(kernel_for(size_of(job.math.accumulator), job.math.is_scaled()), arguments,
-               tiles.shared_bytes(), stream);
+template <>
+loaded<scan_job> load<scan_job>(int device) {
+  return std::make_unique<scan_runner>(device);
 }
 
 }  // namespace stridewise::detail::cuda

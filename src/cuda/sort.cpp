@@ -12,7 +12,11 @@
 #include "cuda/sort.hpp"
 
 #include "cuda/driver.hpp"
+#include "cuda/runner.hpp"
 #include "cuda/runtime.hpp"
+#include "cuda/sort/lane_sorter.hpp"
+#include "cuda/sort/long_sorter.hpp"
+#include "cuda/sort/network_job.hpp"
 #include "cuda/sort/segments.hpp"
 #include "cuda/sort/short_lanes.hpp"
 
@@ -62,9 +66,30 @@ segment_plan plan_segments(const sort_job& job, const network_job& network,
   return {state, longer.state, std::max(parts.bytes(), longer.scratch_bytes)};
 }
 
-}  // namespace
+/// Chooses the method for each sort, and launches it in the context that was current at first.
+class sort_runner final : public runner<sort_job> {
+ public:
+  explicit sort_runner(int device);
 
-device_sorter::device_sorter(int device)
+  index_t scratch_bytes(const sort_job& job) const override;
+  void run(const sort_job& job, address scratch, const destination& on) const override;
+
+ private:
+  /// Throws `limit_error` if not even half a tile fits the device.
+  network_job network_for(const sort_job& job) const;
+  bool suits_network(const sort_job& job) const;
+  bool suits_whole_device(const sort_job& job) const;
+  void sort_segments(const sort_job& job, address scratch, const fault_sink& faults,
+                     cudaStream_t stream) const;
+
+  int device_;
+  int shared_limit_;
+  int processors_;
+  long_sorter long_sorter_;
+  lane_sorter lane_sorter_;
+};
+
+sort_runner::sort_runner(int device)
     : device_(device),
       shared_limit_(attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin, device)),
       processors_(processors_in_context(device)),
@@ -75,32 +100,25 @@ device_sorter::device_sorter(int device)
   load_segment_kernels();
 }
 
-sort_limits device_sorter::limits(index_t element_size) {
-  return {.longest_crossed_lane =
-              network_slots * std::min<index_t>(element_size, sector_bytes) / sector_bytes,
-          .longest_cut_lane = longest_network_lane,
-          .few_keys = keys_in_one_wave};
-}
-
-network_job device_sorter::network_for(const sort_job& job) const {
+network_job sort_runner::network_for(const sort_job& job) const {
   const network_job network{job, shared_limit_ - segment_table_bytes};
   const int needed = network.shared_bytes(most_lane_bits) + segment_table_bytes;
   if (needed > shared_limit_) refuse_shared_memory(needed, shared_limit_, device_);
   return network;
 }
 
-bool device_sorter::suits_network(const sort_job& job) const {
-  // Only the network can cut lanes, and `limits` keeps those short enough for it.
+bool sort_runner::suits_network(const sort_job& job) const {
+  // Only the network can cut lanes, and `limits_of_sort` keeps those short enough for it.
   if (job.kept < job.shape.length) return true;
   const bool few = job.shape.count <= index_t{processors_} * blocks_per_processor;
   return job.shape.length <= (few ? longest_of_few_lanes : longest_for_network(job));
 }
 
-bool device_sorter::suits_whole_device(const sort_job& job) const {
+bool sort_runner::suits_whole_device(const sort_job& job) const {
   return !suits_network(job) && lane_sorter_.takes(job);
 }
 
-index_t device_sorter::scratch_bytes(const sort_job& job) const {
+index_t sort_runner::scratch_bytes(const sort_job& job) const {
   if (suits_whole_device(job)) return lane_sorter_.scratch_bytes(job);
   if (!job.segments.present() && !suits_network(job)) {
     return long_sorter_.plan(job, unplaced_scratch(), {}).scratch_bytes;
@@ -110,16 +128,15 @@ index_t device_sorter::scratch_bytes(const sort_job& job) const {
   return plan_segments(job, network, long_sorter_, unplaced_scratch()).scratch_bytes;
 }
 
-void device_sorter::sort(const sort_job& job, std::byte* scratch, const fault_sink& faults,
-                         cudaStream_t stream) const {
-  if (suits_whole_device(job)) return lane_sorter_.sort(job, address_of(scratch), stream);
-  if (job.segments.present()) return sort_segments(job, address_of(scratch), faults, stream);
-  if (suits_network(job)) return sort_short_lanes(job, network_for(job), stream);
-  long_sorter_.launch(job, long_sorter_.plan(job, address_of(scratch), {}).state, stream);
+void sort_runner::run(const sort_job& job, address scratch, const destination& on) const {
+  if (suits_whole_device(job)) return lane_sorter_.sort(job, scratch, on.stream);
+  if (job.segments.present()) return sort_segments(job, scratch, on.faults_of(job.call), on.stream);
+  if (suits_network(job)) return sort_short_lanes(job, network_for(job), on.stream);
+  long_sorter_.launch(job, long_sorter_.plan(job, scratch, {}).state, on.stream);
 }
 
-void device_sorter::sort_segments(const sort_job& job, address scratch, const fault_sink& faults,
-                                  cudaStream_t stream) const {
+void sort_runner::sort_segments(const sort_job& job, address scratch, const fault_sink& faults,
+                                cudaStream_t stream) const {
   segment_plan plan = plan_segments(job, network_for(job), long_sorter_, scratch);
   plan.state.faults = faults;
   const index_t longest = job.segments.count == 0 ? 0 : job.shape.length;
@@ -127,6 +144,20 @@ void device_sorter::sort_segments(const sort_job& job, address scratch, const fa
   sort_tiny_segments(plan.state, processors_, stream);
   if (longest > longest_tiny_segment) sort_short_segments(plan.state, processors_, stream);
   if (longest > longest_for_network(job)) long_sorter_.launch(job, plan.long_state, stream);
+}
+
+}  // namespace
+
+sort_limits limits_of_sort(index_t element_size) {
+  return {.longest_crossed_lane =
+              network_slots * std::min<index_t>(element_size, sector_bytes) / sector_bytes,
+          .longest_cut_lane = longest_network_lane,
+          .few_keys = keys_in_one_wave};
+}
+
+template <>
+loaded<sort_job> load<sort_job>(int device) {
+  return std::make_unique<sort_runner>(device);
 }
 
 }  // namespace stridewise::detail::cuda

@@ -1,6 +1,7 @@
 #include "file_sort/in_memory.hpp"
 
 #include "algorithms/sort/steps.hpp"
+#include "core/runtime/platform.hpp"
 #include "file_sort/resident.hpp"
 
 #include <stridewise/stridewise.hpp>

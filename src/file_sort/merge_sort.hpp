@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/jobs/segment_offsets.hpp"
+#include "core/layout/range.hpp"
 #include "file_sort/in_memory.hpp"
 #include "file_sort/spill.hpp"
 #include "run_merge/host_order.hpp"

@@ -2,7 +2,7 @@
 
 #include "algorithms/sort/checks.hpp"
 #include "algorithms/sort/steps.hpp"
-#include "core/layout/queries.hpp"
+#include "core/layout/derived_views.hpp"
 #include "core/runtime/overlap.hpp"
 
 #include <stridewise/copy.hpp>

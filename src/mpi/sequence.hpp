@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/jobs/segment_offsets.hpp"
+#include "core/layout/range.hpp"
 #include "mpi/group.hpp"
 
 #include <stridewise/sort.hpp>

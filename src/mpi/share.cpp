@@ -1,7 +1,7 @@
 #include "mpi/share.hpp"
 
 #include "algorithms/sort/steps.hpp"
-#include "core/layout/queries.hpp"
+#include "core/layout/derived_views.hpp"
 #include "core/runtime/overlap.hpp"
 #include "mpi/reach.hpp"
 #include "mpi/sequence.hpp"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/jobs/all.hpp"
+#include "core/jobs/arithmetic.hpp"
 #include "core/jobs/tiling.hpp"
 #include "opencl/runtime/stream.hpp"
 

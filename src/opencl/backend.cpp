@@ -1,11 +1,11 @@
 #include "opencl/backend.hpp"
 
+#include "core/host/heap.hpp"
 #include "core/runtime/backend.hpp"
-#include "core/runtime/scratch.hpp"
-#include "opencl/copy.hpp"
-#include "opencl/reduce.hpp"
+#include "core/runtime/platform.hpp"
+#include "opencl/jobs.hpp"
+#include "opencl/runtime/buffer_pool.hpp"
 #include "opencl/runtime/stream.hpp"
-#include "opencl/scan.hpp"
 #include "opencl/sort.hpp"
 
 #include <stridewise/opencl/interop.hpp>
@@ -16,44 +16,6 @@
 namespace stridewise::detail {
 namespace opencl {
 namespace {
-
-/// Keeps the largest buffer asked for. One is enough, because a call borrows one block, and the
-/// next call's work runs after its own.
-class buffer_pool final : public scratch_allocator {
- public:
-  buffer_pool(const context& owner, cl_command_queue queue) : owner_(&owner), queue_(queue) {}
-
-  void* allocate(std::size_t bytes) override {
-    if (bytes > capacity_) {
-      trim();
-      buffer_ = create(static_cast<index_t>(bytes));
-      capacity_ = buffer_ ? bytes : 0;
-    }
-    return buffer_.get();
-  }
-
-  void deallocate(void* /*memory*/, std::size_t /*bytes*/) noexcept override {}
-
-  /// A buffer for any use. If there is no room, the pool gives up its own.
-  owned<cl_mem> create(index_t bytes) {
-    if (owned<cl_mem> buffer = owner_->create_buffer(bytes)) return buffer;
-    trim();
-    check(cl().clFinish(queue_), "running queued work");
-    return owner_->create_buffer(bytes);
-  }
-
- private:
-  /// The driver frees the buffer once queued work is done with it.
-  void trim() {
-    buffer_ = nullptr;
-    capacity_ = 0;
-  }
-
-  const context* owner_;
-  cl_command_queue queue_;
-  owned<cl_mem> buffer_;
-  std::size_t capacity_ = 0;
-};
 
 class opencl_backend final : public backend {
  public:
@@ -121,46 +83,18 @@ class opencl_backend final : public backend {
     wait();
   }
 
-  void copy(const copy_job& job) override {
-    stream_.queue_together([&] { opencl::copy(stream_, job); });
+  index_t scratch_bytes(any_job job) const override {
+    return visit_for_scratch(job,
+                             [&](const auto& own) { return opencl::scratch_bytes(stream_, own); });
   }
-  void fill(const copy_job& job) override {
-    stream_.queue_together([&] { opencl::fill(stream_, job); });
-  }
-  void gather(const gather_job& job) override {
-    stream_.queue_together([&] { opencl::gather(stream_, job); });
+  void run(any_job job, address scratch) override {
+    stream_.queue_together(
+        [&] { std::visit([&](const auto* own) { opencl::run(stream_, *own, scratch); }, job); });
   }
 
   index_t narrowest_accumulator() const override { return 4; }
-  index_t pieces(const reduce_job& job) const override {
-    return divide_up(job.shape.length, piece_length(stream_, job));
-  }
-  void reduce(const reduce_job& job) override {
-    stream_.queue_together([&] { opencl::reduce(stream_, job, piece_length(stream_, job)); });
-  }
-
-  index_t scratch_bytes(const scan_job& job) const override {
-    return opencl::scratch_bytes(stream_, job);
-  }
-  void scan(const scan_job& job, address scratch) override {
-    stream_.queue_together([&] { opencl::scan(stream_, job, scratch); });
-  }
-
-  index_t scratch_bytes(const sort_job& job) const override {
-    return opencl::scratch_bytes(stream_, job);
-  }
-  void sort(const sort_job& job, address scratch) override {
-    stream_.queue_together([&] { opencl::sort(stream_, job, scratch); });
-  }
   sort_limits limits_of_sort(index_t element_size) const override {
     return opencl::limits_of_sort(stream_, element_size);
-  }
-
-  void map(const pack_job& job) override {
-    stream_.queue_together([&] { opencl::map(stream_, job); });
-  }
-  void map(const renumber_job& job) override {
-    stream_.queue_together([&] { opencl::map(stream_, job); });
   }
 
  private:

@@ -1,6 +1,7 @@
 #include "opencl/reduce.hpp"
 
 #include "opencl/arithmetic.hpp"
+#include "opencl/jobs.hpp"
 #include "opencl/tile_plan.hpp"
 #include "opencl/tuning.hpp"
 
@@ -19,7 +20,7 @@ tiling tiles_for(const arithmetic_job& job, index_t piece, group_shape shape) {
   return tiles_along_lanes(job, power_at_most(team), shape, tiling::from);
 }
 
-void reduce_short_lanes(stream& on, const reduce_job& job) {
+void reduce_short_lanes(stream& on, const reduce_pass& job) {
   const built_kernel& kernel =
       on.kernel(arithmetic_recipe(on, "reduce_short.cl", "reduce_short", job.math, direct_items));
   lanes starts = job.shape;
@@ -33,18 +34,22 @@ void reduce_short_lanes(stream& on, const reduce_job& job) {
             job.math.least_code);
 }
 
-}  // namespace
-
 index_t piece_length(const stream& on, const arithmetic_job& job) {
   const kernel_recipe recipe = recipe_for(on, job.math);
   const index_t length = job.shape.length;
   const index_t team = tiles_for(job, length, on.largest_shape(recipe)).axes()[0].span;
-  return std::min(length, recipe.is_serial
-                              ? serial_piece(job.math)
-                              : std::max(team * longest_fold, reduce_job::longest_uncut_lane));
+  return std::min(length, recipe.is_serial ? serial_piece(job.math)
+                                           : std::max(team * longest_fold, shortest_reduced_piece));
 }
 
-void reduce(stream& on, const reduce_job& job, index_t piece) {
+auto pieces_on(const stream& on) {
+  return
+      [&](const reduce_pass& pass) { return divide_up(pass.shape.length, piece_length(on, pass)); };
+}
+
+}  // namespace
+
+void reduce(stream& on, const reduce_pass& job, index_t piece) {
   const kernel_recipe recipe = recipe_for(on, job.math);
   if (piece == job.shape.length && piece <= longest_short_lane && !recipe.is_serial) {
     return reduce_short_lanes(on, job);
@@ -55,6 +60,17 @@ void reduce(stream& on, const reduce_job& job, index_t piece) {
   on.launch(kernel, plan.groups(), job.to.origin, plan.walk_to_own_lane(tiling::to),
             job.from.origin, plan.walk_of(tiling::from), job.from.stride, plan.finish_grid(on),
             on.notes_buffer(), plan.lane(), masks_of(job.math.order), job.math.least_code);
+}
+
+template <>
+index_t scratch_bytes(stream& on, const reduce_job& job) {
+  return bytes_of_partials(job, pieces_on(on));
+}
+
+template <>
+void run(stream& on, const reduce_job& job, address scratch) {
+  for_each_pass(job, scratch, pieces_on(on),
+                [&](const reduce_pass& pass) { reduce(on, pass, piece_length(on, pass)); });
 }
 
 }  // namespace stridewise::detail::opencl

@@ -1,10 +1,9 @@
 // No group may wait for another. So unless the lanes alone keep the device busy, a scan reduces
 // pieces of them, scans those results, and then scans each piece.
 
-#include "opencl/scan.hpp"
-
 #include "core/jobs/partials.hpp"
 #include "opencl/arithmetic.hpp"
+#include "opencl/jobs.hpp"
 #include "opencl/reduce.hpp"
 #include "opencl/tile_plan.hpp"
 #include "opencl/tuning.hpp"
@@ -71,7 +70,8 @@ void scan_levels(stream& on, const scan_job& job, address scratch, scratch_layou
 
 }  // namespace
 
-index_t scratch_bytes(const stream& on, const scan_job& job) {
+template <>
+index_t scratch_bytes(stream& on, const scan_job& job) {
   scratch_layout parts;
   for (scan_job level = job;;) {
     const index_t piece = piece_for(on, level);
@@ -81,6 +81,9 @@ index_t scratch_bytes(const stream& on, const scan_job& job) {
   }
 }
 
-void scan(stream& on, const scan_job& job, address scratch) { scan_levels(on, job, scratch, {}); }
+template <>
+void run(stream& on, const scan_job& job, address scratch) {
+  scan_levels(on, job, scratch, {});
+}
 
 }  // namespace stridewise::detail::opencl

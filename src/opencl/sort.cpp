@@ -3,7 +3,8 @@
 
 #include "opencl/sort.hpp"
 
-#include "core/runtime/scratch.hpp"
+#include "core/layout/scratch_layout.hpp"
+#include "opencl/jobs.hpp"
 #include "opencl/sort/halves.hpp"
 #include "opencl/sort/on_chip.hpp"
 #include "opencl/sort/radix_sort.hpp"
@@ -51,11 +52,13 @@ sort_limits limits_of_sort(const stream& on, index_t element_size) {
           .few_keys = tile * on.device().processors};
 }
 
+template <>
 index_t scratch_bytes(stream& on, const sort_job& job) {
   return needs_plan(on, job) ? with_plan(on, job, unplaced_scratch(), [](const auto&) {}) : 0;
 }
 
-void sort(stream& on, const sort_job& job, address scratch) {
+template <>
+void run(stream& on, const sort_job& job, address scratch) {
   if (!needs_plan(on, job)) return sort_short_lanes(on, job);
   with_plan(on, job, scratch, [&](const auto& plan) { plan.run(on); });
 }

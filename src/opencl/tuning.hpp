@@ -30,6 +30,8 @@ inline constexpr index_t longest_fold = 64;
 inline constexpr index_t small_team = 4;
 /// It folds several lanes at once if they are no longer than this.
 inline constexpr index_t longest_short_lane = 7;
+/// A reduction takes one pass over lanes of up to this length, however small its groups are.
+inline constexpr index_t shortest_reduced_piece = 256;
 
 /// A scan takes one pass if that keeps each processor this busy, and its errors this small.
 inline constexpr index_t fewest_groups_for_a_processor = 3;

@@ -6,6 +6,7 @@
 #include <atomic>
 #include <cstdlib>
 #include <map>
+#include <mutex>
 #include <string_view>
 
 namespace {
@@ -40,11 +41,15 @@ thread_local bool armed = false;
 thread_local int successes_left = 0;
 std::atomic<std::int64_t> objects = 0;
 
-thread_local bool watching = false;
-thread_local std::map<const void*, bool> launched;
+std::mutex kernels_mutex;
+/// Has each kernel that was ever loaded.
+std::map<const void*, bool> launched;
+std::atomic<std::int64_t> loads = 0;
 
 void note(const void* kernel, bool is_launch) {
-  if (watching) launched[kernel] |= is_launch;
+  const std::scoped_lock lock{kernels_mutex};
+  launched[kernel] |= is_launch;
+  if (!is_launch) ++loads;
 }
 
 bool fails_now() { return armed && successes_left-- == 0; }
@@ -76,13 +81,15 @@ bool cuda_has_failed() {
 
 std::int64_t cuda_objects() { return objects; }
 
+std::int64_t kernel_loads() { return loads; }
+
 void watch_kernels() {
-  watching = true;
-  launched.clear();
+  const std::scoped_lock lock{kernels_mutex};
+  for (auto& [kernel, ran] : launched) ran = false;
 }
 
 std::vector<std::string> idle_kernels() {
-  watching = false;
+  const std::scoped_lock lock{kernels_mutex};
   if (launched.empty()) return {"none was even loaded"};
   std::vector<std::string> names;
   for (const auto& [kernel, ran] : launched) {

@@ -31,7 +31,9 @@ bool cuda_has_failed();
 /// The blocks of memory, pools and streams that exist.
 std::int64_t cuda_objects();
 
-/// Starts to note which kernels this thread loads and launches.
+/// How often a kernel has been loaded.
+std::int64_t kernel_loads();
+/// Forgets which kernels have been launched.
 void watch_kernels();
-/// Stops that, and names those that were loaded but never launched.
+/// Names those that have ever been loaded, but not launched since then.
 std::vector<std::string> idle_kernels();

@@ -59,6 +59,18 @@ TEST_P(cuda_stand_in, without_memory_pools_a_graph_still_owns_its_scratch) {
   EXPECT_EQ(cuda_objects(), before);
 }
 
+TEST_P(cuda_stand_in, a_second_queue_loads_no_kernel) {
+  const std::int64_t before = kernel_loads();
+  EXPECT_GT(before, 0);
+  sw::queue second{q().device()};
+  sw::queue wrapped = sw::cuda::wrap(sw::cuda::native(second));
+  auto keys = upload(std::vector{3, 1, 2});
+  sw::sort(wrapped, keys);
+  wrapped.wait();
+  EXPECT_THAT(download(keys), testing::ElementsAre(1, 2, 3));
+  EXPECT_EQ(kernel_loads(), before);
+}
+
 TEST_P(cuda_stand_in, a_gpu_without_kernels_is_passed_over) {
   const sw::device gpu = q().device();
   const pretended_attribute major{cudaDevAttrComputeCapabilityMajor, 42};

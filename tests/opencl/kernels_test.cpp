@@ -115,13 +115,13 @@ TEST_P(opencl_kernels, pack_keys_and_select) {
   EXPECT_TRUE(maker_.make({4 * tile() + 11}, best).matches_oracle(q()));
 }
 
-TEST_P(opencl_kernels, reduce_256_elements_in_one_piece_across_lanes_too) {
+TEST_P(opencl_kernels, reduce_256_elements_in_one_pass_across_lanes_too) {
   sw::detail::reduce_job job;
   job.shape = {256, 1024, 1, {1024}};
   job.math = sw::detail::make_arithmetic(op::max, dtype::float32, dtype::float32, 4);
   job.from = {{}, 4096, {4}};
   job.to = {{}, 0, {4}};
-  EXPECT_EQ(sw::detail::backend_of(q())->pieces(job), 1);
+  EXPECT_EQ(sw::detail::backend_of(q())->scratch_bytes(&job), 0);
   EXPECT_TRUE(arithmetic_trial(op::max, dtype::int32, 256, 40).matches_oracle(q()));
 }
 

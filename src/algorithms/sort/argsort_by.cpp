@@ -57,7 +57,7 @@ std::size_t sort_by_word(pipeline work, const code_list& codes, std::size_t end,
     index_t below = 0;
     for (std::size_t place = end; place-- > begin; below += codes.size(place)) {
       if (codes.size(place) == 0) continue;
-      work.map(codes.packing(place, word_size, below), to, codes.view(place));
+      work.submit(make_map_job(codes.packing(place, word_size, below), to, codes.view(place)));
     }
   };
   const any_view words = work.reserve(positions, type, options.axis);

@@ -1,7 +1,8 @@
 #include "algorithms/sort/steps.hpp"
 
+#include "algorithms/sort/staging.hpp"
+#include "core/layout/derived_views.hpp"
 #include "core/layout/lanes.hpp"
-#include "core/layout/queries.hpp"
 #include "core/runtime/overlap.hpp"
 
 #include <array>
@@ -9,13 +10,6 @@
 
 namespace stridewise::detail {
 namespace {
-
-/// The views that a back end sorts.
-struct sort_operands {
-  any_const_view keys;
-  std::optional<any_view> sorted;
-  std::optional<any_view> payload;
-};
 
 sort_job make_job(const sort_call& call, const sort_operands& views) {
   sort_job job;
@@ -40,93 +34,9 @@ sort_job make_job(const sort_call& call, const sort_operands& views) {
   return job;
 }
 
-/// Which views of a call a back end takes as they are.
-class staging_rules {
- public:
-  staging_rules(const pipeline& work, const sort_call& call) : work_(&work), call_(&call) {
-    // The offsets may be far more than the keys, so it is the outputs that give way.
-    if (const auto& offsets = call.options.segments) {
-      writes_offsets_ = overlaps(*offsets, call.sorted) || overlaps(*offsets, call.indices) ||
-                        overlaps(*offsets, call.values);
-    }
-  }
-
-  bool takes_keys() const {
-    const any_const_view& keys = call_->keys;
-    const bool in_place = call_->sorted && coincide(keys, *call_->sorted);
-    return is_aligned(keys) && takes_layout(keys) && (in_place || !overlaps(keys, call_->sorted)) &&
-           !overlaps(keys, call_->indices) && !overlaps(keys, call_->values);
-  }
-
-  bool takes_numbers(const any_view& output) const {
-    return is_aligned(output) && takes_layout(output) && !writes_offsets_;
-  }
-
-  bool takes_values(const any_view& values) const {
-    return values.rank() == call_->keys.rank() && takes_layout(values) && !writes_offsets_;
-  }
-
- private:
-  bool overlaps(const any_const_view& input, const std::optional<any_view>& output) const {
-    return output && work_->overlap(input, *output);
-  }
-
-  bool takes_layout(const any_const_view& view) const {
-    const int axis = call_->options.axis;
-    return !lanes_cross(view, axis) ||
-           view.extent(axis) <=
-               work_->device().limits_of_sort(view.element_size()).longest_crossed_lane;
-  }
-
-  const pipeline* work_;
-  const sort_call* call_;
-  bool writes_offsets_ = false;
-};
-
 /// The narrowest type that numbers the lanes along `axis`.
 dtype index_type_for(const any_const_view& keys, int axis) {
   return keys.extent(axis) <= index_t{1} << 32 ? dtype::uint32 : dtype::uint64;
-}
-
-index_t bytes_for_each_key(const any_const_view& values, const any_const_view& keys) {
-  return values.size() / keys.size() * values.element_size();
-}
-
-void stage_keys(pipeline& work, const sort_call& call, const staging_rules& rules,
-                sort_operands& views) {
-  const int axis = call.options.axis;
-  const auto& sorted = call.sorted;
-  if (rules.takes_keys()) {
-    if (sorted && !rules.takes_numbers(*sorted)) {
-      views.sorted = work.reserve(*sorted, sorted->format(), axis);
-    }
-    return;
-  }
-  const any_view block = work.reserve(call.keys, call.keys.format(), axis);
-  work.copy(call.keys, block);
-  views.keys = block;
-  if (sorted && rules.takes_numbers(*sorted) &&
-      sorted->byte_stride(axis) == sorted->element_size()) {
-    return;
-  }
-  // Staged keys are ours to overwrite, and sorting them in place spares the back end a buffer.
-  views.sorted = block.slice(axis, 0, views.payload.value_or(block).extent(axis));
-}
-
-/// Returns the stand-in for the indices or values, in their shape, if they need one.
-std::optional<any_view> stage_payload(pipeline& work, const sort_call& call,
-                                      const staging_rules& rules, sort_operands& views) {
-  const int axis = call.options.axis;
-  if (call.indices && !rules.takes_numbers(*call.indices)) {
-    return views.payload = work.reserve(*call.indices, call.indices->format(), axis);
-  }
-  if (!call.values || call.values->empty() || rules.takes_values(*call.values)) return {};
-  const any_view joined =
-      work.reserve(call.keys, {dtype::opaque, bytes_for_each_key(*call.values, call.keys)}, axis);
-  const any_view in_pieces = unfold_like(joined, *call.values);
-  work.copy(*call.values, in_pieces);
-  views.payload = joined;
-  return in_pieces;
 }
 
 void sort_complex(pipeline work, const sort_call& call) {
@@ -182,16 +92,9 @@ void sort_steps(pipeline work, sort_call call) {
 }
 
 void sort_lanes(pipeline work, const sort_call& call) {
-  const staging_rules rules{work, call};
-  // Empty values move nothing, but still make the sort stable.
-  const auto& payload = call.values && !call.values->empty() ? call.values : call.indices;
-  sort_operands views{call.keys, call.sorted, payload};
-  stage_keys(work, call, rules, views);
-  const std::optional<any_view> staged_payload = stage_payload(work, call, rules, views);
-
-  work.sort(make_job(call, views));
-  if (call.sorted && views.sorted) work.copy(*views.sorted, *call.sorted);
-  if (payload && staged_payload) work.copy(*staged_payload, *payload);
+  const sort_operands views = stage(work, call);
+  work.submit(make_job(call, views));
+  write_back(work, views, call);
 }
 
 void check_offsets_of_nothing(const pipeline& work, const std::optional<any_const_view>& segments) {
@@ -200,7 +103,7 @@ void check_offsets_of_nothing(const pipeline& work, const std::optional<any_cons
   job.shape.length = 0;
   job.key_size = 1;
   job.segments = describe_offsets(*segments);
-  work.sort(job);
+  work.submit(job);
 }
 
 }  // namespace stridewise::detail

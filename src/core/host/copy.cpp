@@ -2,6 +2,7 @@
 
 #include "core/host/threads.hpp"
 #include "core/host/tile.hpp"
+#include "core/numbers/unaligned.hpp"
 
 #include <algorithm>
 #include <array>

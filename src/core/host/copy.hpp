@@ -1,6 +1,7 @@
 #pragma once
 
-#include "core/jobs/all.hpp"
+#include "core/jobs/copy.hpp"
+#include "core/jobs/gather.hpp"
 
 // These run on the host's threads, for the CPU back end and for the host's half of a transfer.
 

@@ -1,23 +1,14 @@
 #pragma once
 
-#include "core/jobs/all.hpp"
+#include "core/jobs/map.hpp"
+#include "core/numbers/key_order.hpp"
 #include "core/numbers/unaligned.hpp"
+#include "core/numbers/unsigned.hpp"
 
 #include <cstddef>
 #include <cstdint>
 
-// The small steps between the sorts that make up `argsort_by` and `top_k`.
-
 namespace stridewise::detail {
-
-/// Calls `step(to[i], from[i])` with the addresses of each element. `to` is aligned.
-template <class Step>
-struct element_job {
-  lanes shape;
-  operand to;
-  operand from;
-  Step step;
-};
 
 /// Puts the code of a key into a bit field of an unsigned word.
 struct pack_step {
@@ -68,25 +59,6 @@ inline pack_step packing_of(dtype type, const sort_options& options, std::size_t
           .word_size = 8};
 }
 
-/// Turns a position among a lane's candidates into one in the lane. The candidates are the `chosen`
-/// groups of 2^`group_bits` neighbours, and then the lane's tail. `from` is the first group number.
-struct renumber_step {
-  index_t index_size = 0;  ///< Of both positions and group numbers.
-  int group_bits = 0;
-  index_t chosen = 0;
-  index_t tail_group = 0;
-
-  STRIDEWISE_HOST_DEVICE void operator()(std::byte* to, const std::byte* from) const {
-    with_unsigned(index_size, [&]<class Index>(Index) {
-      Index& position = *reinterpret_cast<Index*>(to);
-      const auto rank = static_cast<index_t>(position >> group_bits);
-      const index_t group = rank < chosen ? reinterpret_cast<const Index*>(from)[rank] : tail_group;
-      position += static_cast<Index>((group - rank) << group_bits);
-    });
-  }
-};
-
-using pack_job = element_job<pack_step>;
-using renumber_job = element_job<renumber_step>;
+using pack_job = map_job<pack_step>;
 
 }  // namespace stridewise::detail

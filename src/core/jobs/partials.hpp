@@ -1,52 +1,61 @@
 #pragma once
 
-#include "core/jobs/all.hpp"
-#include "core/layout/lanes.hpp"
-#include "core/runtime/scratch.hpp"
+#include "core/jobs/reduce.hpp"
+#include "core/jobs/scan.hpp"
+#include "core/layout/scratch_layout.hpp"
+
+// How back ends reduce and scan lanes that are too long for one pass.
 
 namespace stridewise::detail {
 
+/// Cuts each lane into pieces, and writes one result for each; `to.stride` lies between them.
+struct reduce_pass : arithmetic_job {};
+
 /// A job in two steps: one that reduces pieces of each lane to partial results in scratch, and the
 /// job's own work on lanes of those.
-struct two_steps {
-  reduce_job first;
+struct reduce_then_finish {
+  reduce_pass first;
   arithmetic_job second;
 };
 
-inline two_steps split_at_pieces(const arithmetic_job& job, index_t pieces, address scratch,
-                                 scratch_layout& parts) {
-  const index_t size = job.math.value_size();
-  lanes one_piece = job.shape;
-  one_piece.length = 1;
-  operand results =
-      dense_operand(one_piece, scratch + parts.add(pieces * job.shape.count, size), size);
-  results.stride = job.shape.count * size;
+reduce_then_finish split_at_pieces(const arithmetic_job& job, index_t pieces, address scratch,
+                                   scratch_layout& parts);
 
-  two_steps steps{{job}, job};
-  steps.first.to = steps.second.from = results;
-  steps.first.math.to = steps.second.math.from = job.math.partial();
-  steps.second.shape.length = pieces;
-  return steps;
+/// Cuts a reduction into the levels of a tree, whose depth is what bounds the rounding errors, and
+/// calls `run` with each. `pieces_in(pass)` is 1, or less than the length of the pass's lanes, and
+/// does not depend on `pass.to`. Returns the bytes of scratch.
+template <class Pieces, class Run>
+index_t for_each_pass(const reduce_job& job, address scratch, Pieces pieces_in, Run run) {
+  scratch_layout parts;
+  for (reduce_pass pass{job};;) {
+    const index_t pieces = pieces_in(pass);
+    if (pieces == 1 && (!job.joins_lanes || pass.shape.count == 1)) {
+      run(pass);
+      return parts.bytes();
+    }
+    const reduce_then_finish steps = split_at_pieces(pass, pieces, scratch, parts);
+    run(steps.first);
+    pass = {steps.second};
+    if (job.joins_lanes) {
+      pass.shape = {.length = pass.shape.size()};
+      pass.from = dense_operand(pass.shape, pass.from.origin, pass.math.value_size());
+    }
+  }
+}
+
+template <class Pieces>
+index_t bytes_of_partials(const reduce_job& job, Pieces pieces_in) {
+  return for_each_pass(job, unplaced_scratch(), pieces_in, [](const reduce_pass&) {});
 }
 
 /// What a scan in several passes does before it scans each piece: it finds their totals, and scans
 /// those to get the result before each.
 struct upper_level {
-  reduce_job totals;
+  reduce_pass totals;
   scan_job starts;
 };
 
-inline upper_level level_above(const scan_job& job, index_t pieces, address scratch,
-                               scratch_layout& parts) {
-  const two_steps steps = split_at_pieces(job, pieces, scratch, parts);
-  scan_job starts{steps.second, true};
-  starts.math.to = starts.math.from;
-  starts.to = starts.from;
-  // Only a rounded sum needs the totals again, for `result_in`.
-  if (job.math.is_rounded_sum()) {
-    starts.to.origin = scratch + parts.add(starts.shape.size(), job.math.value_size());
-  }
-  return {steps.first, starts};
-}
+upper_level level_above(const scan_job& job, index_t pieces, address scratch,
+                        scratch_layout& parts);
 
 }  // namespace stridewise::detail

@@ -1,29 +1,15 @@
 #pragma once
 
 #include "core/jobs/fault.hpp"
+#include "core/layout/range.hpp"
 #include "core/numbers/unaligned.hpp"
 #include "core/numbers/unsigned.hpp"
 
 #include <stridewise/detail/layout.hpp>
 
-#include <algorithm>
 #include <type_traits>
 
 namespace stridewise::detail {
-
-/// The positions [`begin`, `end`) of a lane.
-struct stretch {
-  index_t begin;
-  index_t end;
-
-  index_t size() const { return end - begin; }
-  /// The nearest position within it or at its end, counted from its start.
-  index_t local(index_t position) const { return std::clamp(position, begin, end) - begin; }
-
-  STRIDEWISE_HOST_DEVICE bool fits(index_t length) const {
-    return 0 <= begin && begin <= end && end <= length;
-  }
-};
 
 /// The offsets that cut a lane into segments: integers of any type and alignment, not yet checked.
 struct segment_offsets {

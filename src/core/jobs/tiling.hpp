@@ -1,7 +1,8 @@
 #pragma once
 
-#include "core/jobs/all.hpp"
+#include "core/jobs/copy.hpp"
 #include "core/layout/per_axis.hpp"
+#include "core/numbers/unsigned.hpp"
 
 #include <algorithm>
 #include <array>

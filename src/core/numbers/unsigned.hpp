@@ -2,10 +2,11 @@
 
 #include <stridewise/config.hpp>
 
+#include <bit>
 #include <cstdint>
 #include <type_traits>
 
-// The unsigned integer type of a size in bytes, known at compile time or at run time.
+// Unsigned integer types by their size in bytes, and arithmetic on counts.
 
 namespace stridewise::detail {
 
@@ -24,6 +25,19 @@ STRIDEWISE_HOST_DEVICE auto with_unsigned(index_t size, Function f) {
   if (size == 8) return f(std::uint64_t{});
   if (size == 2) return f(std::uint16_t{});
   return f(std::uint8_t{});
+}
+
+STRIDEWISE_HOST_DEVICE constexpr index_t divide_up(index_t size, index_t part) {
+  return (size + part - 1) / part;
+}
+
+constexpr index_t power_at_most(index_t count) {
+  return static_cast<index_t>(std::bit_floor(static_cast<std::uint64_t>(count)));
+}
+
+/// The bits that number `count` things.
+constexpr int bits_for(index_t count) {
+  return static_cast<int>(std::bit_width(static_cast<std::uint64_t>(count - 1)));
 }
 
 }  // namespace stridewise::detail

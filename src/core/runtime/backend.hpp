@@ -1,7 +1,6 @@
 #pragma once
 
 #include "core/jobs/all.hpp"
-#include "core/jobs/pack_keys.hpp"
 
 #include <stridewise/array.hpp>
 #include <stridewise/device.hpp>
@@ -11,8 +10,8 @@
 #include <functional>
 #include <memory>
 #include <optional>
-#include <string>
 #include <utility>
+#include <variant>
 
 namespace stridewise::detail {
 
@@ -74,29 +73,15 @@ class backend {
 
   /// Copies dense bytes, one side of which is pageable host memory, and waits for them.
   virtual void transfer(address from, address to, index_t bytes) = 0;
-  virtual void copy(const copy_job& job) = 0;
-  /// A copy from one element in pageable host memory, which has been read on return.
-  virtual void fill(const copy_job& job) = 0;
-  virtual void gather(const gather_job& job) = 0;
+
+  /// Throws `limit_error` if the device cannot run the job.
+  virtual index_t scratch_bytes(any_job job) const = 0;
+  /// Queues the job, with the scratch that it needs.
+  virtual void run(any_job job, address scratch) = 0;
 
   /// The bytes in the narrowest integers that it computes with: 1 or 4.
   virtual index_t narrowest_accumulator() const = 0;
-  /// How many pieces `reduce` makes of each lane: 1 up to `longest_uncut_lane`, and beyond that
-  /// fewer than it has elements. It does not depend on `job.to`.
-  virtual index_t pieces(const reduce_job& job) const = 0;
-  virtual void reduce(const reduce_job& job) = 0;
-
-  virtual index_t scratch_bytes(const scan_job& job) const = 0;
-  virtual void scan(const scan_job& job, address scratch) = 0;
-
-  /// Never shrinks when the lanes grow or an output stops being dense. Throws `limit_error` if the
-  /// device cannot run the job.
-  virtual index_t scratch_bytes(const sort_job& job) const = 0;
-  virtual void sort(const sort_job& job, address scratch) = 0;
   virtual sort_limits limits_of_sort(index_t element_size) const = 0;
-
-  virtual void map(const pack_job& job) = 0;
-  virtual void map(const renumber_job& job) = 0;
 
  private:
   stridewise::device device_;
@@ -104,32 +89,15 @@ class backend {
   std::shared_ptr<scratch_allocator> callers_allocator_;
 };
 
-/// The devices of one kind.
-class platform {
- public:
-  virtual ~platform() = default;
-
-  virtual int device_count() const = 0;
-  /// Why `device_count()` is 0.
-  virtual std::string absence() const { return {}; }
-  /// How many of the first devices are GPUs.
-  virtual int gpu_count() const { return 0; }
-  /// Why this build cannot use a device that is present; empty if it can.
-  virtual std::string obstacle(int /*index*/) const { return {}; }
-  virtual std::string name(int index) const = 0;
-  virtual device_limits limits(int index) const = 0;
-  /// The host memory that a place in the devices' memory stands for, if any; else that place.
-  virtual address host_alias(address place) const { return place; }
-  virtual std::shared_ptr<backend> open(device device,
-                                        std::shared_ptr<scratch_allocator> allocator) const = 0;
-};
-
-/// Each back end defines its own.
-const platform& cpu_platform();
-const platform& cuda_platform();
-const platform& opencl_platform();
-
-/// Null if this build lacks the back end.
-const platform* find_platform(device_kind kind);
+/// For a back end's `scratch_bytes`: `bytes_of(job)` with the job's own type, if it takes scratch.
+template <class Function>
+index_t visit_for_scratch(any_job job, Function bytes_of) {
+  return std::visit(
+      [&]<class Job>(const Job* own) -> index_t {
+        if constexpr (takes_scratch<Job>) return bytes_of(*own);
+        return 0;
+      },
+      job);
+}
 
 }  // namespace stridewise::detail

@@ -3,7 +3,6 @@
 #include "core/layout/queries.hpp"
 #include "core/runtime/overlap.hpp"
 
-#include <stridewise/detail/arguments.hpp>
 namespace stridewise::detail {
 namespace {
 
@@ -96,26 +95,6 @@ void checker::output(const argument& checked) const {
 
 void checker::disjoint(const argument& a, const argument& b) const {
   if (overlap(a.view, b.view)) refuse(a.name, " and ", b.name, " are both written, but overlap");
-}
-
-void checker::arithmetic_types(op operation, const argument& from, const argument& to) const {
-  if (operation > op::max) {
-    refuse("the operation is ", static_cast<int>(operation),
-           " but must be op::sum, op::product, op::min or op::max");
-  }
-  const dtype type = from.view.dtype();
-  const bool compares = operation == op::min || operation == op::max;
-  if (kind_of(type) == number_kind::none) refuse_type(from, " but must be numbers");
-  if (is_complex(type) && compares) refuse_type(from, ", which has no min or max");
-  if (kind_of(type) == number_kind::time && !compares)
-    refuse_type(from, ", which has only min and max");
-  if (holds_results(to.view.dtype(), type)) return;
-
-  std::string allowed{name_of(type)};
-  for (const dtype wider : {dtype::int64, dtype::uint64, dtype::float32}) {
-    if (wider != type && holds_results(wider, type)) allowed += message(" or ", name_of(wider));
-  }
-  refuse_type(to, " but for ", name_of(type), " it must be ", allowed);
 }
 
 }  // namespace stridewise::detail

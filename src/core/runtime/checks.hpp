@@ -3,7 +3,6 @@
 #include "core/runtime/backend.hpp"
 
 #include <stridewise/any_view.hpp>
-#include <stridewise/op.hpp>
 
 #include <string>
 
@@ -52,9 +51,6 @@ class checker {
   /// Checks both.
   void output(const argument& checked) const;
   void disjoint(const argument& a, const argument& b) const;
-
-  /// Checks that `operation` applies to `from`, and that the type of `to` holds its results.
-  void arithmetic_types(op operation, const argument& from, const argument& to) const;
 
  private:
   const char* call_;

@@ -1,4 +1,4 @@
-#include "core/runtime/backend.hpp"
+#include "core/runtime/platform.hpp"
 
 #include <stridewise/detail/require.hpp>
 #include <stridewise/device.hpp>

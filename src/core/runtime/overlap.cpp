@@ -1,7 +1,9 @@
 #include "core/runtime/overlap.hpp"
 
+#include "core/layout/derived_views.hpp"
 #include "core/layout/queries.hpp"
 #include "core/runtime/backend.hpp"
+#include "core/runtime/platform.hpp"
 
 #include <stridewise/overlap.hpp>
 

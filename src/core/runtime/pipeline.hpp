@@ -1,7 +1,8 @@
 #pragma once
 
+#include "core/host/heap.hpp"
 #include "core/host/stack.hpp"
-#include "core/jobs/partials.hpp"
+#include "core/layout/scratch_layout.hpp"
 #include "core/runtime/backend.hpp"
 #include "core/runtime/scratch.hpp"
 
@@ -48,28 +49,23 @@ class pipeline {
   /// The view, or if its numbers are not aligned, a copy in scratch.
   any_const_view aligned(const any_const_view& view);
 
-  /// As the function `split_at_pieces`.
-  two_steps split_at_pieces(const arithmetic_job& job, index_t pieces);
-
   /// As the function `overlap`, with the same answer in the rehearsal.
   bool overlap(const any_const_view& a, const any_const_view& b) const;
+
+  template <class Job>
+  void submit(Job job) const {
+    if constexpr (requires { job.call; }) job.call = call_;
+    // A job's own scratch comes last, so only the rehearsal needs its size.
+    const bool asks = takes_scratch<Job> && rehearsing();
+    const address scratch = pipeline{*this}.take(asks ? device_->scratch_bytes(&job) : 0, 1);
+    if (!rehearsing()) device_->run(&job, scratch);
+  }
 
   /// Does nothing if the views are empty or the same.
   void copy(const any_const_view& from, const any_view& to) const;
   /// `to` may be empty, or overlap the others.
   void gather(const any_const_view& from, const any_const_view& indices, const any_view& to,
               int axis) const;
-  void reduce(const reduce_job& job) const;
-  void scan(const scan_job& job) const;
-  void sort(sort_job job) const;
-
-  template <class Step>
-  void map(const Step& step, const any_view& to, const any_const_view& from) const {
-    if (rehearsing()) return;
-    element_job<Step> job{.shape = {}, .to = {}, .from = {}, .step = step};
-    job.shape = split_elements(to, job.to, from, job.from);
-    device_->map(job);
-  }
 
  private:
   pipeline(const char* call, backend& device, address scratch, index_t* most)
@@ -77,11 +73,6 @@ class pipeline {
 
   bool rehearsing() const { return most_ != nullptr; }
   address take(index_t count, index_t element_size);
-  void record_use() const;
-  template <class Job>
-  address scratch_of(const Job& job) const;
-  static lanes split_elements(const any_view& to, operand& to_part, const any_const_view& from,
-                              operand& from_part);
 
   const char* call_;
   backend* device_;

@@ -1,7 +1,7 @@
+#include "core/host/heap.hpp"
 #include "core/runtime/backend.hpp"
-#include "core/runtime/scratch.hpp"
+#include "core/runtime/platform.hpp"
 
-#include <stridewise/cuda.hpp>
 #include <stridewise/detail/require.hpp>
 #include <stridewise/queue.hpp>
 
@@ -32,12 +32,6 @@ void queue::wait() { detail::backend_of(*this)->wait_and_report(); }
 const std::shared_ptr<detail::backend>& detail::backend_of(const queue& q) {
   detail::require(q.backend_ != nullptr, "queue: it was moved from");
   return q.backend_;
-}
-
-CUstream_st* cuda::native(const queue& q) {
-  detail::require(q.device().kind() == device_kind::cuda, "cuda::native: the queue is on ",
-                  q.device().id(), ", not on a CUDA device");
-  return static_cast<CUstream_st*>(detail::backend_of(q)->native());
 }
 
 }  // namespace stridewise

@@ -1,5 +1,7 @@
 #include "core/runtime/scratch.hpp"
 
+#include "core/host/heap.hpp"
+
 #include <stridewise/detail/require.hpp>
 
 #include <cstdlib>
@@ -7,8 +9,6 @@
 
 namespace stridewise::detail {
 namespace {
-
-constexpr index_t part_alignment = 256;
 
 allocation checked(const char* call, std::shared_ptr<void> owner, index_t bytes, memory_kind kind,
                    const std::string& place) {
@@ -25,17 +25,6 @@ allocation allocate_lasting(const char* call, backend& device, index_t bytes) {
 }
 
 }  // namespace
-
-index_t scratch_layout::add(index_t count, index_t element_size) {
-  constexpr index_t beyond_any_memory = index_t{1} << 60;
-  if (element_size > 0 && count > (beyond_any_memory - bytes_) / element_size) {
-    throw out_of_memory(
-        message("cannot allocate ", count, " elements of ", element_size, " bytes"));
-  }
-  const index_t offset = bytes_;
-  bytes_ += (count * element_size + part_alignment - 1) / part_alignment * part_alignment;
-  return offset;
-}
 
 allocation borrow_scratch(const char* call, backend& device, index_t bytes) {
   if (bytes == 0) return {};

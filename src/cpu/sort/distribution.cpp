@@ -1,5 +1,6 @@
 #include "cpu/sort/distribution.hpp"
 
+#include "core/numbers/unsigned.hpp"
 #include "cpu/simd.hpp"
 
 #include <limits>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/jobs/all.hpp"
+#include "core/jobs/sort.hpp"
 #include "cpu/sort/column.hpp"
 #include "cpu/sort/team.hpp"
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/numbers/unsigned.hpp"
 #include "cpu/sort/counting.hpp"
 #include "cpu/sort/distribution.hpp"
 #include "cpu/sort/few.hpp"

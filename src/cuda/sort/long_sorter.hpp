@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/runtime/scratch.hpp"
+#include "core/layout/scratch_layout.hpp"
 #include "cuda/sort/grid_kernel.hpp"
 #include "cuda/sort/state.hpp"
 

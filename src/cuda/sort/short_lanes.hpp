@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/jobs/all.hpp"
+#include "core/jobs/sort.hpp"
 #include "cuda/sort/network_job.hpp"
 
 #include <cuda_runtime_api.h>

@@ -6,7 +6,7 @@
 
 namespace stridewise::detail::cuda {
 
-lane_tiles::lane_tiles(const reduce_job& job) : lane_tiles(job, true) {}
+lane_tiles::lane_tiles(const reduce_pass& job) : lane_tiles(job, true) {}
 lane_tiles::lane_tiles(const scan_job& job) : lane_tiles(job, false) {}
 
 lane_tiles::lane_tiles(const arithmetic_job& job, bool reduces)
@@ -46,7 +46,6 @@ bool lane_tiles::shape_for_threads(bool always) {
 void lane_tiles::shape_for_slots() {
   const index_t steps = max_tile_bytes / (tile_threads * slot_size_);
   tiling::axis& lane = tiles_.axes().front();
-  static_assert(shortest_piece >= reduce_job::longest_uncut_lane);
   lane.span = std::min<index_t>(lane.extent, shortest_piece);
   tiles_.grow(reading_, writing_, [&] {
     return std::max(steps_in(tiles_, reading_), steps_in(tiles_, writing_)) <= steps;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/jobs/all.hpp"
+#include "core/jobs/partials.hpp"
 #include "cuda/tile/plan.hpp"
 
 #include <cstdint>
@@ -27,7 +27,7 @@ struct team_layout {
 /// The tiles of a reduction or a scan.
 class lane_tiles {
  public:
-  explicit lane_tiles(const reduce_job& job);
+  explicit lane_tiles(const reduce_pass& job);
   explicit lane_tiles(const scan_job& job);
 
   /// Unless it is 0, each thread of a reduction has one slot, for the result of the elements that

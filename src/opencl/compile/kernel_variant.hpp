@@ -1,9 +1,10 @@
 #pragma once
 
+#include "core/numbers/unsigned.hpp"
+
 #include <stridewise/config.hpp>
 
 #include <array>
-#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
@@ -64,20 +65,13 @@ constexpr std::string_view word_type(index_t size) {
   return "uint4";
 }
 
+inline macros word_macro(index_t size) { return macros{}.with("WORD", word_type(size)); }
+
 /// At least the local memory that a work-item's `items` take in a padded tile.
 constexpr index_t padded_bytes(index_t items, index_t slot_size) { return (items + 1) * slot_size; }
 
 /// What a work-item takes of a `team_storage`.
 constexpr index_t team_bytes(index_t value_size) { return 2 * value_size; }
-
-constexpr index_t power_at_most(index_t count) {
-  return static_cast<index_t>(std::bit_floor(static_cast<std::uint64_t>(count)));
-}
-
-/// The bits that number `count` things.
-constexpr int bits_for(index_t count) {
-  return static_cast<int>(std::bit_width(static_cast<std::uint64_t>(count - 1)));
-}
 
 /// Both are powers of two.
 struct group_shape {

@@ -1,5 +1,6 @@
 #include "opencl/runtime/stream.hpp"
 
+#include "core/numbers/conversion.hpp"
 #include "opencl/tuning.hpp"
 
 #include <stridewise/detail/require.hpp>

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/host/heap.hpp"
 #include "core/jobs/fault.hpp"
-#include "core/runtime/scratch.hpp"
 #include "opencl/arguments.hpp"
 #include "opencl/compile/kernel_variant.hpp"
 #include "opencl/runtime/command_list.hpp"

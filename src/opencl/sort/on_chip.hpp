@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/jobs/all.hpp"
+#include "core/jobs/sort.hpp"
 #include "opencl/runtime/stream.hpp"
 
 // The sorts of lanes and segments that fit into one group's tile.

@@ -1,9 +1,9 @@
 #include "opencl/sort/radix_sort.hpp"
 
+#include "core/jobs/copy.hpp"
 #include "core/layout/lanes.hpp"
 #include "core/runtime/overlap.hpp"
-#include "opencl/copy.hpp"
-#include "opencl/scan.hpp"
+#include "opencl/jobs.hpp"
 #include "opencl/sort/records.hpp"
 #include "opencl/tile_plan.hpp"
 #include "opencl/tuning.hpp"
@@ -85,7 +85,7 @@ index_t radix_sort::chunk_length(const stream& on) const {
 
 operand radix_sort::start(stream& on, const route& own) const {
   if (!same_place(own.in, own.target(passes_ - 1))) return own.in;
-  copy(on, {job_.shape, own.element, own.in, own.spares[0]});
+  opencl::run(on, copy_job{job_.shape, own.element, own.in, own.spares[0]}, {});
   return own.spares[0];
 }
 
@@ -136,7 +136,7 @@ void radix_sort::run(stream& on) const {
                 masks_of(job_.order), cl_int{(first_digit_ + pass) * digit_bits});
     };
     launch(count, keys_in.origin, keys_in.stride, counts_);
-    scan(on, summing(groups), scan_scratch_);
+    opencl::run(on, summing(groups), scan_scratch_);
     launch(scatter, keys_out.origin, keys_out.stride, keys_in.origin, keys_in.stride,
            payload_out.origin, payload_out.stride, payload_in.origin, payload_in.stride,
            payload_size(job_), left == 0 ? job_.kept : job_.shape.length, counts_);

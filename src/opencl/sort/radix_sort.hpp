@@ -1,7 +1,8 @@
 #pragma once
 
-#include "core/jobs/all.hpp"
-#include "core/runtime/scratch.hpp"
+#include "core/jobs/scan.hpp"
+#include "core/jobs/sort.hpp"
+#include "core/layout/scratch_layout.hpp"
 #include "opencl/runtime/stream.hpp"
 
 namespace stridewise::detail::opencl {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/jobs/all.hpp"
+#include "core/jobs/sort.hpp"
 #include "opencl/compile/kernel_variant.hpp"
 #include "opencl/runtime/api.hpp"
 

@@ -1,7 +1,7 @@
 #include "opencl/user_kernels/launch.hpp"
 
-#include "core/jobs/all.hpp"
-#include "core/runtime/scratch.hpp"
+#include "core/host/heap.hpp"
+#include "core/jobs/arithmetic.hpp"
 #include "opencl/backend.hpp"
 #include "opencl/user_kernels/bound_arguments.hpp"
 #include "opencl/user_kernels/program.hpp"

@@ -1,6 +1,6 @@
 #include "opencl/user_kernels/program.hpp"
 
-#include "core/runtime/scratch.hpp"
+#include "core/host/heap.hpp"
 #include "opencl/backend.hpp"
 #include "opencl/compile/build_log.hpp"
 #include "opencl/compile/disk_cache.hpp"

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "core/jobs/copy.hpp"
+
+namespace stridewise::detail {
+
+/// A copy from one element in pageable host memory, which has been read once the job is queued.
+struct fill_job : copy_job {
+  /// The most bytes in that element. `fill` cuts a larger one into fields.
+  static constexpr index_t max_bytes = 256;
+};
+
+}  // namespace stridewise::detail

@@ -1,0 +1,34 @@
+#include "core/jobs/partials.hpp"
+
+namespace stridewise::detail {
+
+reduce_then_finish split_at_pieces(const arithmetic_job& job, index_t pieces, address scratch,
+                                   scratch_layout& parts) {
+  const index_t size = job.math.value_size();
+  lanes one_piece = job.shape;
+  one_piece.length = 1;
+  operand results =
+      dense_operand(one_piece, scratch + parts.add(pieces * job.shape.count, size), size);
+  results.stride = job.shape.count * size;
+
+  reduce_then_finish steps{{job}, job};
+  steps.first.to = steps.second.from = results;
+  steps.first.math.to = steps.second.math.from = job.math.partial();
+  steps.second.shape.length = pieces;
+  return steps;
+}
+
+upper_level level_above(const scan_job& job, index_t pieces, address scratch,
+                        scratch_layout& parts) {
+  const reduce_then_finish steps = split_at_pieces(job, pieces, scratch, parts);
+  scan_job starts{steps.second, true};
+  starts.math.to = starts.math.from;
+  starts.to = starts.from;
+  // Only a rounded sum needs the totals again, for `result_in`.
+  if (job.math.is_rounded_sum()) {
+    starts.to.origin = scratch + parts.add(starts.shape.size(), job.math.value_size());
+  }
+  return {steps.first, starts};
+}
+
+}  // namespace stridewise::detail
