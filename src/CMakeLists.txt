@@ -66,7 +66,7 @@ endif()
 
 if(STRIDEWISE_HAS_MPI)
   add_library(stridewise_mpi
-    mpi/exchange.cpp mpi/group.cpp mpi/merge.cpp mpi/reach.cpp mpi/sequence.cpp mpi/share.cpp
+    mpi/exchange.cpp mpi/group.cpp mpi/merge.cpp mpi/reach.cpp mpi/sequence.cpp mpi/shard.cpp
     mpi/sort.cpp mpi/splitters.cpp)
   add_library(stridewise::mpi ALIAS stridewise_mpi)
   stridewise_own_target(stridewise_mpi)

@@ -77,7 +77,7 @@ if(STRIDEWISE_HAS_MPI)
       OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
       OMPI_MCA_hwloc_base_binding_policy=none OMPI_MCA_mpi_yield_when_idle=1)
   # Or mpiexec would load OpenCL, which can hide drivers from the ranks (see docs/processes.md), or
-  # the stand-in, which may have been built with a sanitizer.
+  # the fake driver, which may have been built with a sanitizer.
   list(APPEND mpi_settings HWLOC_PLUGINS_BLACKLIST=hwloc_opencl)
   add_subdirectory(mpi)
 endif()
@@ -103,8 +103,8 @@ endfunction()
 
 if(STRIDEWISE_HAS_COMMAND)
   set(cli_settings STRIDEWISE=$<TARGET_FILE:stridewise_cli>)
-  if(TARGET stand_in_loader)
-    list(APPEND cli_settings STAND_IN_FOLDER=$<TARGET_FILE_DIR:stand_in_loader>)
+  if(TARGET fake_loader)
+    list(APPEND cli_settings FAKE_LOADER_FOLDER=$<TARGET_FILE_DIR:fake_loader>)
   endif()
   if(STRIDEWISE_HAS_MPI)
     list(APPEND cli_settings ${mpi_settings} MPIEXEC=${MPIEXEC_EXECUTABLE}

@@ -225,7 +225,7 @@ class view {
   template <class Member, class Record>
     requires std::derived_from<value_type, Record> || std::same_as<value_type, Record>
   STRIDEWISE_HOST_DEVICE auto field(Member Record::* member) const {
-    // The view itself may be empty, unaligned or on another device, so a stand-in is measured.
+    // The view itself may be empty, unaligned or on another device, so a dummy is measured.
     const detail::uninitialised<value_type> probe;
     const auto own = static_cast<Member value_type::*>(member);
     return part<Member>(reinterpret_cast<const std::byte*>(&(probe.value.*own)) - &probe.first);

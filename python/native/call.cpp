@@ -158,7 +158,7 @@ any_view call::direct(const char* name, const any_view& memory, nb::handle x, us
   return keep({memory, hold(x)});
 }
 
-/// A view that the queue can use: of `x`, or of a stand-in that `finish` writes back.
+/// A view that the queue can use: of `x`, or of a staging array that `finish` writes back.
 any_view call::view(nb::handle framework, const char* name, nb::handle x, use how, holds content,
                     bool send) {
   const any_view own = memory_of(framework, name, x, how);
@@ -181,16 +181,16 @@ any_view call::view(nb::handle framework, const char* name, nb::handle x, use ho
   return found;
 }
 
-/// The library cannot see that outputs overlap once one of them has a stand-in.
-void call::note_output(const char* name, const any_view& own, use how, bool has_stand_in) {
-  if (has_stand_in) refuse_overlap(name, own);
-  if (earlier_output_ && (has_stand_in || earlier_output_->has_stand_in)) {
+/// The library cannot see that outputs overlap once one of them is staged.
+void call::note_output(const char* name, const any_view& own, use how, bool is_staged) {
+  if (is_staged) refuse_overlap(name, own);
+  if (earlier_output_ && (is_staged || earlier_output_->is_staged)) {
     const any_view& earlier = earlier_output_->memory;
     if (overlaps(earlier, own) && !(how == use::update && keys_lie_inside(earlier, own))) {
       throw argument_error(std::string{name} + " overlaps the other array that is written");
     }
   }
-  earlier_output_ = {own, has_stand_in};
+  earlier_output_ = {own, is_staged};
 }
 
 any_view call::memory_of(nb::handle framework, const char* name, nb::handle x, use how) {

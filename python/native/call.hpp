@@ -48,10 +48,11 @@ class call {
   /// The view of `out`, or if that is None of a new array. By default it has the first one's type.
   any_view result(nb::handle out, const integer_list& shape, std::optional<dtype> type = {});
 
-  /// A stand-in that reaches `output` only if the work succeeds, if the call waits to see that.
+  /// A staging array that reaches `output` only if the work succeeds, if the call waits to see
+  /// that.
   any_view shielded(const any_view& output);
 
-  /// A stand-in of a `wide` type of integers, whose low bytes reach `output` at the end.
+  /// A staging array of a `wide` type of integers, whose low bytes reach `output` at the end.
   any_view widened(const any_view& output, dtype wide);
 
   /// Calls `work(queue)` without the GIL. Returns None, the result, or a pair of them.
@@ -79,7 +80,7 @@ class call {
 
   struct written_memory {
     any_view memory;
-    bool has_stand_in;
+    bool is_staged;
   };
 
   struct written_array {
@@ -105,7 +106,7 @@ class call {
   any_view view(nb::handle framework, const char* name, nb::handle x, use how, holds content,
                 bool send);
   any_view direct(const char* name, const any_view& memory, nb::handle x, use how);
-  void note_output(const char* name, const any_view& own, use how, bool has_stand_in);
+  void note_output(const char* name, const any_view& own, use how, bool is_staged);
   any_view memory_of(nb::handle framework, const char* name, nb::handle x, use how);
   any_view sent(const any_view& here, use how);
   any_view temporary(const integer_list& shape, element_format format);

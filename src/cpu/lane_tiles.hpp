@@ -8,20 +8,20 @@
 
 namespace stridewise::detail::cpu {
 
-/// Lanes are cut into pieces of this many groups of this many elements. No running result takes
+/// Lanes are cut into chunks of this many groups of this many elements. No running result takes
 /// in more values, which bounds its rounding error, and no cut depends on the number of threads.
 inline constexpr index_t group_length = 32;
-inline constexpr index_t piece_length = group_length * group_length;
+inline constexpr index_t chunk_length = group_length * group_length;
 
-/// The most bytes of accumulators for the lanes of a patch.
-inline constexpr index_t patch_bytes = 8 << 10;
+/// The most bytes of accumulators for the lanes of a tile.
+inline constexpr index_t tile_bytes = 8 << 10;
 
-/// Room for accumulators, by default one for each lane of a patch. It is not initialised.
-template <class T, index_t Count = patch_bytes / sizeof(T)>
+/// Room for accumulators, by default one for each lane of a tile. It is not initialised.
+template <class T, index_t Count = tile_bytes / sizeof(T)>
 using buffer = std::array<T, Count>;
 
-/// One piece each of some neighbouring lanes.
-struct patch {
+/// One chunk each of some neighbouring lanes.
+struct lane_tile {
   /// An operand's part of it.
   struct part {
     std::byte* first = nullptr;
@@ -39,14 +39,14 @@ struct patch {
   bool side_by_side = false;
   part elements_in;
   part elements_out;
-  part piece_results;
+  part partials;
 };
 
-using patch_function = std::function<void(const patch&)>;
+using tile_function = std::function<void(const lane_tile&)>;
 
-/// Calls `f` for each patch, on several threads. `piece_results` has one element for each piece;
+/// Calls `f` for each tile, on several threads. `partials` has one element for each chunk;
 /// it or `elements_out` may be absent.
-void for_each_patch(const arithmetic_job& job, const operand& elements_out,
-                    const operand& piece_results, const patch_function& f);
+void for_each_tile(const arithmetic_job& job, const operand& elements_out, const operand& partials,
+                   const tile_function& f);
 
 }  // namespace stridewise::detail::cpu

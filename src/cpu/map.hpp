@@ -11,7 +11,7 @@ namespace stridewise::detail::cpu {
 template <class Step>
 void run(const map_job<Step>& job, address /*scratch*/) {
   const lanes& shape = job.shape;
-  parallel_shares(threads_for(shape.size()), shape.size(), [&](index_t begin, index_t end) {
+  parallel_ranges(threads_for(shape.size()), shape.size(), [&](index_t begin, index_t end) {
     const Step step = job.step;
     for (index_t lane = begin / shape.length; lane * shape.length < end; ++lane) {
       const auto to = shape.walk<std::byte>(job.to, lane);

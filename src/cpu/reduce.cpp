@@ -54,18 +54,18 @@ T fold(const Operation& op, const Number* numbers, index_t length) {
 }
 
 template <class Operation, class T>
-void reduce_one_by_one(const Operation op, dtype type, const patch& own, T* results) {
+void reduce_one_by_one(const Operation op, dtype type, const lane_tile& own, T* results) {
   using number = Operation::number_type;
   const numbers<number> input{type, own.elements_in.along};
-  buffer<number, piece_length> loaded;
+  buffer<number, chunk_length> loaded;
   for (index_t lane = 0; lane < own.lanes; ++lane) {
-    const number* piece = input.read(own.elements_in.at(lane, 0), own.length, loaded.data());
-    results[lane] = fold(op, piece, own.length);
+    const number* chunk = input.read(own.elements_in.at(lane, 0), own.length, loaded.data());
+    results[lane] = fold(op, chunk, own.length);
   }
 }
 
 template <class Operation, class T>
-void reduce_side_by_side(const Operation op, dtype type, const patch& own, T* results) {
+void reduce_side_by_side(const Operation op, dtype type, const lane_tile& own, T* results) {
   using number = Operation::number_type;
   const numbers<number> input{type, own.elements_in.across};
   const index_t lanes = own.lanes;
@@ -83,9 +83,9 @@ void reduce_side_by_side(const Operation op, dtype type, const patch& own, T* re
   }
 }
 
-/// Writes the values of a patch's lanes as elements of `type`.
+/// Writes the values of a tile's lanes as elements of `type`.
 template <class Operation, class T>
-void write_results(const Operation op, dtype type, const patch& own, const T* results) {
+void write_results(const Operation op, dtype type, const lane_tile& own, const T* results) {
   using number = Operation::number_type;
   if constexpr (is_scaled<Operation>) {
     if (type == dtype::opaque) return write_results(on_partials<Operation>{}, type, own, results);
@@ -94,20 +94,20 @@ void write_results(const Operation op, dtype type, const patch& own, const T* re
       return write_results(typename Operation::on_numbers{}, type, own, results);
     }
   }
-  const numbers<number> output{type, own.piece_results.across};
+  const numbers<number> output{type, own.partials.across};
   buffer<number> spare;
-  number* const to = output.room(own.piece_results.first, spare.data());
+  number* const to = output.room(own.partials.first, spare.data());
   std::transform(results, results + own.lanes, to, [&](T value) { return op.leave(value); });
-  output.write(own.piece_results.first, own.lanes, to);
+  output.write(own.partials.first, own.lanes, to);
 }
 
 }  // namespace
 
-index_t pieces(const arithmetic_job& job) { return divide_up(job.shape.length, piece_length); }
+index_t chunks(const arithmetic_job& job) { return divide_up(job.shape.length, chunk_length); }
 
 void reduce(const reduce_pass& job) {
   with_any_operation(job.math, [&]<class Operation>(const Operation& op) {
-    for_each_patch(job, {}, job.to, [&](const patch& own) {
+    for_each_tile(job, {}, job.to, [&](const lane_tile& own) {
       buffer<typename Operation::value_type> results;
       with_wide_vectors([&] {
         own.side_by_side ? reduce_side_by_side(op, job.math.from, own, results.data())
@@ -120,12 +120,12 @@ void reduce(const reduce_pass& job) {
 
 template <>
 index_t scratch_bytes(const reduce_job& job) {
-  return bytes_of_partials(job, pieces);
+  return bytes_of_partials(job, chunks);
 }
 
 template <>
 void run(const reduce_job& job, address scratch) {
-  for_each_pass(job, scratch, pieces, reduce);
+  for_each_pass(job, scratch, chunks, reduce);
 }
 
 }  // namespace stridewise::detail::cpu

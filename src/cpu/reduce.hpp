@@ -4,7 +4,7 @@
 
 namespace stridewise::detail::cpu {
 
-index_t pieces(const arithmetic_job& job);
+index_t chunks(const arithmetic_job& job);
 void reduce(const reduce_pass& job);
 
 }  // namespace stridewise::detail::cpu

@@ -4,7 +4,7 @@
 #include "cpu/jobs.hpp"
 #include "cpu/lane_tiles.hpp"
 #include "cpu/reduce.hpp"
-#include "cpu/scan_pieces.hpp"
+#include "cpu/scan_chunks.hpp"
 
 #include <algorithm>
 #include <array>
@@ -17,11 +17,11 @@ namespace stridewise::detail::cpu {
 namespace {
 
 void scan_levels(const scan_job& job, address scratch, scratch_layout parts) {
-  if (pieces(job) == 1) return scan_pieces(job);
-  const upper_level above = level_above(job, pieces(job), scratch, parts);
-  total_pieces(above.totals);
+  if (chunks(job) == 1) return scan_chunks(job);
+  const upper_level above = level_above(job, chunks(job), scratch, parts);
+  total_chunks(above.totals);
   scan_levels(above.starts, scratch, parts);
-  scan_pieces(job, above.starts);
+  scan_chunks(job, above.starts);
 }
 
 /// Sums of integers are the same in any order, which lets one lane make one trip from memory: a
@@ -52,23 +52,23 @@ class single_pass_scan {
       index_t counted = 0;
       std::uint64_t before = 0;
       for (index_t own = next++; own < count_; own = next++) {
-        piece_sums pieces;
-        sums_[own].sum = sum_pieces(own, pieces);
+        chunk_sums chunks;
+        sums_[own].sum = sum_chunks(own, chunks);
         sums_[own].is_ready = true;
         // No result may be seen before that.
         std::atomic_thread_fence(std::memory_order_release);
         for (; counted < own; ++counted) before += sum_of(counted);
-        scan_stretch(own, before, pieces);
+        scan_stretch(own, before, chunks);
       }
     });
   }
 
  private:
-  static constexpr index_t pieces_in_a_stretch = 32;
-  static constexpr index_t stretch_length = pieces_in_a_stretch * piece_length;
+  static constexpr index_t chunks_in_a_stretch = 32;
+  static constexpr index_t stretch_length = chunks_in_a_stretch * chunk_length;
 
   /// They wrap, so an accumulator is their low bytes.
-  using piece_sums = std::array<std::uint64_t, pieces_in_a_stretch>;
+  using chunk_sums = std::array<std::uint64_t, chunks_in_a_stretch>;
 
   struct published_sum {
     std::uint64_t sum;
@@ -83,9 +83,9 @@ class single_pass_scan {
     return own;
   }
 
-  static operand operand_of(piece_sums& sums) { return {address_of(sums.data()), sizeof(sums[0])}; }
+  static operand operand_of(chunk_sums& sums) { return {address_of(sums.data()), sizeof(sums[0])}; }
 
-  std::uint64_t sum_pieces(index_t number, piece_sums& sums) const {
+  std::uint64_t sum_chunks(index_t number, chunk_sums& sums) const {
     reduce_pass own{stretch(number)};
     own.math.to = own.math.accumulator;
     own.to = operand_of(sums = {});
@@ -98,17 +98,17 @@ class single_pass_scan {
   std::uint64_t sum_of(index_t number) const {
     const published_sum& theirs = sums_[number];
     if (theirs.is_ready) return theirs.sum;
-    piece_sums pieces;
-    const std::uint64_t sum = sum_pieces(number, pieces);
+    chunk_sums chunks;
+    const std::uint64_t sum = sum_chunks(number, chunks);
     std::atomic_thread_fence(std::memory_order_acquire);
     return theirs.is_ready ? theirs.sum : sum;
   }
 
-  void scan_stretch(index_t number, std::uint64_t before, piece_sums& pieces) const {
-    std::exclusive_scan(pieces.begin(), pieces.end(), pieces.begin(), before);
+  void scan_stretch(index_t number, std::uint64_t before, chunk_sums& chunks) const {
+    std::exclusive_scan(chunks.begin(), chunks.end(), chunks.begin(), before);
     arithmetic_job starts;
-    starts.to = operand_of(pieces);
-    scan_pieces(stretch(number), starts);
+    starts.to = operand_of(chunks);
+    scan_chunks(stretch(number), starts);
   }
 
   const scan_job& job_;
@@ -122,8 +122,8 @@ template <>
 index_t scratch_bytes(const scan_job& job) {
   if (single_pass_scan::suits(job)) return single_pass_scan::scratch_bytes(job);
   scratch_layout parts;
-  for (scan_job level = job; pieces(level) > 1;) {
-    level = level_above(level, pieces(level), unplaced_scratch(), parts).starts;
+  for (scan_job level = job; chunks(level) > 1;) {
+    level = level_above(level, chunks(level), unplaced_scratch(), parts).starts;
   }
   return parts.bytes();
 }

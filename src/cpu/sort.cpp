@@ -18,7 +18,7 @@ namespace {
 
 index_t buffer_bytes_for(const lanes& shape) {
   const index_t longest = std::clamp<index_t>(shape.length, 1, tuning::longest_tagged);
-  return divide_up(longest * team::bytes_per_record, 256) * 256;
+  return divide_up(longest * worker_set::bytes_per_record, 256) * 256;
 }
 
 index_t workers_for(const lanes& shape, index_t elements) {
@@ -95,7 +95,7 @@ column densely(walk lane, column home, index_t length) {
 /// Sorts the lanes [`begin`, `end`), one after another.
 template <class Sorter>
 void sort_lanes(const sort_job& job, index_t begin, index_t end, const workspace& space,
-                std::byte* slot, team workers) {
+                std::byte* slot, worker_set workers) {
   const index_t length = job.shape.length;
   const index_t payload_size = job.payload.bytes();
   const auto in_slot = [&](index_t keys, index_t payloads) {
@@ -123,9 +123,10 @@ void sort_lanes(const sort_job& job, index_t begin, index_t end, const workspace
       // The records outside every segment must come home too.
       copy_elements(input.keys, home.keys, {0, length}, workers.enough_for(length));
       copy_elements(input.payloads, home.payloads, {0, length}, workers.enough_for(length));
-      sort_segments(job.segments, length, workers, [&](index_t first, index_t last, team own) {
-        sorter.sort(home, {first, last}, own);
-      });
+      sort_segments(job.segments, length, workers,
+                    [&](index_t first, index_t last, worker_set own) {
+                      sorter.sort(home, {first, last}, own);
+                    });
     } else {
       sorter.sort(input, {0, length}, workers);
     }
@@ -149,15 +150,15 @@ void run(const sort_job& job, address scratch) {
   if (job.shape.length == 0) return;
 
   const workspace space{job};
-  const team all{scratch.pointer() + space.buffers, space.buffer_bytes,
-                 static_cast<int>(space.workers)};
+  const worker_set all{scratch.pointer() + space.buffers, space.buffer_bytes,
+                       static_cast<int>(space.workers)};
   const int threads = std::min(threads_for(job.shape.size()), static_cast<int>(space.slots));
-  const auto sort_share = with_unsigned(job.key_size, [&]<class Key>(Key) {
+  const auto sort_range = with_unsigned(job.key_size, [&]<class Key>(Key) {
     return job.stable ? &sort_lanes<stable_sorter<Key>> : &sort_lanes<key_sorter<Key>>;
   });
   parallel_for(threads, threads, [&](index_t slot) {
-    sort_share(job, share_begin(job.shape.count, slot, threads),
-               share_begin(job.shape.count, slot + 1, threads), space,
+    sort_range(job, range_begin(job.shape.count, slot, threads),
+               range_begin(job.shape.count, slot + 1, threads), space,
                scratch.pointer() + slot * space.slot_bytes,
                space.slots == 1 ? all : all.only(slot));
   });

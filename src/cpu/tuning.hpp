@@ -52,7 +52,7 @@ inline constexpr index_t records_per_bucket = 1 << 12;
 inline constexpr index_t bucket_bytes = 256 << 10;
 /// The fewest, so that the threads finish together.
 inline constexpr index_t buckets_per_thread = 8;
-/// More would leave each too small a piece of a chunk.
+/// More would leave each too small a run of a chunk.
 inline constexpr index_t most_buckets = 1024;
 inline constexpr index_t samples_per_bucket = 16;
 /// The first table has 2 to this power cells: one for each sign and exponent of a double.
@@ -61,8 +61,8 @@ inline constexpr int coarse_bits = 12;
 inline constexpr index_t cells_per_bucket = 4;
 /// A chunk and its grouped copy should stay in the second cache.
 inline constexpr index_t longest_chunk = 60 << 10;
-/// How far ahead the pieces of a bucket are asked for.
-inline constexpr index_t pieces_ahead = 6;
+/// How far ahead the runs of a bucket are asked for.
+inline constexpr index_t runs_ahead = 6;
 /// So many keys go through each loop before the next, within the first cache.
 inline constexpr index_t block = 256;
 

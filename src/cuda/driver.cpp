@@ -159,10 +159,10 @@ int processors_in_context(int device) {
 #if CUDA_VERSION >= 12040
   // Where this is missing or fails, there are no green contexts.
   decltype(cuCtxGetDevResource)* const get_resource = find_optional("cuCtxGetDevResource");
-  CUdevResource share{};
-  if (get_resource != nullptr && get_resource(static_cast<CUcontext>(current_context()), &share,
+  CUdevResource granted{};
+  if (get_resource != nullptr && get_resource(static_cast<CUcontext>(current_context()), &granted,
                                               CU_DEV_RESOURCE_TYPE_SM) == CUDA_SUCCESS) {
-    return std::min(all, static_cast<int>(share.sm.smCount));
+    return std::min(all, static_cast<int>(granted.sm.smCount));
   }
 #endif
   return all;

@@ -172,16 +172,16 @@ class reduce_runner final : public runner<reduce_job> {
   }
 
   index_t scratch_bytes(const reduce_job& job) const override {
-    return bytes_of_partials(job, pieces_in);
+    return bytes_of_partials(job, chunks_in);
   }
 
   void run(const reduce_job& job, address scratch, const destination& on) const override {
-    for_each_pass(job, scratch, pieces_in,
+    for_each_pass(job, scratch, chunks_in,
                   [&](const reduce_pass& pass) { launch(pass, on.stream); });
   }
 
  private:
-  static index_t pieces_in(const reduce_pass& pass) { return lane_tiles{pass}.pieces(); }
+  static index_t chunks_in(const reduce_pass& pass) { return lane_tiles{pass}.chunks(); }
 
   void launch(const reduce_pass& job, cudaStream_t stream) const {
     const lane_tiles tiles{job};

@@ -59,8 +59,8 @@ __global__ void __launch_bounds__(tile_threads,
       member.for_each_run<slot>([&](slot* run, int length) {
         const auto total = fold_run(op, run, length);
         team_results results = member.combine(op, total);
-        if (job.teams.last_piece > 0) {
-          piece_tree<Operation>{op, member, job.teams, job.cells}.look_back(results);
+        if (job.teams.last_chunk > 0) {
+          chunk_tree<Operation>{op, member, job.teams, job.cells}.look_back(results);
         }
         scan_run(op, run, length, {results.before, results.through, total}, job.exclusive);
       });
@@ -77,14 +77,14 @@ auto* kernel_for(index_t size, bool scaled) {
 }
 
 index_t cell_bytes(const scan_job& job, const lane_tiles& tiles) {
-  if (tiles.pieces() == 1) return 0;
+  if (tiles.chunks() == 1) return 0;
   return (tiles.blocks() << tiles.teams().team_bits) * 2 * job.math.value_size();
 }
 
 class scan_runner final : public runner<scan_job> {
  public:
   explicit scan_runner(int device)
-      : prefetch_distance_(attribute(cudaDevAttrL2CacheSize, device) / prefetch_share /
+      : prefetch_distance_(attribute(cudaDevAttrL2CacheSize, device) / prefetch_divisor /
                            max_tile_bytes) {
     for (const int size : slot_sizes) {
       for (const bool scaled : {false, true}) load_tile_kernel(kernel_for(size, scaled));

@@ -53,8 +53,8 @@ void sort_across_ranks(group& ranks, queue& q, npy::npy_reader& input, const ord
   check_same_header(ranks, head);
   rehearse_shared_output(ranks, output);
 
-  const index_t first = detail::share_begin(head.shape.front(), ranks.rank(), ranks.size());
-  const index_t end = detail::share_begin(head.shape.front(), ranks.rank() + 1, ranks.size());
+  const index_t first = detail::range_begin(head.shape.front(), ranks.rank(), ranks.size());
+  const index_t end = detail::range_begin(head.shape.front(), ranks.rank() + 1, ranks.size());
   std::unique_ptr<npy::contents> own;
   ranks.together([&] {
     room memory{"its part", "use more hosts, or stridewise sort, which works in pieces"};

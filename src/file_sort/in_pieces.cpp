@@ -28,7 +28,7 @@ void for_each_offset(npy::reader& offsets, index_t length,
     const detail::segment_offsets numbers = detail::describe_offsets(batch.view());
     for (index_t i = 0; i < size; ++i) {
       const index_t offset = numbers[i];
-      if (!detail::stretch{previous, offset}.fits(length)) {
+      if (!detail::index_range{previous, offset}.fits(length)) {
         detail::report(
             {{detail::fault::bad_offset, numbers.is_signed, offset, length, first + i, previous},
              "sort"});

@@ -10,7 +10,7 @@
 namespace stridewise::file_sort {
 namespace {
 
-using detail::stretch;
+using detail::index_range;
 
 /// Smaller reads from many runs would cost more than a second pass.
 constexpr index_t least_front_bytes = 64 << 10;
@@ -40,7 +40,7 @@ void merge_sort::run(const npy::source& from, index_t count, const npy::sink& to
 
   npy::scratch_file file{spill_.folder, type_.size};
   pour(sorted_pieces, count, capacity_, spill_.into(file));
-  std::vector<stretch> runs;
+  std::vector<index_range> runs;
   for (index_t begin = 0; begin < count; begin += capacity_) {
     runs.push_back({begin, std::min(begin + capacity_, count)});
   }
@@ -49,7 +49,7 @@ void merge_sort::run(const npy::source& from, index_t count, const npy::sink& to
       std::clamp<index_t>(capacity_ * type_.size / least_front_bytes, 2, capacity_);
   while (runs.size() > most_runs) {
     npy::scratch_file next{spill_.folder, type_.size};
-    std::vector<stretch> longer;
+    std::vector<index_range> longer;
     for (std::size_t first = 0; first < runs.size(); first += most_runs) {
       const index_t begin = next.size();
       merge(file, {&runs[first], std::min(most_runs, runs.size() - first)}, spill_.into(next));
@@ -79,15 +79,15 @@ std::vector<detail::host_order::code> merge_sort::codes_at(const npy::scratch_fi
   return codes;
 }
 
-void merge_sort::merge(const npy::scratch_file& file, std::span<stretch> runs,
+void merge_sort::merge(const npy::scratch_file& file, std::span<index_range> runs,
                        const npy::sink& to) const {
-  const auto is_left = [](stretch run) { return run.size() > 0; };
+  const auto is_left = [](index_range run) { return run.size() > 0; };
   while (const index_t left = std::ranges::count_if(runs, is_left)) {
     npy::buffer piece{capacity_ * type_.size};
     index_t filled = 0;
     take_fronts(
         runs, capacity_ / left, [&](index_t position) { return codes_at(file, position); },
-        [&](stretch front) {
+        [&](index_range front) {
           file.read(front.begin, piece.data() + filled * type_.size, front.size());
           filled += front.size();
         });

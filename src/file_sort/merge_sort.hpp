@@ -24,7 +24,7 @@ class merge_sort {
   npy::buffer sorted(npy::buffer piece) const;
   std::vector<detail::host_order::code> codes_at(const npy::scratch_file& file,
                                                  index_t position) const;
-  void merge(const npy::scratch_file& file, std::span<detail::stretch> runs,
+  void merge(const npy::scratch_file& file, std::span<detail::index_range> runs,
              const npy::sink& to) const;
 
   in_memory sort_;

@@ -14,10 +14,10 @@ std::byte* exchange::route::incoming() const {
   return (staged_in.owner ? staged_in.start : layout_of(column.spare).origin).pointer();
 }
 
-exchange::exchange(group& ranks, backend& device, const share& own)
+exchange::exchange(group& ranks, backend& device, const shard& own)
     : ranks_(ranks), device_(device), current_(device.make_current()), counts_(ranks.size()) {
   index_t messages = 0;
-  for (const share::column& column : own.columns()) {
+  for (const shard::column& column : own.columns()) {
     route& added = routes_.emplace_back(route{column});
     const auto stage = [&](const any_view& view) {
       const bool direct = ranks.size() == 1 || mpi_reaches(device, view);
@@ -31,7 +31,7 @@ exchange::exchange(group& ranks, backend& device, const share& own)
   runs_.reserve(ranks.size());
 }
 
-std::span<stretch> exchange::run(std::span<const index_t> cuts) {
+std::span<index_range> exchange::run(std::span<const index_t> cuts) {
   for (int peer = 0; peer < ranks_.size(); ++peer) counts_[peer] = cuts[peer + 1] - cuts[peer];
   ranks_.trade(counts_);
   const bool stays = counts_[ranks_.rank()] == cuts.back();
@@ -60,7 +60,7 @@ void exchange::move_all(std::span<const index_t> cuts) {
   for (int peer = 0; peer < ranks_.size(); ++peer) {
     if (counts_[peer] == 0) continue;
     const index_t begin = runs_.empty() ? 0 : runs_.back().end;
-    const stretch part = runs_.emplace_back(stretch{begin, begin + counts_[peer]});
+    const index_range part = runs_.emplace_back(index_range{begin, begin + counts_[peer]});
     for (const route& each : routes_) {
       post(MPI_Irecv, each.incoming(), each.column.spare.element_size(), part, peer);
     }
@@ -77,7 +77,8 @@ void exchange::move_all(std::span<const index_t> cuts) {
 }
 
 template <class Start>
-void exchange::post(Start start, std::byte* column, index_t element_size, stretch part, int peer) {
+void exchange::post(Start start, std::byte* column, index_t element_size, index_range part,
+                    int peer) {
   const index_t end = part.end * element_size;
   for (index_t at = part.begin * element_size; at < end; at += tuning::longest_message) {
     const auto bytes = static_cast<int>(std::min(end - at, tuning::longest_message));

@@ -25,7 +25,7 @@ slab_merge::slab_merge(const host_order& order, index_t size, int ranks) : order
   offsets_.reserve(size / (tuning::longest_slab / ranks) + 2);
 }
 
-std::span<const index_t> slab_merge::deal(const share& own, std::span<stretch> runs) {
+std::span<const index_t> slab_merge::deal(const shard& own, std::span<index_range> runs) {
   const index_t window = tuning::longest_slab / std::ssize(runs);
   const any_view keys = own.keys_in(own.columns().front().spare);
   const std::byte* const first_key = start_of(keys);
@@ -33,7 +33,7 @@ std::span<const index_t> slab_merge::deal(const share& own, std::span<stretch> r
 
   index_t filled = 0;
   const auto code_at = [&](index_t position) { return order_(first_key + position * stride); };
-  const auto take = [&](stretch front) {
+  const auto take = [&](index_range front) {
     // The next searches would otherwise wait for memory at every step.
     const index_t ahead = std::min(front.end + window + 1, own.size());
     for (index_t at = (front.begin + window) * stride; at < ahead * stride; at += cache_line) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "mpi/share.hpp"
+#include "mpi/shard.hpp"
 #include "run_merge/host_order.hpp"
 
 #include <span>
@@ -21,7 +21,7 @@ class slab_merge {
   index_t most_offsets() const { return static_cast<index_t>(offsets_.capacity()); }
 
   /// Fills the columns from the `runs` of their spares, and returns the offsets of the slabs.
-  std::span<const index_t> deal(const share& own, std::span<stretch> runs);
+  std::span<const index_t> deal(const shard& own, std::span<index_range> runs);
 
  private:
   host_order order_;

@@ -131,7 +131,7 @@ std::optional<index_t> common_key_offset(const std::vector<statement>& all) {
 
 }  // namespace
 
-stretch sequence::segment_across(index_t boundary) const {
+index_range sequence::segment_across(index_t boundary) const {
   const auto end = std::ranges::lower_bound(offsets, boundary);
   if (end == offsets.begin() || end == offsets.end() || *end == boundary) {
     return {boundary, boundary};
@@ -139,7 +139,7 @@ stretch sequence::segment_across(index_t boundary) const {
   return {end[-1], *end};
 }
 
-std::vector<index_t> sequence::offsets_within(stretch part) const {
+std::vector<index_t> sequence::offsets_within(index_range part) const {
   const auto first = std::ranges::lower_bound(offsets, part.begin);
   const auto last = std::ranges::upper_bound(offsets, part.end);
   std::vector<index_t> own(first - (first == offsets.begin() ? 0 : 1),

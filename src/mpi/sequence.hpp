@@ -19,11 +19,11 @@ struct sequence {
   /// Where each key lies within its value, if that is the same on all ranks.
   std::optional<index_t> key_offset;
 
-  stretch part_of(int rank) const { return {starts[rank], starts[rank + 1]}; }
-  /// The segment that has elements on both sides of `boundary`, or else an empty stretch there.
-  stretch segment_across(index_t boundary) const;
+  index_range part_of(int rank) const { return {starts[rank], starts[rank + 1]}; }
+  /// The segment that has elements on both sides of `boundary`, or else an empty range there.
+  index_range segment_across(index_t boundary) const;
   /// The offsets of the segments that reach into `part`, cut to it and counted from its start.
-  std::vector<index_t> offsets_within(stretch part) const;
+  std::vector<index_t> offsets_within(index_range part) const;
 };
 
 /// The bytes of values for each key, whether or not there are any keys.

@@ -34,7 +34,7 @@ class rank_sort {
       own_.load();
       own_.sort(offsets_);
     });
-    const std::span<stretch> runs = exchange_.run(splitters_.find_cuts(own_));
+    const std::span<index_range> runs = exchange_.run(splitters_.find_cuts(own_));
     ranks_.together([&] {
       if (!runs.empty()) join(runs);
       own_.store();
@@ -43,7 +43,7 @@ class rank_sort {
 
  private:
   /// The runs lie in the order of the ranks that sent them, so a stable sort keeps ties in order.
-  void join(std::span<stretch> runs) {
+  void join(std::span<index_range> runs) {
     if (merge_ && runs.size() > 1) return own_.sort(merge_->deal(own_, runs));
     own_.take_spare();
     if (runs.size() > 1) own_.sort(offsets_);
@@ -54,7 +54,7 @@ class rank_sort {
   std::vector<index_t> offsets_;
   splitter_search splitters_;
   std::unique_ptr<slab_merge> merge_;
-  share own_;
+  shard own_;
   exchange exchange_;
 };
 

@@ -16,7 +16,7 @@ int digit_bits_for(int ranks) {
   return bits;
 }
 
-index_t middle_of(stretch range) { return std::midpoint(range.begin, range.end - 1); }
+index_t middle_of(index_range range) { return std::midpoint(range.begin, range.end - 1); }
 
 }  // namespace
 
@@ -31,10 +31,10 @@ splitter_search::splitter_search(group& ranks, const sequence& whole, const host
       positions_(searches_.size()),
       probed_(searches_.size() * key_size),
       cuts_(ranks.size() + 1) {
-  const stretch part = whole.part_of(ranks.rank());
+  const index_range part = whole.part_of(ranks.rank());
   cuts_.back() = part.size();
   for (int next = 1; next < ranks.size(); ++next) {
-    const stretch segment = whole.segment_across(whole.starts[next]);
+    const index_range segment = whole.segment_across(whole.starts[next]);
     open_.push_back({.next_rank = next,
                      .candidates = {part.local(segment.begin), part.local(segment.end)},
                      .wanted = whole.starts[next] - segment.begin});
@@ -42,7 +42,7 @@ splitter_search::splitter_search(group& ranks, const sequence& whole, const host
   close_finished();
 }
 
-std::span<const index_t> splitter_search::find_cuts(const share& own) {
+std::span<const index_t> splitter_search::find_cuts(const shard& own) {
   for (int unknown = order_.width(); unknown > 0 && !open_.empty();) {
     const int bits = std::min(unknown, digit_bits_);
     unknown -= bits;
@@ -53,7 +53,7 @@ std::span<const index_t> splitter_search::find_cuts(const share& own) {
   return cuts_;
 }
 
-void splitter_search::take_digit(const share& own, int shift, int bits) {
+void splitter_search::take_digit(const shard& own, int shift, int bits) {
   // Nothing lies below the digit 0, so entry d stands for the digit d + 1.
   const std::size_t entries = (std::size_t{1} << bits) - 1;
   const std::span searches{searches_.data(), open_.size() * entries};
@@ -83,7 +83,7 @@ void splitter_search::take_digit(const share& own, int shift, int bits) {
 }
 
 /// The keys may be on a device, so all searches halve their ranges with one trip to it.
-void splitter_search::run(std::span<search> searches, const share& own) {
+void splitter_search::run(std::span<search> searches, const shard& own) {
   while (true) {
     std::size_t count = 0;
     for (const search& each : searches) {
@@ -95,8 +95,8 @@ void splitter_search::run(std::span<search> searches, const share& own) {
     const std::byte* key = probed_.data();
     for (auto& [code, range] : searches) {
       if (range.size() == 0) continue;
-      range = order_(key) < code ? stretch{middle_of(range) + 1, range.end}
-                                 : stretch{range.begin, middle_of(range)};
+      range = order_(key) < code ? index_range{middle_of(range) + 1, range.end}
+                                 : index_range{range.begin, middle_of(range)};
       key += key_size_;
     }
   }

@@ -2,7 +2,7 @@
 
 #include "mpi/group.hpp"
 #include "mpi/sequence.hpp"
-#include "mpi/share.hpp"
+#include "mpi/shard.hpp"
 #include "run_merge/host_order.hpp"
 
 #include <span>
@@ -23,7 +23,7 @@ class splitter_search {
   index_t most_probes() const { return std::ssize(searches_); }
 
   /// Collective. The elements from `result[r]` to `result[r + 1]` belong to rank `r`.
-  std::span<const index_t> find_cuts(const share& own);
+  std::span<const index_t> find_cuts(const shard& own);
 
  private:
   struct boundary {
@@ -31,7 +31,7 @@ class splitter_search {
     /// The digits that are known, with zeros below them.
     host_order::code prefix = 0;
     /// This rank's keys that start with those digits.
-    stretch candidates{};
+    index_range candidates{};
     /// How many of all ranks' candidates belong before the boundary.
     index_t wanted = 0;
   };
@@ -39,11 +39,11 @@ class splitter_search {
   /// For the first key whose code is at least `code`.
   struct search {
     host_order::code code;
-    stretch range;
+    index_range range;
   };
 
-  void take_digit(const share& own, int shift, int bits);
-  void run(std::span<search> searches, const share& own);
+  void take_digit(const shard& own, int shift, int bits);
+  void run(std::span<search> searches, const shard& own);
   void close_finished();
   void share_out_ties();
 

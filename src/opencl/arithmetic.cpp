@@ -65,8 +65,8 @@ macros with_output(const macros& others, const arithmetic& math) {
 
 }  // namespace
 
-kernel_recipe arithmetic_recipe(const stream& on, std::string_view file, const char* name,
-                                const arithmetic& math, index_t items) {
+kernel_variant arithmetic_variant(const stream& on, std::string_view file, const char* name,
+                                  const arithmetic& math, index_t items) {
   const std::string_view number = number_type(math);
   if (number.starts_with("double") && !on.device().has_doubles) {
     throw limit_error(message("a ", math.operation == op::sum ? "sum" : "product", " of ",
@@ -80,8 +80,8 @@ kernel_recipe arithmetic_recipe(const stream& on, std::string_view file, const c
                               padded_bytes(items, size) + team_bytes(size)});
 }
 
-index_t serial_piece(const arithmetic& math) {
-  return is_exact(math) ? exact_serial_piece : rounded_serial_piece;
+index_t serial_chunk(const arithmetic& math) {
+  return is_exact(math) ? exact_serial_chunk : rounded_serial_chunk;
 }
 
 tiling tiles_along_lanes(const arithmetic_job& job, index_t longest_span, group_shape shape,

@@ -9,8 +9,8 @@
 namespace stridewise::detail::opencl {
 
 /// For the kernel `name` in `file`. Throws `limit_error` if it needs doubles that the device lacks.
-kernel_recipe arithmetic_recipe(const stream& on, std::string_view file, const char* name,
-                                const arithmetic& math, index_t items);
+kernel_variant arithmetic_variant(const stream& on, std::string_view file, const char* name,
+                                  const arithmetic& math, index_t items);
 
 /// Tiles that suit `from` and `other_operand`, and give each work-item a part of only one lane
 /// wherever a lane is cut.
@@ -18,6 +18,6 @@ tiling tiles_along_lanes(const arithmetic_job& job, index_t longest_span, group_
                          int other_operand, const operand& third = {});
 
 /// What a group of one work-item reduces or scans.
-index_t serial_piece(const arithmetic& math);
+index_t serial_chunk(const arithmetic& math);
 
 }  // namespace stridewise::detail::opencl

@@ -9,9 +9,9 @@ namespace stridewise::detail::opencl {
 
 /// Runs a kernel that begins with `MAP_PARAMETERS`, and then takes `arguments`.
 template <class Step, class... Arguments>
-void map(stream& on, const kernel_recipe& recipe, const map_job<Step>& job,
+void map(stream& on, const kernel_variant& variant, const map_job<Step>& job,
          const Arguments&... arguments) {
-  const built_kernel& kernel = on.kernel(recipe);
+  const built_kernel& kernel = on.kernel(variant);
   tiling tiles{job.shape, job.to, job.from};
   fill_tile(tiles, kernel, tiling::to, tiling::from);
   const tile_plan plan{tiles, kernel};

@@ -5,7 +5,7 @@
 
 namespace stridewise::detail::opencl {
 
-/// Writes a result for each `piece` elements of a lane.
-void reduce(stream& on, const reduce_pass& job, index_t piece);
+/// Writes a result for each `chunk` elements of a lane.
+void reduce(stream& on, const reduce_pass& job, index_t chunk);
 
 }  // namespace stridewise::detail::opencl

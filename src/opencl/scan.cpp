@@ -1,5 +1,5 @@
 // No group may wait for another. So unless the lanes alone keep the device busy, a scan reduces
-// pieces of them, scans those results, and then scans each piece.
+// chunks of them, scans those results, and then scans each chunk.
 
 #include "core/jobs/partials.hpp"
 #include "opencl/arithmetic.hpp"
@@ -13,40 +13,40 @@
 namespace stridewise::detail::opencl {
 namespace {
 
-kernel_recipe recipe_for(const stream& on, const arithmetic& math, bool one_tile) {
+kernel_variant variant_for(const stream& on, const arithmetic& math, bool one_tile) {
   const index_t items = items_for(math.value_size());
-  kernel_recipe recipe =
-      arithmetic_recipe(on, "scan.cl", "scan", math, one_tile ? items : items / 2);
-  return one_tile ? for_one_tile(recipe) : recipe;
+  kernel_variant variant =
+      arithmetic_variant(on, "scan.cl", "scan", math, one_tile ? items : items / 2);
+  return one_tile ? for_one_tile(variant) : variant;
 }
 
 tiling tiles_for(const scan_job& job, group_shape shape, const operand& starts = {}) {
   return tiles_along_lanes(job, job.shape.length, shape, tiling::to, starts);
 }
 
-index_t piece_for(const stream& on, const scan_job& job) {
-  const kernel_recipe recipe = recipe_for(on, job.math, true);
-  const tiling tiles = tiles_for(job, on.largest_shape(recipe));
+index_t chunk_for(const stream& on, const scan_job& job) {
+  const kernel_variant variant = variant_for(on, job.math, true);
+  const tiling tiles = tiles_for(job, on.largest_shape(variant));
   const tiling::axis& lane = tiles.axes()[0];
   const bool busy =
       tiles.tiles() / lane.tiles() >= fewest_groups_for_a_processor * on.device().processors;
   if (lane.tiles() <= (busy ? most_tiles_in_one_pass : tiles_worth_a_launch)) return lane.extent;
   return std::min(lane.extent,
-                  recipe.is_serial ? serial_piece(job.math) : std::max(lane.span, shortest_piece));
+                  variant.is_serial ? serial_chunk(job.math) : std::max(lane.span, shortest_chunk));
 }
 
-/// `above` is absent if the lanes are one piece long.
-void scan_pieces(stream& on, const scan_job& job, index_t piece, const arithmetic_job& above,
+/// `above` is absent if the lanes are one chunk long.
+void scan_chunks(stream& on, const scan_job& job, index_t chunk, const arithmetic_job& above,
                  bool only_totals) {
   const operand& starts = above.to;
-  const auto holds_piece = [&](group_shape shape) {
-    return piece <= tiles_for(job, shape).axes()[0].span;
+  const auto holds_chunk = [&](group_shape shape) {
+    return chunk <= tiles_for(job, shape).axes()[0].span;
   };
-  const bool one_tile = on.suits(recipe_for(on, job.math, true), holds_piece);
-  const built_kernel& kernel = on.kernel(recipe_for(on, job.math, one_tile));
+  const bool one_tile = on.suits(variant_for(on, job.math, true), holds_chunk);
+  const built_kernel& kernel = on.kernel(variant_for(on, job.math, one_tile));
   const tiling tiles = tiles_for(job, kernel, starts);
   const tile_plan plan{
-      tiles, kernel, piece, {piece * job.to.stride, piece * job.from.stride, starts.stride}};
+      tiles, kernel, chunk, {chunk * job.to.stride, chunk * job.from.stride, starts.stride}};
   on.launch(kernel, plan.groups(), job.to.origin, plan.walk_of(tiling::to), job.to.stride,
             job.from.origin, plan.walk_of(tiling::from), job.from.stride, starts.origin,
             plan.walk_to_own_lane(tiling::indices), starts.stride,
@@ -56,16 +56,16 @@ void scan_pieces(stream& on, const scan_job& job, index_t piece, const arithmeti
 }
 
 void scan_levels(stream& on, const scan_job& job, address scratch, scratch_layout parts) {
-  const index_t piece = piece_for(on, job);
-  if (piece == job.shape.length) return scan_pieces(on, job, piece, {}, false);
-  const upper_level above = level_above(job, divide_up(job.shape.length, piece), scratch, parts);
+  const index_t chunk = chunk_for(on, job);
+  if (chunk == job.shape.length) return scan_chunks(on, job, chunk, {}, false);
+  const upper_level above = level_above(job, divide_up(job.shape.length, chunk), scratch, parts);
   if (job.math.is_rounded_sum()) {
-    scan_pieces(on, job, piece, above.starts, true);
+    scan_chunks(on, job, chunk, above.starts, true);
   } else {
-    reduce(on, above.totals, piece);
+    reduce(on, above.totals, chunk);
   }
   scan_levels(on, above.starts, scratch, parts);
-  scan_pieces(on, job, piece, above.starts, false);
+  scan_chunks(on, job, chunk, above.starts, false);
 }
 
 }  // namespace
@@ -74,10 +74,10 @@ template <>
 index_t scratch_bytes(stream& on, const scan_job& job) {
   scratch_layout parts;
   for (scan_job level = job;;) {
-    const index_t piece = piece_for(on, level);
-    if (piece == level.shape.length) return parts.bytes();
+    const index_t chunk = chunk_for(on, level);
+    if (chunk == level.shape.length) return parts.bytes();
     level =
-        level_above(level, divide_up(level.shape.length, piece), unplaced_scratch(), parts).starts;
+        level_above(level, divide_up(level.shape.length, chunk), unplaced_scratch(), parts).starts;
   }
 }
 

@@ -18,7 +18,7 @@ namespace {
 constexpr index_t sector_bytes = 32;
 
 bool fits_on_chip(stream& on, const sort_job& job) {
-  return on.suits(short_lanes_recipe(job),
+  return on.suits(short_lanes_variant(job),
                   [&](group_shape shape) { return job.shape.length <= shape.tile(); });
 }
 
@@ -46,7 +46,7 @@ sort_limits limits_of_sort(const stream& on, index_t element_size) {
   sort_job widest;
   widest.key_size = sizeof(std::uint64_t);
   widest.stable = true;
-  const index_t tile = on.largest_shape(short_lanes_recipe(widest)).tile();
+  const index_t tile = on.largest_shape(short_lanes_variant(widest)).tile();
   return {.longest_crossed_lane = tile * std::min(element_size, sector_bytes) / sector_bytes,
           .longest_cut_lane = tile,
           .few_keys = tile * on.device().processors};

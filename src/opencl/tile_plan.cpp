@@ -50,16 +50,16 @@ tile_plan::tile_plan(const tiling& tiles, group_shape shape) : tiles_(&tiles), s
   for (const int axis : order) add_to_grid(axis);
 }
 
-tile_plan::tile_plan(const tiling& tiles, group_shape shape, index_t piece,
-                     const std::array<index_t, tiling::max_operands>& piece_strides)
-    : tiles_(&tiles), shape_(shape), piece_(piece) {
+tile_plan::tile_plan(const tiling& tiles, group_shape shape, index_t chunk,
+                     const std::array<index_t, tiling::max_operands>& chunk_strides)
+    : tiles_(&tiles), shape_(shape), chunk_(chunk) {
   lay_out(lane_first(tiles));
   for (const int axis : tiles.order_of(tiling::from)) {
     if (axis > 0) {
       add_to_grid(axis);
     } else {
-      const auto [to, from, third] = piece_strides;
-      grid_.add({{to, from, third, piece}, count_of(divide_up(tiles.axes()[0].extent, piece)), 0});
+      const auto [to, from, third] = chunk_strides;
+      grid_.add({{to, from, third, chunk}, count_of(divide_up(tiles.axes()[0].extent, chunk)), 0});
     }
   }
 }
@@ -94,7 +94,7 @@ void tile_plan::add_to_grid(int axis) {
 }
 
 lane_cut tile_plan::lane() const {
-  return {tiles_->axes()[0].extent, piece_, 1U << fields_[0].bits};
+  return {tiles_->axes()[0].extent, chunk_, 1U << fields_[0].bits};
 }
 
 walk tile_plan::walk_in(const tiling::axis_order& order, int operand, bool moves_along_lane) const {

@@ -28,10 +28,10 @@ class tile_plan {
  public:
   /// For work on single elements. The slots follow `to`'s order.
   tile_plan(const tiling& tiles, group_shape shape);
-  /// For work along axis 0, in pieces of `piece` elements. A lane's slots are neighbours.
-  /// `piece_strides` lie between the pieces, and the last operand counts positions in the lane.
-  tile_plan(const tiling& tiles, group_shape shape, index_t piece,
-            const std::array<index_t, tiling::max_operands>& piece_strides);
+  /// For work along axis 0, in chunks of `chunk` elements. A lane's slots are neighbours.
+  /// `chunk_strides` lie between the chunks, and the last operand counts positions in the lane.
+  tile_plan(const tiling& tiles, group_shape shape, index_t chunk,
+            const std::array<index_t, tiling::max_operands>& chunk_strides);
 
   index_t groups() const { return grid_.groups(); }
   grid finish_grid(stream& on) const { return grid_.finish(on, room_, guards_); }
@@ -57,7 +57,7 @@ class tile_plan {
 
   const tiling* tiles_;
   group_shape shape_;
-  index_t piece_ = 0;
+  index_t chunk_ = 0;
   per_axis<field> fields_;
   field surplus_;  ///< The bits that no axis needs, which lead outside.
   uint room_ = 0;

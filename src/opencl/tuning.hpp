@@ -31,18 +31,18 @@ inline constexpr index_t small_team = 4;
 /// It folds several lanes at once if they are no longer than this.
 inline constexpr index_t longest_short_lane = 7;
 /// A reduction takes one pass over lanes of up to this length, however small its groups are.
-inline constexpr index_t shortest_reduced_piece = 256;
+inline constexpr index_t shortest_reduced_chunk = 256;
 
 /// A scan takes one pass if that keeps each processor this busy, and its errors this small.
 inline constexpr index_t fewest_groups_for_a_processor = 3;
 inline constexpr index_t most_tiles_in_one_pass = 64;
 /// Or if the lanes have no more tiles than this.
 inline constexpr index_t tiles_worth_a_launch = 4;
-inline constexpr index_t shortest_piece = 64;
+inline constexpr index_t shortest_chunk = 64;
 
 /// What a group of one work-item reduces or scans: less where rounding errors add up.
-inline constexpr index_t rounded_serial_piece = 1024;
-inline constexpr index_t exact_serial_piece = 16384;
+inline constexpr index_t rounded_serial_chunk = 1024;
+inline constexpr index_t exact_serial_chunk = 16384;
 /// What it takes of a radix sort's pass.
 inline constexpr index_t serial_chunk = 65536;
 /// A chunk's records take at least this many times the bytes of its counts.

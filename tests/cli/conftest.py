@@ -143,8 +143,8 @@ def pocl(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def stand_in():
-    """An environment variable that loads tests/opencl/stand_in_loader.cpp."""
-    if "STAND_IN_FOLDER" not in os.environ:
-        pytest.skip("the stand-in for the OpenCL loader was not built")
-    return {"LD_LIBRARY_PATH": os.environ["STAND_IN_FOLDER"]}
+def fake_driver():
+    """An environment variable that loads tests/opencl/fake_loader.cpp."""
+    if "FAKE_LOADER_FOLDER" not in os.environ:
+        pytest.skip("the fake OpenCL loader was not built")
+    return {"LD_LIBRARY_PATH": os.environ["FAKE_LOADER_FOLDER"]}

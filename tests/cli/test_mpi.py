@@ -89,8 +89,8 @@ def test_the_output_may_be_the_input(stridewise):
     ("flags", "devices"),
     [([], "010"), (["--device", "opencl"], "010"), (["--device", "opencl:1"], "111")],
 )
-def test_ranks_take_the_gpus_in_turn(stridewise, pocl, stand_in, flags, devices):
-    command = stridewise.using(**pocl, **stand_in, STAND_IN="gpu", POCL_DEVICES="pthread pthread")
+def test_ranks_take_the_gpus_in_turn(stridewise, pocl, fake_driver, flags, devices):
+    command = stridewise.using(**pocl, **fake_driver, FAKE_DRIVER="gpu", POCL_DEVICES="pthread pthread")
     command = command.using(CUDA_VISIBLE_DEVICES="", STRIDEWISE_DEVICE="")
     command.write(np.zeros(0))
     done = sort(command, 3, "--verbose", *flags)

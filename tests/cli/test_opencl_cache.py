@@ -69,23 +69,23 @@ def test_the_first_process_fills_it_and_the_next_leaves_it_alone(command, cache)
 
 
 @pytest.mark.usefixtures("filled")
-def test_a_program_in_it_needs_no_compiler(command, stand_in, tmp_path_factory):
+def test_a_program_in_it_needs_no_compiler(command, fake_driver, tmp_path_factory):
     driver_cache = str(tmp_path_factory.mktemp("pocl"))
-    command = command.using(**stand_in, STAND_IN="no_compiler", POCL_CACHE_DIR=driver_cache)
+    command = command.using(**fake_driver, FAKE_DRIVER="no_compiler", POCL_CACHE_DIR=driver_cache)
     assert "CL_COMPILER_NOT_AVAILABLE" in command.refusal(1, WIDER_KEYS)
     assert "CL_COMPILER_NOT_AVAILABLE" in command.using(STRIDEWISE_CACHE_DIR="").refusal(1, KEYS)
     check_sort(command)
 
 
-def test_another_driver_version_has_entries_of_its_own(command, filled, stand_in):
+def test_another_driver_version_has_entries_of_its_own(command, filled, fake_driver):
     before = identities(filled)
-    check_sort(command.using(**stand_in, STAND_IN="newer_driver"))
+    check_sort(command.using(**fake_driver, FAKE_DRIVER="newer_driver"))
     assert identities(filled).items() > before.items()
 
 
-def test_a_binary_that_the_driver_refuses_is_built_again(command, filled, stand_in):
+def test_a_binary_that_the_driver_refuses_is_built_again(command, filled, fake_driver):
     before = identities(filled)
-    check_sort(command.using(**stand_in, STAND_IN="no_binaries"))
+    check_sort(command.using(**fake_driver, FAKE_DRIVER="no_binaries"))
     assert identities(filled).keys() == before.keys()
     assert not identities(filled).items() & before.items()
 

@@ -84,20 +84,20 @@ def test_each_of_two_devices_sorts(stridewise, pocl):
     assert "the last is opencl:1" in command.refusal(2, KEYS, "--device", "opencl:2")
 
 
-def test_only_a_gpu_is_preferred_to_the_cpu(stridewise, pocl, stand_in):
+def test_only_a_gpu_is_preferred_to_the_cpu(stridewise, pocl, fake_driver):
     command = stridewise.using(**pocl, CUDA_VISIBLE_DEVICES="")
     assert list(command.devices()) == ["cpu", "opencl:0"]
     assert b"keys on cpu" in command("bench", "--size", 1).stdout
-    with_a_gpu = command.using(**stand_in, STAND_IN="gpu no_compiler")
+    with_a_gpu = command.using(**fake_driver, FAKE_DRIVER="gpu no_compiler")
     assert list(with_a_gpu.devices()) == ["opencl:0", "cpu"]
     assert b"keys on opencl:0" in with_a_gpu("bench", "--size", 1).stdout
 
 
 def test_a_file_whose_scratch_might_exceed_one_allocation_stays_on_the_cpu(
-    stridewise, pocl, stand_in
+    stridewise, pocl, fake_driver
 ):
     # A GPU that cannot build kernels gives itself away when it is chosen.
-    command = stridewise.using(**pocl, **stand_in, STAND_IN="gpu no_compiler").using(
+    command = stridewise.using(**pocl, **fake_driver, FAKE_DRIVER="gpu no_compiler").using(
         POCL_MEMORY_LIMIT="1", CUDA_VISIBLE_DEVICES="", STRIDEWISE_CACHE_DIR=""
     )
     most_bytes = command.devices()["opencl:0"]["max_allocation_bytes"] // 4

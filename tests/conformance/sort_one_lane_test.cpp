@@ -133,7 +133,7 @@ TEST_P(sort_long_lane, large_tiles_move_pairs) {
                           .value_size = 4});
 }
 
-TEST_P(sort_long_lane, large_tiles_take_over_lumpy_keys) {
+TEST_P(sort_long_lane, large_tiles_take_over_clustered_keys) {
   check_large_tiles(q(), {.call = sort_kind::sort_with_indices,
                           .type = sw::dtype::int64,
                           .keys = pattern::heavy_tail});

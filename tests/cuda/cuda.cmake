@@ -10,7 +10,7 @@ target_link_libraries(stridewise_tests PRIVATE CUDA::cudart_static)
 if(BUILD_SHARED_LIBS)
   return()
 endif()
-target_sources(stridewise_tests PRIVATE cuda/kernels_test.cpp cuda/stand_in.cpp cuda/stand_in_test.cpp)
+target_sources(stridewise_tests PRIVATE cuda/kernels_test.cpp cuda/fake_driver.cpp cuda/fake_driver_test.cpp)
 foreach(name DeviceGetAttribute FuncGetAttributes FuncSetAttribute OccupancyMaxActiveBlocksPerMultiprocessor
         LaunchKernel LaunchCooperativeKernel LaunchKernelExC
         Malloc MallocFromPoolAsync MemPoolCreate StreamCreate Free FreeAsync MemPoolDestroy StreamDestroy)
@@ -20,5 +20,5 @@ foreach(kib 64 100)
   add_test(NAME cuda.with_${kib}_kib_of_shared_memory
            COMMAND stridewise_tests --gtest_brief=1 --gtest_color=no --gtest_filter=*/cuda:-huge.*)
   set_tests_properties(cuda.with_${kib}_kib_of_shared_memory PROPERTIES
-    ENVIRONMENT STAND_IN_GPU=${kib} SKIP_RETURN_CODE 77)
+    ENVIRONMENT FAKE_GPU=${kib} SKIP_RETURN_CODE 77)
 endforeach()

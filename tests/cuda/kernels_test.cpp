@@ -1,7 +1,7 @@
 // The least work that launches every kernel, for compute-sanitizer to watch.
 
+#include "cuda/fake_driver.hpp"
 #include "cuda/sort/tuning.hpp"
-#include "cuda/stand_in.hpp"
 #include "support/trial_maker.hpp"
 
 #include <complex>
@@ -31,7 +31,7 @@ void sort_each_way(sw::queue& q, sw::dtype type) {
        {tuning::shortest_for_medium_tiles, tuning::shortest_for_large_tiles}) {
     one(sort_kind::sort, {length}, {1, 8});
   }
-  if (size_of(type) == 2) one(sort_kind::sort, {tuning::shortest_wide_tally});
+  if (size_of(type) == 2) one(sort_kind::sort, {tuning::shortest_wide_counting});
 }
 
 template <class T>

@@ -14,7 +14,7 @@ SUITE_ON_CPU_AND_CUDA(mpi_route);
 
 constexpr int size = 1 << 20;
 
-/// Has the ranks swap whole shares.
+/// Has the ranks swap whole shards.
 void expect_route(sw::queue& q, sw::view<int> keys, bool direct) {
   std::vector<int> host(size);
   std::iota(host.begin(), host.end(), -own_rank() * size);

@@ -18,7 +18,7 @@ set_tests_properties(opencl.optimised PROPERTIES
   ENVIRONMENT_MODIFICATION POCL_EXTRA_BUILD_FLAGS=unset: SKIP_RETURN_CODE 77)
 
 # These tests pass only on a device that is set up for them.
-add_test_program(stridewise_simulated_tests failures_test.cpp oclgrind_test.cpp stand_in_test.cpp)
+add_test_program(stridewise_simulated_tests failures_test.cpp oclgrind_test.cpp fake_driver_test.cpp)
 target_link_libraries(stridewise_simulated_tests PRIVATE opencl_kernel_tests)
 
 # Reports a test that this machine cannot run.
@@ -27,5 +27,5 @@ function(add_skipped_test name reason)
   set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION .)
 endfunction()
 
-include(stand_in.cmake)
+include(fake_driver.cmake)
 include(oclgrind.cmake)

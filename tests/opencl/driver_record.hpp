@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-/// What a test and the stand-in for the loader share, on one thread.
+/// What a test and the fake loader share, on one thread.
 struct driver_record {
   /// So many more calls succeed, and then one lacks memory. None does while it is negative.
   int calls_left = -1;
@@ -29,4 +29,4 @@ struct driver_record {
   }
 };
 
-extern "C" driver_record* stand_in_record();
+extern "C" driver_record* fake_driver_record();

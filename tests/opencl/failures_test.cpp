@@ -1,4 +1,4 @@
-// The driver lacks memory in each of its calls in turn. It runs on stand_in_loader.cpp.
+// The driver lacks memory in each of its calls in turn. It runs on fake_loader.cpp.
 
 #include "opencl/callers_opencl.hpp"
 #include "opencl/driver_record.hpp"
@@ -20,7 +20,7 @@ namespace {
 using sw::dtype;
 using testing::IsSupersetOf;
 
-driver_record& record() { return *LOADED(stand_in_record)(); }
+driver_record& record() { return *LOADED(fake_driver_record)(); }
 
 enum class outcome : std::uint8_t { done, refused, broken_off };
 

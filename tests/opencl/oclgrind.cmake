@@ -1,7 +1,7 @@
 # The small tests on a simulator that finds races, stray accesses and divergent barriers.
 
 find_library(STRIDEWISE_OCLGRIND oclgrind-rt-icd PATH_SUFFIXES oclgrind DOC "Oclgrind as a driver")
-if(NOT STRIDEWISE_OCLGRIND OR NOT TARGET stand_in_loader)
+if(NOT STRIDEWISE_OCLGRIND OR NOT TARGET fake_loader)
   add_skipped_test(oclgrind "there is no Oclgrind, or no OpenCL loader")
   return()
 endif()
@@ -21,7 +21,7 @@ foreach(file IN LISTS files)
   list(APPEND every_kernel ${heads})
 endforeach()
 
-# The stand-in pretends `name`. The arguments that follow are kernels that the tests must start.
+# The fake driver pretends `name`. The arguments that follow are kernels that the tests must start.
 function(add_oclgrind_test name program filter group_size local_bytes)
   add_test(NAME oclgrind.${name}
            COMMAND ${CMAKE_COMMAND} -DPROGRAM=$<TARGET_FILE:${program}> -DFILTER=${filter}

@@ -3,7 +3,7 @@
 file(REMOVE ${LOG})
 file(WRITE ${LOG}.kernels "")
 set(ENV{OCLGRIND_LOG} ${LOG})
-set(ENV{STAND_IN_KERNELS} ${LOG}.kernels)
+set(ENV{FAKE_DRIVER_KERNELS} ${LOG}.kernels)
 execute_process(COMMAND ${PROGRAM} --gtest_filter=${FILTER} COMMAND_ERROR_IS_FATAL ANY)
 file(READ ${LOG} findings LIMIT 8000)
 if(NOT findings STREQUAL "")

@@ -27,7 +27,7 @@ class Framework(ABC):
         """The memory of `x`. Refuses an array that would lose its meaning, or cannot be so used."""
 
     def plain(self, x: Any, use: Use) -> Any:
-        """`x`, or a copy to stand in for it if the library cannot use its bytes as they are."""
+        """`x`, or a staging copy if the library cannot use its bytes as they are."""
         return x
 
     def was_written(self, x: Any) -> None:  # noqa: B027 (few frameworks keep track)

@@ -69,10 +69,10 @@ index_t gather_run(places first, loop run, indexed_axis axis) {
   return 0;
 }
 
-/// Gives each thread one share, since only a very long `memcpy` writes past the caches.
+/// Gives each thread one range, since only a very long `memcpy` writes past the caches.
 template <class Word>
-void copy_in_shares(int threads, const places& first, const loop& run) {
-  parallel_shares(threads, run.count, [&](index_t begin, index_t end) {
+void copy_in_ranges(int threads, const places& first, const loop& run) {
+  parallel_ranges(threads, run.count, [&](index_t begin, index_t end) {
     copy_run<Word>({first[tiling::to] + begin * run.strides[tiling::to],
                     first[tiling::from] + begin * run.strides[tiling::from]},
                    {end - begin, run.strides});
@@ -84,11 +84,11 @@ void copy_words(const copy_job& job) {
   constexpr index_t size = sizeof(Word);
   const places origins{job.to.origin.pointer(), job.from.origin.pointer()};
   if (job.shape.size() == 1) {
-    return copy_in_shares<Word>(threads_for(job), origins,
+    return copy_in_ranges<Word>(threads_for(job), origins,
                                 {job.element.bytes() / size, {size, size}});
   }
   if (job.shape.count == 1 && job.element.bytes() == size) {
-    return copy_in_shares<Word>(threads_for(job), origins,
+    return copy_in_ranges<Word>(threads_for(job), origins,
                                 {job.shape.length, {job.to.stride, job.from.stride}});
   }
 

@@ -19,8 +19,8 @@ inline constexpr index_t elements_per_thread = index_t{1} << 15;
 /// The same for light work on each of `elements`, so that a few get one thread.
 int threads_for(index_t elements);
 
-/// Where the `part`th of `parts` nearly equal shares of `size` begins.
-inline index_t share_begin(index_t size, index_t part, index_t parts) {
+/// Where the `part`th of `parts` nearly equal ranges of `size` begins.
+inline index_t range_begin(index_t size, index_t part, index_t parts) {
   return size / parts * part + size % parts * part / parts;
 }
 
@@ -35,11 +35,11 @@ void parallel_for(int threads, index_t count, Function f) {
   run_with_helpers(threads - 1, count, std::cref(f));
 }
 
-/// Calls `f(begin, end)` for shares that cover [0, `size`), one for each thread.
+/// Calls `f(begin, end)` for ranges that cover [0, `size`), one for each thread.
 template <class Function>
-void parallel_shares(int threads, index_t size, Function f) {
+void parallel_ranges(int threads, index_t size, Function f) {
   parallel_for(threads, threads, [&](index_t part) {
-    f(share_begin(size, part, threads), share_begin(size, part + 1, threads));
+    f(range_begin(size, part, threads), range_begin(size, part + 1, threads));
   });
 }
 

@@ -99,7 +99,7 @@ struct host_tile {
 
 template <class Function>
 void for_each_tile(int threads, const tiling& tiles, const places& origins, Function f) {
-  parallel_shares(threads, tiles.tiles(), [&](index_t begin, index_t end) {
+  parallel_ranges(threads, tiles.tiles(), [&](index_t begin, index_t end) {
     for (index_t number = begin; number < end; ++number) f(host_tile{tiles, number, origins});
   });
 }

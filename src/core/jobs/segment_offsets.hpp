@@ -23,8 +23,8 @@ struct segment_offsets {
 
   /// From the offset before `position`, or from 0, to that one. An unsigned offset of 2^63 or more
   /// comes out negative.
-  STRIDEWISE_HOST_DEVICE stretch up_to(index_t position) const {
-    return with_unsigned(offset_size, [&]<class Bits>(Bits) -> stretch {
+  STRIDEWISE_HOST_DEVICE index_range up_to(index_t position) const {
+    return with_unsigned(offset_size, [&]<class Bits>(Bits) -> index_range {
       const std::byte* own = origin.pointer() + position * stride;
       const Bits begin = position == 0 ? 0 : load_anywhere<Bits>(own - stride);
       const Bits end = load_anywhere<Bits>(own);
@@ -34,7 +34,7 @@ struct segment_offsets {
 
   STRIDEWISE_HOST_DEVICE index_t operator[](index_t position) const { return up_to(position).end; }
 
-  /// For the first offset whose stretch does not fit.
+  /// For the first offset whose range does not fit.
   STRIDEWISE_HOST_DEVICE fault fault_at(index_t position, index_t length) const {
     const auto [previous, value] = up_to(position);
     return {fault::bad_offset, is_signed, value, length, position, previous};

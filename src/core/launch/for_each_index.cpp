@@ -55,8 +55,8 @@ void for_each_box(queue& q, const index_box& whole, const void* context,
   // The cost of a call is unknown, so each may be worth a thread, and they may well be uneven.
   constexpr index_t boxes_per_thread = 8;
   const int threads = on_cpu ? threads_for_tasks(size) : 1;
-  const index_t share = threads == 1 ? size : (size - 1) / (threads * boxes_per_thread) + 1;
-  const box_cutter boxes{whole, on_cpu ? share : max_box_size};
+  const index_t box_size = threads == 1 ? size : (size - 1) / (threads * boxes_per_thread) + 1;
+  const box_cutter boxes{whole, on_cpu ? box_size : max_box_size};
 
   std::atomic<bool> failed = false;
   std::exception_ptr failure;

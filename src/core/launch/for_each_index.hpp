@@ -5,7 +5,7 @@
 namespace stridewise::detail {
 
 /// Cuts a box that starts at 0 and is not empty into boxes of at most `most` indices, each of which
-/// is a stretch of its row-major order.
+/// is a range of its row-major order.
 class box_cutter {
  public:
   box_cutter(const index_box& whole, index_t most);

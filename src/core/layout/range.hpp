@@ -7,7 +7,7 @@
 namespace stridewise::detail {
 
 /// The positions [`begin`, `end`) of a lane.
-struct stretch {
+struct index_range {
   index_t begin;
   index_t end;
 

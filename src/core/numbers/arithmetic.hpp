@@ -18,7 +18,7 @@
 namespace stridewise::detail {
 
 /// Elements of type `from` are widened to `accumulator`, combined, and narrowed to `to`. Either is
-/// `opaque` for the results of pieces that stay `scaled`.
+/// `opaque` for the results of chunks that stay `scaled`.
 struct arithmetic {
   op operation = op::sum;
   dtype from{};
@@ -35,7 +35,7 @@ struct arithmetic {
     if (!is_scaled()) return size_of(accumulator);
     return (is_complex(accumulator) ? 2 : 1) * index_t{sizeof(scaled<double>)};
   }
-  /// The type in which the results of pieces wait for the next pass. Its size is `value_size()`.
+  /// The type in which the results of chunks wait for the next pass. Its size is `value_size()`.
   dtype partial() const { return is_scaled() ? dtype::opaque : accumulator; }
 };
 
@@ -125,7 +125,7 @@ template <class Operation, class T = Operation::value_type>
 inline constexpr bool is_rounded_sum =
     std::is_same_v<Operation, addition<T>> && !std::is_integral_v<T>;
 
-/// A scaled operation on the results of pieces, which are its values already.
+/// A scaled operation on the results of chunks, which are its values already.
 template <class Operation, class T = Operation::value_type>
 struct on_partials : plain_operation<T> {
   using on_numbers = Operation;

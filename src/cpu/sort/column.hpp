@@ -2,7 +2,7 @@
 
 #include "core/layout/range.hpp"
 #include "core/numbers/unsigned.hpp"
-#include "cpu/sort/team.hpp"
+#include "cpu/sort/workers.hpp"
 
 #include <stridewise/detail/memory_access.hpp>
 
@@ -22,7 +22,7 @@ struct column {
   column after(index_t count) const { return {at(count), element_size}; }
 
   template <class T>
-  std::span<T> as(stretch range) const {
+  std::span<T> as(index_range range) const {
     return {reinterpret_cast<T*>(first) + range.begin, static_cast<std::size_t>(range.size())};
   }
 };
@@ -67,9 +67,9 @@ inline auto onwards_from(index_t first) {
 }
 
 /// Copies elements to the same positions.
-inline void copy_elements(column from, column to, stretch range, team workers) {
+inline void copy_elements(column from, column to, index_range range, worker_set workers) {
   if (from.first == to.first || to.element_size == 0) return;
-  workers.share(range.size(), [&](team, index_t begin, index_t end) {
+  workers.for_each_range(range.size(), [&](worker_set, index_t begin, index_t end) {
     const auto same = onwards_from(range.begin + begin);
     if (from.first == nullptr) return move_elements(from, same, to, same, end - begin);
     std::memcpy(to.at(same(0)), from.at(same(0)), (end - begin) * to.element_size);

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cpu/sort/coder.hpp"
-#include "cpu/sort/team.hpp"
+#include "cpu/sort/workers.hpp"
 
 #include <algorithm>
 #include <cstdint>
@@ -18,16 +18,17 @@ class counting_sort {
   static constexpr index_t tables = sizeof(Key) == 1 ? 8 : 1;
   static constexpr index_t fewest =
       sizeof(Key) == 1 ? tuning::fewest_counted_bytes : tuning::longest_tagged;
-  static_assert(tables * values * index_t{sizeof(counter)} <= team::bytes_per_record * fewest);
+  static_assert(tables * values * index_t{sizeof(counter)} <=
+                worker_set::bytes_per_record * fewest);
 
  public:
   static bool suits(index_t size) { return size >= fewest; }
 
   /// `to` may be where the keys are.
-  static void sort(std::span<const Key> keys, Key* to, const coder<Key>& code, team all) {
+  static void sort(std::span<const Key> keys, Key* to, const coder<Key>& code, worker_set all) {
     const index_t size = std::ssize(keys);
-    const team workers = all.enough_for(size / 4);
-    workers.share(size, [&](team own, index_t begin, index_t end) {
+    const worker_set workers = all.enough_for(size / 4);
+    workers.for_each_range(size, [&](worker_set own, index_t begin, index_t end) {
       count(keys.data() + begin, end - begin, own.buffer<counter>());
     });
     counter* const totals = workers.buffer<counter>();
@@ -35,8 +36,8 @@ class counting_sort {
       const counter* const more = workers.buffer<counter>(table / tables) + table % tables * values;
       for (index_t value = 0; value < values; ++value) totals[value] += more[value];
     }
-    workers.share(size,
-                  [&](team, index_t begin, index_t end) { fill(totals, code, to, begin, end); });
+    workers.for_each_range(
+        size, [&](worker_set, index_t begin, index_t end) { fill(totals, code, to, begin, end); });
   }
 
  private:

@@ -8,13 +8,14 @@
 
 namespace stridewise::detail::cpu {
 
-static_assert(8 * tuning::longest_chunk <= team::full_buffer_bytes);
+static_assert(8 * tuning::longest_chunk <= worker_set::full_buffer_bytes);
 static_assert(tuning::longest_chunk <= std::numeric_limits<std::uint16_t>::max());
 // The marks of the shortest chunk must fit beside it.
 static_assert((tuning::most_buckets + 2) * spare_room::keys_per_mark <=
               std::min(tuning::longest_chunk / 2, elements_per_thread));
 
-distribution::distribution(stretch range, index_t buckets, const spare_room& spare, team workers)
+distribution::distribution(index_range range, index_t buckets, const spare_room& spare,
+                           worker_set workers)
     : range_(range),
       buckets_(buckets),
       workers_(workers),
@@ -34,24 +35,25 @@ void distribution::add_up_marks() {
   });
 }
 
-void distribution::collect(index_t bucket, column records::* which, void* to, team workers) const {
+void distribution::collect(index_t bucket, column records::* which, void* to,
+                           worker_set workers) const {
   const column from = spare_.chunks.*which;
   if (from.element_size == 0) return;
-  const auto piece = [&](index_t chunk) {
+  const auto run = [&](index_t chunk) {
     const std::uint16_t* const marks = marks_of(chunk) + bucket;
     return std::span{from.at(chunk_begin(chunk) + marks[0]),
                      from.at(chunk_begin(chunk) + marks[1])};
   };
   const auto prefetch = [](std::span<std::byte> bytes) {
-    // The processor follows a longer piece by itself.
+    // The processor follows a longer run by itself.
     prefetch_bytes(bytes.data(), 0, std::min<std::size_t>(bytes.size() + 63, 1024));
   };
-  workers.share(chunk_count_, [&](team, index_t begin, index_t end) {
+  workers.for_each_range(chunk_count_, [&](worker_set, index_t begin, index_t end) {
     auto* next = static_cast<std::byte*>(to);
-    for (index_t chunk = 0; chunk < begin; ++chunk) next += piece(chunk).size();
+    for (index_t chunk = 0; chunk < begin; ++chunk) next += run(chunk).size();
     for (index_t chunk = begin; chunk < end; ++chunk) {
-      if (chunk + tuning::pieces_ahead < end) prefetch(piece(chunk + tuning::pieces_ahead));
-      next = std::copy_n(piece(chunk).data(), piece(chunk).size(), next);
+      if (chunk + tuning::runs_ahead < end) prefetch(run(chunk + tuning::runs_ahead));
+      next = std::copy_n(run(chunk).data(), run(chunk).size(), next);
     }
   });
 }

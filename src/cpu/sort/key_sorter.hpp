@@ -24,14 +24,14 @@ class key_sorter {
       : home_(&home), spare_(spare), code_(job.order.as<Key>(), false) {}
 
   /// `from` is `home`, or else is only read.
-  void sort(const records& from, stretch range, team all) const {
+  void sort(const records& from, index_range range, worker_set all) const {
     const std::span<const Key> keys = from.keys.as<Key>(range);
     Key* const sorted = home_->keys.as<Key>(range).data();
     const index_t size = range.size();
     if (size <= tuning::longest_ranked) {
       return sort_few(keys.data(), sorted, static_cast<int>(size), code_);
     }
-    const team workers = all.enough_for(size);
+    const worker_set workers = all.enough_for(size);
     if (is_presorted(keys, code_, workers, std::less_equal{})) {
       return copy_elements(from.keys, home_->keys, range, workers);
     }
@@ -47,7 +47,7 @@ class key_sorter {
       code_.encode(keys.data(), sorted, size);
       sort_codes(sorted, workers.buffer<word>(), sorted, size);
     } else {
-      sort_by_buckets(from, range, workers).finish([&](stretch place, team own) {
+      sort_by_buckets(from, range, workers).finish([&](index_range place, worker_set own) {
         sort(*home_, place, own);
       });
     }
@@ -56,18 +56,19 @@ class key_sorter {
  private:
   using word = code_for<Key>;
 
-  static bool fits(index_t size, team workers) {
-    return workers.size == 1 && size * index_t{sizeof(word)} <= team::full_buffer_bytes;
+  static bool fits(index_t size, worker_set workers) {
+    return workers.size == 1 && size * index_t{sizeof(word)} <= worker_set::full_buffer_bytes;
   }
 
-  static void reverse(std::span<const Key> keys, Key* to, team workers) {
-    workers.share(divide_up(std::ssize(keys), 2), [&](team, index_t begin, index_t end) {
-      for (index_t i = begin, last = std::ssize(keys) - 1; i < end; ++i) {
-        const Key early = keys[i];
-        to[i] = keys[last - i];
-        to[last - i] = early;
-      }
-    });
+  static void reverse(std::span<const Key> keys, Key* to, worker_set workers) {
+    workers.for_each_range(divide_up(std::ssize(keys), 2),
+                           [&](worker_set, index_t begin, index_t end) {
+                             for (index_t i = begin, last = std::ssize(keys) - 1; i < end; ++i) {
+                               const Key early = keys[i];
+                               to[i] = keys[last - i];
+                               to[last - i] = early;
+                             }
+                           });
   }
 
   void sort_codes(word* codes, word* spare, Key* sorted, index_t size) const {
@@ -76,8 +77,8 @@ class key_sorter {
   }
 
   /// It is not inlined, so that its tables leave the stack before the recursion.
-  [[gnu::noinline]] backlog sort_by_buckets(const records& from, stretch range,
-                                            team workers) const {
+  [[gnu::noinline]] backlog sort_by_buckets(const records& from, index_range range,
+                                            worker_set workers) const {
     const index_t parts = std::max(range.size() * index_t{sizeof(word)} / tuning::bucket_bytes,
                                    tuning::buckets_per_thread * workers.size);
     const std::span quantiles =
@@ -95,7 +96,7 @@ class key_sorter {
       return lasts[bucket] == (bucket == 0 ? 0 : lasts[bucket - 1] + 1);
     };
 
-    const auto group = [&](stretch chunk, std::uint16_t* marks, team own) {
+    const auto group = [&](index_range chunk, std::uint16_t* marks, worker_set own) {
       const Key* const keys = from.keys.as<Key>(chunk).data();
       code_.encode(keys, own.buffer<word>(), chunk.size());
       // Only a thread that works alone knows its next chunk.
@@ -103,11 +104,11 @@ class key_sorter {
                         {lasts, marks, workers.size == 1 ? keys + chunk.size() : nullptr});
     };
     const distribution spread{range, std::ssize(lasts) + 1, spare_, workers, group};
-    const auto take = [&](index_t bucket, team own) {
+    const auto take = [&](index_t bucket, worker_set own) {
       const index_t size = spread.place_of(bucket).size();
       Key* const keys = home_->keys.as<Key>(spread.place_of(bucket)).data();
       if (holds_one_code(bucket)) {
-        own.share(size, [&](team, index_t begin, index_t end) {
+        own.for_each_range(size, [&](worker_set, index_t begin, index_t end) {
           std::fill(keys + begin, keys + end, code_.decode(lasts[bucket]));
         });
         return true;
@@ -116,7 +117,7 @@ class key_sorter {
       word* const codes = fits(size, own) ? own.buffer<word>() : keys;
       spread.collect(bucket, &records::keys, codes, own);
       if (fits(size, own)) sort_words(codes, fits(2 * size, own) ? codes + size : keys, keys, size);
-      own.share(size, [&](team, index_t begin, index_t end) {
+      own.for_each_range(size, [&](worker_set, index_t begin, index_t end) {
         code_.decode(keys + begin, keys + begin, end - begin);
       });
       return fits(size, own);

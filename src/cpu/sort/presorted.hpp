@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cpu/sort/coder.hpp"
-#include "cpu/sort/team.hpp"
+#include "cpu/sort/workers.hpp"
 
 #include <algorithm>
 #include <atomic>
@@ -12,7 +12,7 @@ namespace stridewise::detail::cpu {
 /// Whether `compare` holds for the codes of each key and the next. It is false for a few keys,
 /// which are sorted about as quickly.
 template <class Key, class Compare>
-bool is_presorted(std::span<const Key> keys, const coder<Key>& coding, team workers,
+bool is_presorted(std::span<const Key> keys, const coder<Key>& coding, worker_set workers,
                   Compare compare) {
   if (std::ssize(keys) < tuning::shortest_checked) return false;
   // A glance settles most cases, without waking the threads.
@@ -20,7 +20,7 @@ bool is_presorted(std::span<const Key> keys, const coder<Key>& coding, team work
     if (!compare(coding(keys[i]), coding(keys[i + 1]))) return false;
   }
   std::atomic<bool> holds = true;
-  workers.share(std::ssize(keys) - 1, [&](team, index_t begin, index_t end) {
+  workers.for_each_range(std::ssize(keys) - 1, [&](worker_set, index_t begin, index_t end) {
     coding.in_vectors([&](auto code) {
       for (index_t first = begin; first < end && holds; first += tuning::block) {
         const Key* const block = keys.data() + first;

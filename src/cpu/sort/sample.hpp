@@ -1,8 +1,8 @@
 #pragma once
 
 #include "cpu/sort/coder.hpp"
-#include "cpu/sort/team.hpp"
 #include "cpu/sort/words.hpp"
+#include "cpu/sort/workers.hpp"
 #include "cpu/tuning.hpp"
 
 #include <algorithm>
@@ -16,10 +16,11 @@ namespace stridewise::detail::cpu {
 /// are at least 3, and they lie in the worker's buffer.
 template <class Key>
 std::span<code_for<Key>> find_quantiles(std::span<const Key> keys, index_t parts,
-                                        const coder<Key>& code, team worker) {
+                                        const coder<Key>& code, worker_set worker) {
   using word = code_for<Key>;
   constexpr index_t each = tuning::samples_per_bucket;
-  static_assert(2 * tuning::most_buckets * each * index_t{sizeof(word)} <= team::full_buffer_bytes);
+  static_assert(2 * tuning::most_buckets * each * index_t{sizeof(word)} <=
+                worker_set::full_buffer_bytes);
   parts = std::clamp<index_t>(parts, 4, tuning::most_buckets);
   const index_t count = parts * each;
   const index_t step = std::ssize(keys) / count;

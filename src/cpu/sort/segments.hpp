@@ -2,7 +2,7 @@
 
 #include "core/host/threads.hpp"
 #include "core/jobs/segment_offsets.hpp"
-#include "cpu/sort/team.hpp"
+#include "cpu/sort/workers.hpp"
 
 #include <algorithm>
 #include <array>
@@ -13,11 +13,11 @@ namespace stridewise::detail::cpu {
 
 // No task may be longer than a large segment.
 static_assert(tuning::most_segment_tasks >=
-              tuning::tasks_per_thread * tuning::most_buffer_bytes / team::full_buffer_bytes);
+              tuning::tasks_per_thread * tuning::most_buffer_bytes / worker_set::full_buffer_bytes);
 
 inline fault first_bad_offset(const segment_offsets& offsets, index_t length) {
   std::atomic<index_t> first = offsets.count + 1;
-  parallel_shares(threads_for(offsets.count), offsets.count + 1, [&](index_t begin, index_t end) {
+  parallel_ranges(threads_for(offsets.count), offsets.count + 1, [&](index_t begin, index_t end) {
     index_t position = begin;
     while (position < end && offsets.up_to(position).fits(length)) ++position;
     if (position == end) return;
@@ -33,7 +33,8 @@ inline fault first_bad_offset(const segment_offsets& offsets, index_t length) {
 /// The offsets have been checked, but another thread may have changed them since. So each task gets
 /// a part of the lane beforehand, and keeps within that whatever it reads.
 template <class Sort>
-void sort_segments(const segment_offsets& offsets, index_t length, team all, const Sort& sort) {
+void sort_segments(const segment_offsets& offsets, index_t length, worker_set all,
+                   const Sort& sort) {
   struct boundary {
     index_t segment;
     index_t position;
@@ -48,14 +49,14 @@ void sort_segments(const segment_offsets& offsets, index_t length, team all, con
     return segment + offset(segment, start, length) - start;
   };
   const index_t work = work_before(offsets.count);
-  const team workers = all.enough_for(work);
+  const worker_set workers = all.enough_for(work);
   const index_t tasks =
       std::min(2 * tuning::tasks_per_thread * workers.size, tuning::most_segment_tasks);
   std::array<boundary, tuning::most_segment_tasks + 1> starts;
   starts[0] = {0, start};
   for (index_t task = 1; task <= tasks; ++task) {
     const auto later = std::views::iota(starts[task - 1].segment, offsets.count);
-    const index_t done = share_begin(work, task, tasks);
+    const index_t done = range_begin(work, task, tasks);
     const index_t segment =
         starts[task - 1].segment +
         (std::ranges::lower_bound(later, done, {}, work_before) - later.begin());
@@ -63,7 +64,7 @@ void sort_segments(const segment_offsets& offsets, index_t length, team all, con
   }
   const auto is_large = [&](index_t size) { return workers.needs_all(size, work); };
 
-  workers.take_turns(tasks, [&](team own, index_t task) {
+  workers.take_turns(tasks, [&](worker_set own, index_t task) {
     const boundary last = starts[task + 1];
     for (auto [segment, begin] = starts[task]; segment < last.segment; ++segment) {
       const index_t end = offset(segment + 1, begin, last.position);

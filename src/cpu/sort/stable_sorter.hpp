@@ -27,9 +27,9 @@ class stable_sorter {
 
   /// Each column of `from` is that of `home`, or else is only read. Payloads may be positions only
   /// if the range begins the lane.
-  void sort(const records& from, stretch range, team all) const {
+  void sort(const records& from, index_range range, worker_set all) const {
     const std::span<const Key> keys = from.keys.as<Key>(range);
-    const team workers = all.enough_for(range.size());
+    const worker_set workers = all.enough_for(range.size());
     if (range.size() <= 1 || is_presorted(keys, code_, workers, std::less_equal{})) {
       copy_home(from, range, workers);
     } else if (range.size() <= tuning::longest_tagged) {
@@ -39,7 +39,7 @@ class stable_sorter {
     } else if (is_presorted(keys, code_, workers, std::greater{})) {
       reverse(from, range, workers);
     } else {
-      sort_by_buckets(from, range, workers).finish([&](stretch place, team own) {
+      sort_by_buckets(from, range, workers).finish([&](index_range place, worker_set own) {
         sort(*home_, place, own);
       });
     }
@@ -48,14 +48,14 @@ class stable_sorter {
  private:
   using word = code_for<Key>;
 
-  void copy_home(const records& from, stretch range, team workers) const {
+  void copy_home(const records& from, index_range range, worker_set workers) const {
     if (keys_wanted_) copy_elements(from.keys, home_->keys, range, workers);
     copy_elements(from.payloads, home_->payloads, range, workers);
   }
 
-  void reverse(const records& from, stretch range, team workers) const {
+  void reverse(const records& from, index_range range, worker_set workers) const {
     const records& to = spare_.chunks;
-    workers.share(range.size(), [&](team, index_t begin, index_t end) {
+    workers.for_each_range(range.size(), [&](worker_set, index_t begin, index_t end) {
       const auto source = [last = range.end - 1 - begin](index_t i) { return last - i; };
       const auto target = onwards_from(range.begin + begin);
       if (keys_wanted_) move_elements(from.keys, source, to.keys, target, end - begin);
@@ -64,7 +64,7 @@ class stable_sorter {
     copy_home(to, range, workers);
   }
 
-  static column away_from_home(column from, column home, stretch range, std::byte* buffer) {
+  static column away_from_home(column from, column home, index_range range, std::byte* buffer) {
     if (from.first == nullptr) return from;
     if (from.first != home.first) return from.after(range.begin);
     std::copy(from.at(range.begin), from.at(range.end), buffer);
@@ -73,7 +73,7 @@ class stable_sorter {
 
   /// `fetch(which, buffer)` gives a column of the range alone, anywhere but at home.
   template <class Fetch>
-  void sort_by_tags(stretch range, team worker, const Fetch& fetch) const {
+  void sort_by_tags(index_range range, worker_set worker, const Fetch& fetch) const {
     const index_t size = range.size();
     auto* const tag_room = worker.buffer<std::uint32_t>();
     auto* const column_room = reinterpret_cast<std::byte*>(tag_room + 2 * size);
@@ -86,11 +86,11 @@ class stable_sorter {
   }
 
   /// It is not inlined, so that its tables leave the stack before the recursion.
-  [[gnu::noinline]] backlog sort_by_buckets(const records& from, stretch range,
-                                            team workers) const {
+  [[gnu::noinline]] backlog sort_by_buckets(const records& from, index_range range,
+                                            worker_set workers) const {
     const distribution spread = distribute(from, range, workers);
-    const auto take = [&](index_t bucket, team own) {
-      const stretch place = spread.place_of(bucket);
+    const auto take = [&](index_t bucket, worker_set own) {
+      const index_range place = spread.place_of(bucket);
       const auto fetch = [&](column records::* which, std::byte* to) -> column {
         spread.collect(bucket, which, to, own);
         return {to, (home_->*which).element_size};
@@ -106,17 +106,17 @@ class stable_sorter {
     return spread.drain(take);
   }
 
-  distribution distribute(const records& from, stretch range, team workers) const {
+  distribution distribute(const records& from, index_range range, worker_set workers) const {
     const index_t parts = range.size() / tuning::records_per_bucket;
     const classifier<word> table{
         find_quantiles<Key>(from.keys.as<Key>(range), parts, code_, workers)};
     return {range, table.buckets(), spare_, workers,
-            [&](stretch chunk, std::uint16_t* marks, team own) {
+            [&](index_range chunk, std::uint16_t* marks, worker_set own) {
               group(from, chunk, table, own.buffer<seat>(), marks);
             }};
   }
 
-  void group(const records& from, stretch chunk, const classifier<word>& table, seat* seats,
+  void group(const records& from, index_range chunk, const classifier<word>& table, seat* seats,
              std::uint16_t* marks) const {
     const Key* const keys = from.keys.as<Key>(chunk).data();
     std::array<seat, tuning::most_buckets> next_seats;

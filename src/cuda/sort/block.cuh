@@ -30,7 +30,7 @@ __device__ inline bool has_bucket() { return thread_index() < max_fan_out; }
 
 /// The last thread, which has none, finds the block's next work.
 template <int Threads = block_threads>
-__device__ bool is_scout() {
+__device__ bool claims_tiles() {
   return thread_index() == Threads - 1;
 }
 

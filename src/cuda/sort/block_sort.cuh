@@ -3,7 +3,7 @@
 #include "cuda/sort/block.cuh"
 #include "cuda/sort/bounds.cuh"
 #include "cuda/sort/network.cuh"
-#include "cuda/sort/thread_share.cuh"
+#include "cuda/sort/striped_items.cuh"
 
 #include <cstdint>
 
@@ -29,15 +29,15 @@ class block_sort {
 
   /// Ends with a barrier, after which `sorted` holds the result.
   __device__ void sort(Item (&items)[Window], int size, bounds<Item> range) {
-    const thread_share<Window> share{size};
+    const striped_items<Window> striped{size};
     const auto spans = linear_steps<Item>::over(range, bin_count);
     const auto span_of = [&](int j) { return spans.step(items[j]); };
-    share.count(bins_, span_of);
+    striped.count(bins_, span_of);
     if (thread_index() < margin) padded_[thread_index()] = 0;
     if (thread_index() < Window) sorted()[size + thread_index()] = ~Item{0};
     const bounds<std::uint32_t> counts = turn_counts_into_cursors();
     if (__syncthreads_or(counts.lowest > most_in_even_bins) == 0) {
-      scatter(share, span_of, items, counts.highest);
+      scatter(striped, span_of, items, counts.highest);
     } else {
       const linear_steps<Item> cells{spans.lowest, spans.shift, spans.scale / bins_per_thread};
       const auto quantile_of = [&](int j) {
@@ -46,10 +46,10 @@ class block_sort {
                                           cells.remainder(items[j]));
       };
       turn_cursors_into_cells(size);
-      share.count(bins_, quantile_of);
+      striped.count(bins_, quantile_of);
       const std::uint32_t fullest = turn_counts_into_cursors().highest;
       __syncthreads();
-      scatter(share, quantile_of, items, fullest);
+      scatter(striped, quantile_of, items, fullest);
     }
 
     const int own = thread_index() * Window;
@@ -102,7 +102,7 @@ class block_sort {
     return range;
   }
 
-  /// Each thread's bins become a cell, with a share of the new bins as large as of the items. Ends
+  /// Each thread's bins become a cell, with a part of the new bins as large as of the items. Ends
   /// with a barrier, after which the bins are empty.
   __device__ void turn_cursors_into_cells(int size) {
     const auto first_bin = [&](int cell) -> std::uint32_t {
@@ -117,12 +117,12 @@ class block_sort {
 
   /// Ends with a barrier.
   template <class BinOf>
-  __device__ void scatter(const thread_share<Window>& share, BinOf bin_of,
+  __device__ void scatter(const striped_items<Window>& striped, BinOf bin_of,
                           const Item (&items)[Window], std::uint32_t fullest) {
     const bool take_turns = NumberedTies && __syncthreads_or(fullest > Window) != 0;
     // Each warp passes the same number of barriers, but at its own place in the code.
     if (take_turns) pass_barriers(warp_index());
-    share.scatter(bins_, bin_of, items, sorted());
+    striped.scatter(bins_, bin_of, items, sorted());
     if (take_turns) pass_barriers(block_warps - 1 - warp_index());
     __syncthreads();
   }

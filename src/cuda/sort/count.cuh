@@ -2,7 +2,7 @@
 
 #include "cuda/sort/classify.cuh"
 #include "cuda/sort/round.cuh"
-#include "cuda/sort/thread_share.cuh"
+#include "cuda/sort/striped_items.cuh"
 
 #include <cstdint>
 
@@ -40,8 +40,8 @@ class count_step {
                                     std::uint32_t chunk, std::uint32_t begin, std::uint32_t end) {
     for (std::uint32_t index = begin + thread_index(); index < end; index += block_threads) {
       const index_t offset = index_t{index - owner.first_tile} * Tuning::tile_size;
-      const piece where{owner.lane, owner.begin + offset, tile_size_within(owner.size - offset),
-                        owner.gap};
+      const lane_range where{owner.lane, owner.begin + offset,
+                             tile_size_within(owner.size - offset), owner.gap};
       round.state.tiles[index] = {where, owner.map, chunk, index == begin, owner.settled};
     }
   }
@@ -62,19 +62,19 @@ class count_step {
     auto from = round.source_keys(owner) + offset;
     index_t left = owner.size - offset;
     for (std::uint32_t index = begin; index < end; ++index) {
-      const thread_share<Tuning::tile_items> share{tile_size_within(left)};
+      const striped_items<Tuning::tile_items> striped{tile_size_within(left)};
       typename Tuning::code keys[Tuning::tile_items];
-      share.load(from, keys);
+      striped.load(from, keys);
       from += Tuning::tile_size;
       left -= Tuning::tile_size;
       __syncthreads();
       with_classifier(round, map, table_, [&](auto bucket_of) {
-        share.count(counts_, [&](int j) { return bucket_of(keys[j]); });
+        striped.count(counts_, [&](int j) { return bucket_of(keys[j]); });
       });
       __syncthreads();
       if (bucket < max_fan_out) state.tile_counts[index].of[bucket] = counts_.of[bucket];
     }
-    chunk_share::counts counted{0, bucket < max_fan_out ? counts_.of[bucket] : 0};
+    chunk_count::counts counted{0, bucket < max_fan_out ? counts_.of[bucket] : 0};
     block_scan<std::uint32_t>{scan_}.ExclusiveSum(counted.size, counted.before);
     if (bucket < max_fan_out) state.chunks[chunk].of[bucket].counted = counted;
   }

@@ -5,7 +5,7 @@
 #include "cuda/sort/look_back.cuh"
 #include "cuda/sort/peers.cuh"
 #include "cuda/sort/runs.cuh"
-#include "cuda/sort/thread_share.cuh"
+#include "cuda/sort/striped_items.cuh"
 
 #include <cooperative_groups.h>
 
@@ -14,13 +14,13 @@
 
 namespace stridewise::detail::cuda {
 
-/// Loads a thread's share of one `word` of a column from `begin` on, or if that is absent,
+/// Loads a thread's items of one `word` of a column from `begin` on, or if that is absent,
 /// positions.
 template <class Word, int Items>
 __device__ void load_or_number(const lane_column& from, std::uint32_t begin, int word,
-                               const thread_share<Items>& share, Word (&words)[Items]) {
-  if (!from.present()) return share.number(begin, words);
-  share.load(from.walk<const Word>(word) + begin, words);
+                               const striped_items<Items>& striped, Word (&words)[Items]) {
+  if (!from.present()) return striped.number(begin, words);
+  striped.load(from.walk<const Word>(word) + begin, words);
 }
 
 /// Each pass moves every record to its place by one digit, keeping the order of those that tie in
@@ -51,7 +51,7 @@ class digit_passes {
   static constexpr int threads = Tuning::threads;
   static constexpr int warps = threads / warp_threads;
   static constexpr int items = Tuning::items;
-  using share_type = thread_share<items>;
+  using striped_type = striped_items<items>;
   using runs_type = staged_runs<threads, int>;
   using digit_list = packed<items, digit_bits>;
   using place_list = packed<items, 16>;
@@ -83,7 +83,7 @@ class digit_passes {
       next_ = blockIdx.x;
     }
     __syncthreads();
-    std::uint32_t start = has_bucket() ? state.survey->counts[digit_].of[thread_index()] : 0;
+    std::uint32_t start = has_bucket() ? state.histogram->counts[digit_].of[thread_index()] : 0;
     block_scan<std::uint32_t, threads>{scan_}.ExclusiveSum(start, start);
     if (has_bucket()) starts_.of[thread_index()] = start;
   }
@@ -94,20 +94,22 @@ class digit_passes {
   }
 
   __device__ void load_keys(const digit_state& state, code (&keys)[items]) const {
-    share_type{next_size(state)}.load(from_.keys.walk<const key>() + next_ * state.tile_size, keys);
+    striped_type{next_size(state)}.load(from_.keys.walk<const key>() + next_ * state.tile_size,
+                                        keys);
   }
 
   /// Leaves the next tile's keys in `keys`. Each write hides the wait for the loads before it.
   __device__ void move_tile(const digit_state& state, code (&keys)[items]) {
     const lane_job& job = state.job;
     const digit_list digits = count_digits(job, next_size(state), keys);
-    if (is_scout<threads>()) {
+    if (claims_tiles<threads>()) {
       tile_ = next_;
       size_ = next_size(state);
     }
     lay_out_runs(state);
     const place_list places = stage_keys(digits, keys);
-    if (is_scout<threads>()) next_ = gridDim.x + atomicAdd(&state.survey->tiles_claimed[digit_], 1);
+    if (claims_tiles<threads>())
+      next_ = gridDim.x + atomicAdd(&state.histogram->tiles_claimed[digit_], 1);
     if (has_bucket()) {
       const auto run = extents_.of[thread_index()];
       const auto before = chain(state).template sum_before<Tuning::look_back>(tile_, run.size);
@@ -116,11 +118,11 @@ class digit_passes {
     for (int word = 0; word < job.payload.count; ++word) {
       with_word(job.payload.size, [&]<class Word>(Word) {
         Word words[items];
-        load_or_number(from_.payload, tile_ * state.tile_size, word, share_type{size_}, words);
+        load_or_number(from_.payload, tile_ * state.tile_size, word, striped_type{size_}, words);
         __syncthreads();
         write_staged(job, word);
         __syncthreads();
-        if (!share_type{size_}.idle()) places.scatter(words, staged<Word>());
+        if (!striped_type{size_}.idle()) places.scatter(words, staged<Word>());
       });
     }
     __syncthreads();
@@ -133,7 +135,7 @@ class digit_passes {
     std::uint32_t* counts = cursors_[warp_index()].of;
     unrolled<digit_values / warp_threads / 4>(
         [&](int j) { reinterpret_cast<uint4*>(counts)[j * warp_threads + index_in_warp()] = {}; });
-    const share_type share{size};
+    const striped_type striped{size};
     digit_list digits;
     const auto pick = [&](auto code_of) {
       const int shift = digit_ * digit_bits;
@@ -147,11 +149,11 @@ class digit_passes {
     }
     // Items that do not exist come last in the last bucket, where they displace nothing. They
     // are counted only in the last tile, since the others end with a warp.
-    share.each([&](int j, bool exists) {
+    striped.each([&](int j, bool exists) {
       if (!exists) digits.set_byte(j, digit_values - 1);
     });
     __syncwarp();
-    if (!share.idle()) unrolled<items>([&](int j) { atomicAdd(&counts[digits[j]], 1); });
+    if (!striped.idle()) unrolled<items>([&](int j) { atomicAdd(&counts[digits[j]], 1); });
     __syncthreads();
     return digits;
   }
@@ -176,7 +178,7 @@ class digit_passes {
   __device__ place_list stage_keys(const digit_list& digits, const code (&keys)[items]) {
     place_list places;
     // The vote shows the compiler that the warp stays together.
-    if (__all_sync(whole_warp, share_type{size_}.idle()) != 0) return places;
+    if (__all_sync(whole_warp, striped_type{size_}.idle()) != 0) return places;
     __syncwarp();
     std::uint32_t* cursors = cursors_[warp_index()].of;
     unrolled<items>([&](int j) {

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "cuda/sort/digit_histogram.cuh"
 #include "cuda/sort/digit_pass.cuh"
-#include "cuda/sort/digit_survey.cuh"
-#include "cuda/sort/thread_share.cuh"
+#include "cuda/sort/striped_items.cuh"
 
 #include <cooperative_groups.h>
 
@@ -13,7 +13,7 @@ namespace stridewise::detail::cuda {
 /// Each step is a class whose members are its shared memory.
 template <class Tuning>
 union digit_steps {
-  survey_step<Tuning> survey;
+  histogram_step<Tuning> histogram;
   digit_passes<Tuning> passes;
 };
 
@@ -25,11 +25,11 @@ __device__ void copy_column(std::uint32_t size, const lane_column& from, const l
   constexpr int items = 8;
   const std::uint32_t tile_size = blockDim.x * items;
   for (std::uint32_t begin = blockIdx.x * tile_size; begin < size; begin += gridDim.x * tile_size) {
-    const thread_share<items> share{static_cast<int>(min(size - begin, tile_size))};
+    const striped_items<items> striped{static_cast<int>(min(size - begin, tile_size))};
     Word words[items];
-    load_or_number(from, begin, word, share, words);
+    load_or_number(from, begin, word, striped, words);
     const strided_ptr<Word> first = to.walk<Word>(word) + (reversed ? size - 1 - begin : begin);
-    share.store(words, strided_ptr<Word>{first.get(), bytes{reversed ? -to.stride : to.stride}});
+    striped.store(words, strided_ptr<Word>{first.get(), bytes{reversed ? -to.stride : to.stride}});
   }
 }
 
@@ -44,9 +44,10 @@ __device__ void copy_records(const lane_job& job, const lane_records& from, cons
 
 /// A bit for each digit in which not all keys agree.
 template <int Digits>
-__device__ unsigned varying_digits(const key_survey& survey, std::uint32_t size) {
+__device__ unsigned varying_digits(const key_histogram& histogram, std::uint32_t size) {
   std::uint32_t counts[Digits];
-  unrolled<Digits>([&](int d) { counts[d] = survey.counts[d].of[thread_index() % digit_values]; });
+  unrolled<Digits>(
+      [&](int d) { counts[d] = histogram.counts[d].of[thread_index() % digit_values]; });
   unsigned digits = 0;
   unrolled<Digits>(
       [&](int d) { digits |= __syncthreads_or(counts[d] == size) != 0 ? 0 : 1U << d; });
@@ -57,8 +58,8 @@ template <class Tuning>
 __device__ void clear_lists(const digit_state& state) {
   const std::uint32_t first = blockIdx.x * Tuning::threads + thread_index();
   const std::uint32_t step = gridDim.x * Tuning::threads;
-  for (std::uint32_t i = first; i < sizeof(key_survey) / sizeof(std::uint32_t); i += step) {
-    reinterpret_cast<std::uint32_t*>(state.survey)[i] = 0;
+  for (std::uint32_t i = first; i < sizeof(key_histogram) / sizeof(std::uint32_t); i += step) {
+    reinterpret_cast<std::uint32_t*>(state.histogram)[i] = 0;
   }
   const std::uint32_t tiles = (state.job.size - 1) / state.tile_size + 1;
   for (std::uint32_t i = first; i < tiles * digit_values; i += step) {
@@ -75,19 +76,19 @@ __global__ void __launch_bounds__(Tuning::threads, max_block_threads / Tuning::t
   auto& steps = *reinterpret_cast<digit_steps<Tuning>*>(shared_memory);
   const cooperative_groups::grid_group grid = cooperative_groups::this_grid();
   const lane_job& job = state.job;
-  if (state.verdict != nullptr && !state.verdict->declines()) return;
+  if (state.choice != nullptr && !state.choice->declines()) return;
 
   clear_lists<Tuning>(state);
-  steps.survey.count(job, state.tile_size);
+  steps.histogram.count(job, state.tile_size);
   grid.sync();
-  steps.survey.add_to(*state.survey);
+  steps.histogram.add_to(*state.histogram);
   grid.sync();
 
-  const bool falls = state.survey->falls != 0;
-  const bool holds = state.survey->holds != 0;
-  unsigned digits = varying_digits<sizeof(key)>(*state.survey, job.size);
-  const bool reversed = falls && !holds;
-  if (!falls || reversed) digits = 0;
+  const bool has_descent = state.histogram->has_descent != 0;
+  const bool has_non_descent = state.histogram->has_non_descent != 0;
+  unsigned digits = varying_digits<sizeof(key)>(*state.histogram, job.size);
+  const bool reversed = has_descent && !has_non_descent;
+  if (!has_descent || reversed) digits = 0;
 
   // If the first pass would write what it reads, the records start from the spare.
   const bool in_place =

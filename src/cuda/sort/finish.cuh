@@ -3,7 +3,7 @@
 #include "cuda/sort/block_sort.cuh"
 #include "cuda/sort/bounds.cuh"
 #include "cuda/sort/round.cuh"
-#include "cuda/sort/thread_share.cuh"
+#include "cuda/sort/striped_items.cuh"
 #include "cuda/sort/work_feed.cuh"
 
 #include <cstdint>
@@ -17,28 +17,28 @@ class finish_step {
   __device__ void run(const sort_round<Tuning>& round) {
     const sort_state& state = round.state;
     const bool listed = round.listed();
-    work_feed<piece> feed{state.buckets, listed ? round.counters().buckets : 0, feed_};
+    work_feed<lane_range> feed{state.buckets, listed ? round.counters().buckets : 0, feed_};
     index_t lane = round.lanes_are_short() ? blockIdx.x : state.shape.count;
     for (; listed ? feed.more() : lane < state.shape.count; feed.advance(), lane += gridDim.x) {
       if (!listed) {
         if (thread_index() == 0) lane_ = {lane, 0, static_cast<int>(state.shape.length)};
         __syncthreads();
       }
-      const piece& bucket = listed ? feed.current() : lane_;
-      const thread_share<window> share{bucket.size};
+      const lane_range& bucket = listed ? feed.current() : lane_;
+      const striped_items<window> striped{bucket.size};
       item items[window];
-      share.load(round.source_keys(bucket), items);
+      striped.load(round.source_keys(bucket), items);
       if (listed) feed.claim_next(state.buckets, round.counters().buckets_claimed);
       sorter_.prepare();
-      if (!state.keys_are_codes && !share.idle()) {
+      if (!state.keys_are_codes && !striped.idle()) {
         unrolled<window>([&](int j) { items[j] = round.code_of(static_cast<code>(items[j])); });
       }
       bounds<code> range;
-      share.each([&](int j, bool exists) {
+      striped.each([&](int j, bool exists) {
         if (exists) range.include(static_cast<code>(items[j]));
       });
       range = range.over_block(bounds_);
-      if (listed) feed.preview([&](const piece& next) { round.prefetch_keys(next); });
+      if (listed) feed.preview([&](const lane_range& next) { round.prefetch_keys(next); });
 
       if constexpr (Tuning::stable) {
         find_order(round, bucket, items, range);
@@ -59,7 +59,7 @@ class finish_step {
   static constexpr item position_mask = (1 << position_bits) - 1;
   static_assert(Tuning::bucket_capacity <= position_mask);
 
-  __device__ void write_keys(const sort_round<Tuning>& round, const piece& bucket) {
+  __device__ void write_keys(const sort_round<Tuning>& round, const lane_range& bucket) {
     const auto order = round.state.order.template as<key>();
     const auto to = round.template column<key>(round.state.output.keys, bucket.lane, bucket.begin);
     // A store to part of a sector has to wait for the rest of it.
@@ -71,13 +71,13 @@ class finish_step {
 
   /// Sorts each code together with its position, which breaks ties. A code too wide for that
   /// loses its lowest bits; if they turn out to matter, a second sort puts them right.
-  __device__ void find_order(const sort_round<Tuning>& round, const piece& bucket,
+  __device__ void find_order(const sort_round<Tuning>& round, const lane_range& bucket,
                              item (&items)[window], bounds<code> codes) {
-    const thread_share<window> share{bucket.size};
+    const striped_items<window> striped{bucket.size};
     const item span = codes.highest - codes.lowest;
     int dropped = sizeof(code) == 8 ? max(position_bits - leading_zeros(span), 0) : 0;
     unrolled<window>([&](int j) {
-      items[j] = (items[j] - codes.lowest) >> dropped << position_bits | share.position(j);
+      items[j] = (items[j] - codes.lowest) >> dropped << position_bits | striped.position(j);
     });
     bounds<item> range{0, span >> dropped << position_bits | position_mask};
 
@@ -91,7 +91,7 @@ class finish_step {
       // Where a run of ties starts takes the place of the bits that they share.
       find_run_starts(bucket.size);
       unrolled<window>([&](int j) {
-        const int i = min(share.position(j), bucket.size - 1);
+        const int i = min(striped.position(j), bucket.size - 1);
         const item sorted = sorter_.sorted()[i];
         const item refined = item{sorter_.workspace()[i]} << position_bits | lowest_bits(sorted);
         items[j] = refined << position_bits | (sorted & position_mask);
@@ -125,7 +125,7 @@ class finish_step {
   }
 
   /// Moves the keys' own bits and their payloads into the order found.
-  __device__ void move_records(const sort_round<Tuning>& round, const piece& bucket) {
+  __device__ void move_records(const sort_round<Tuning>& round, const lane_range& bucket) {
 #pragma unroll 4
     for (int i = thread_index(); i < bucket.size; i += block_threads) {
       sorter_.workspace()[i] = static_cast<std::uint16_t>(sorter_.sorted()[i] & position_mask);
@@ -139,14 +139,14 @@ class finish_step {
   }
 
   template <class Word>
-  __device__ void move_column(const sort_round<Tuning>& round, const piece& bucket,
+  __device__ void move_column(const sort_round<Tuning>& round, const lane_range& bucket,
                               const operand& from, const operand& to, int word) {
-    const thread_share<window> share{bucket.size};
+    const striped_items<window> striped{bucket.size};
     Word words[window];
     round.load_or_number(from, bucket, word, words);
     Word* staged = reinterpret_cast<Word*>(sorter_.sorted());
     __syncthreads();
-    if (!share.idle()) unrolled<window>([&](int j) { staged[share.position(j)] = words[j]; });
+    if (!striped.idle()) unrolled<window>([&](int j) { staged[striped.position(j)] = words[j]; });
     __syncthreads();
     const auto target = round.template column<Word>(to, bucket.lane, bucket.begin, word);
     store_by_block(target, bucket.size, [&](int i) { return staged[sorter_.workspace()[i]]; });
@@ -154,8 +154,8 @@ class finish_step {
 
   block_sort<item, window, Tuning::stable> sorter_;
   typename bounds<code>::storage bounds_;
-  work_feed<piece>::storage feed_;
-  piece lane_;
+  work_feed<lane_range>::storage feed_;
+  lane_range lane_;
 };
 
 }  // namespace stridewise::detail::cuda

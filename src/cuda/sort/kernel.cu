@@ -1,13 +1,13 @@
 // Compiled once for each key width; the build names the type as STRIDEWISE_KEY.
 
 #include "cuda/sort/count.cuh"
+#include "cuda/sort/estimated_round.cuh"
 #include "cuda/sort/finish.cuh"
 #include "cuda/sort/long_sorter.hpp"
 #include "cuda/sort/partition.cuh"
 #include "cuda/sort/place.cuh"
 #include "cuda/sort/plan.cuh"
 #include "cuda/sort/presorted.cuh"
-#include "cuda/sort/rough_round.cuh"
 
 #include <cooperative_groups.h>
 
@@ -18,12 +18,12 @@ namespace {
 
 /// Each step is a class whose members are its shared memory.
 template <class Tuning>
-union sort_steps {
+union shared_storage {
   plan_step<Tuning> plan;
   count_step<Tuning> count;
   place_step<Tuning> place;
   partition_step<Tuning> partition;
-  rough_round<Tuning> rough;
+  estimated_round<Tuning> estimated;
   finish_step<Tuning> finish;
 };
 
@@ -31,7 +31,7 @@ union sort_steps {
 template <class Tuning>
 __global__ void __launch_bounds__(block_threads, blocks_per_processor)
     sort_kernel(const __grid_constant__ sort_state state) {
-  auto& steps = *reinterpret_cast<sort_steps<Tuning>*>(shared_memory);
+  auto& steps = *reinterpret_cast<shared_storage<Tuning>*>(shared_memory);
   const cooperative_groups::grid_group grid = cooperative_groups::this_grid();
 
   for (int number = 0;; ++number) {
@@ -43,17 +43,17 @@ __global__ void __launch_bounds__(block_threads, blocks_per_processor)
       if (!round.listed()) round.counters() = {};
       round.next().counters() = {};
     }
-    const bool rough = Tuning::may_be_rough && number == 0 && state.rough != nullptr;
-    if (rough) steps.rough.prepare(*state.rough);
+    const bool estimated = Tuning::may_be_estimated && number == 0 && state.estimated != nullptr;
+    if (estimated) steps.estimated.prepare(*state.estimated);
     __syncthreads();
     steps.plan.run(round);
     grid.sync();
-    if (number == 0 && state.verdict != nullptr) {
-      if (state.verdict->looks_presorted) compare_neighbours(round, *state.verdict);
-      if (state.verdict->declines()) return;
+    if (number == 0 && state.choice != nullptr) {
+      if (state.choice->looks_presorted) compare_neighbours(round, *state.choice);
+      if (state.choice->declines()) return;
     }
-    if (rough) {
-      steps.rough.run(round);
+    if (estimated) {
+      steps.estimated.run(round);
     } else {
       steps.count.run(round);
       grid.sync();
@@ -68,16 +68,16 @@ __global__ void __launch_bounds__(block_threads, blocks_per_processor)
 template <class Tuning>
 sort_kernel_info describe() {
   return {{reinterpret_cast<const void*>(&sort_kernel<Tuning>), block_threads,
-           sizeof(sort_steps<Tuning>)},
+           sizeof(shared_storage<Tuning>)},
           Tuning::tile_size,
           Tuning::bucket_capacity,
-          Tuning::may_be_rough};
+          Tuning::may_be_estimated};
 }
 
 template <class Key, bool Stable>
 sort_kernel_info describe_within(int shared_limit) {
   using compact = sort_tuning<Key, Stable, footprint::compact>;
-  static_assert(sizeof(sort_steps<compact>) <= 64 << 10);
+  static_assert(sizeof(shared_storage<compact>) <= 64 << 10);
   const sort_kernel_info full = describe<sort_tuning<Key, Stable>>();
   return full.shared_bytes <= shared_limit ? full : describe<compact>();
 }

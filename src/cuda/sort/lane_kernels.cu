@@ -1,9 +1,9 @@
 // Compiled once for each key width; the build names the type as STRIDEWISE_KEY.
 
+#include "cuda/sort/counting_sort.cuh"
 #include "cuda/sort/digit_sort.cuh"
 #include "cuda/sort/lane_sorter.hpp"
 #include "cuda/sort/rank_sort.cuh"
-#include "cuda/sort/tally_sort.cuh"
 
 #include <cstdint>
 
@@ -27,9 +27,9 @@ lane_kernels describe_lane_kernels() {
   kernels.rank = {reinterpret_cast<const void*>(&rank_kernel<Key>), block_threads,
                   sizeof(rank_sort<Key>)};
   if constexpr (sizeof(Key) <= 2) {
-    kernels.tally = {reinterpret_cast<const void*>(&tally_kernel<Key>), tally_sort<Key>::threads,
-                     sizeof(tally_sort<Key>)};
-    kernels.tally_slices = tally_sort<Key>::slices;
+    kernels.counting = {reinterpret_cast<const void*>(&counting_kernel<Key>),
+                        counting_sort<Key>::threads, sizeof(counting_sort<Key>)};
+    kernels.counting_slices = counting_sort<Key>::slices;
   }
   kernels.digits = {describe_digits<Key, tile_shape::small>(),
                     describe_digits<Key, tile_shape::medium>(),

@@ -34,17 +34,17 @@ bool suits_digits(const sort_job& job) {
   return digits <= 6 && job.shape.length <= longest_for_six_digits;
 }
 
-index_t tally_bytes(const sort_job& job) {
+index_t counting_bytes(const sort_job& job) {
   return index_t{sizeof(std::uint32_t)} << 8 * job.key_size;
 }
 
 /// If blocks need several tiles each, the tiles shrink by whole warps until all need equally many.
 index_t even_tile_size(const digit_kernel_info& kernel, index_t size) {
-  const index_t most = index_t{kernel.warp_share} * (kernel.threads / warp_threads);
+  const index_t most = index_t{kernel.keys_per_warp} * (kernel.threads / warp_threads);
   const index_t waves = divide_up(size, most * kernel.resident_blocks);
   if (waves == 1) return most;
   const index_t even = std::max(divide_up(size, waves * kernel.resident_blocks), least_digit_tile);
-  return divide_up(even, kernel.warp_share) * kernel.warp_share;
+  return divide_up(even, kernel.keys_per_warp) * kernel.keys_per_warp;
 }
 
 /// Where a digit sort keeps its work, and the long sort that may go first.
@@ -58,18 +58,18 @@ digit_plan plan_digits(const sort_job& job, const long_sorter* buckets, address 
   digit_plan plan;
   scratch_layout parts;
   plan.digits.job = describe(job);
-  take_list(scratch, parts, plan.digits.survey, 1);
+  take_list(scratch, parts, plan.digits.histogram, 1);
   // Room for the smallest tiles, so that scratch never shrinks as lanes grow.
   take_list(scratch, parts, plan.digits.tile_counts, divide_up(job.shape.length, least_digit_tile));
-  triage* verdict = nullptr;
-  take_list(scratch, parts, verdict, 1);
+  method_choice* choice = nullptr;
+  take_list(scratch, parts, choice, 1);
   if (buckets == nullptr) {
     lay_out_buffers(job, scratch, parts, plan.buckets);
     plan.scratch_bytes = parts.bytes();
   } else {
     const long_sort_plan first = buckets->plan(job, scratch, parts);
     plan.buckets = first.state;
-    plan.digits.verdict = plan.buckets.verdict = verdict;
+    plan.digits.choice = plan.buckets.choice = choice;
     plan.scratch_bytes = first.scratch_bytes;
   }
   plan.digits.spare = columns_of(plan.buckets.buffers[spare_buffer]);
@@ -85,8 +85,8 @@ lane_sorter::lane_sorter(const long_sorter& buckets, int shared_limit, int proce
     lane_kernels& kernels = kernels_[width_slot(key_size)];
     kernels = with_unsigned(key_size, []<class Key>(Key) { return describe_lane_kernels<Key>(); });
     kernels.rank.load(shared_limit, processors);
-    kernels.tally.load(shared_limit, processors);
-    kernels.tally.resident_blocks -= kernels.tally.resident_blocks % kernels.tally_slices;
+    kernels.counting.load(shared_limit, processors);
+    kernels.counting.resident_blocks -= kernels.counting.resident_blocks % kernels.counting_slices;
     for (digit_kernel_info& kernel : kernels.digits) kernel.load(shared_limit, processors);
   }
 }
@@ -114,8 +114,9 @@ lane_sorter::method lane_sorter::choose(const sort_job& job) const {
     if (divide_up(size, warp_threads) <= kernels.rank.resident_blocks) return method::ranks;
     if (size <= buckets_.kernel_for(job).bucket_capacity) return method::none;
   }
-  const bool repays_tally = job.key_size == 1 || size >= shortest_wide_tally;
-  if (!job.stable && repays_tally && kernels.tally.resident_blocks > 0) return method::tally;
+  const bool repays_counting = job.key_size == 1 || size >= shortest_wide_counting;
+  if (!job.stable && repays_counting && kernels.counting.resident_blocks > 0)
+    return method::counting_sort;
   if (digit_kernel_for(job).resident_blocks == 0) return method::none;
   return suits_digits(job) ? method::digits : method::buckets_or_digits;
 }
@@ -125,7 +126,7 @@ bool lane_sorter::takes(const sort_job& job) const { return choose(job) != metho
 index_t lane_sorter::scratch_bytes(const sort_job& job) const {
   const method chosen = choose(job);
   if (chosen == method::ranks) return 0;
-  if (chosen == method::tally) return tally_bytes(job);
+  if (chosen == method::counting_sort) return counting_bytes(job);
   return plan_digits(job, chosen == method::digits ? nullptr : &buckets_, unplaced_scratch())
       .scratch_bytes;
 }
@@ -137,10 +138,10 @@ void lane_sorter::sort(const sort_job& job, address scratch, cudaStream_t stream
   if (chosen == method::ranks) {
     return kernels.rank.launch(divide_up(size, warp_threads), stream, describe(job));
   }
-  if (chosen == method::tally) {
-    const tally_state state{describe(job), reinterpret_cast<std::uint32_t*>(scratch.pointer())};
-    const index_t groups = divide_up(size, keys_per_tally_block);
-    return kernels.tally.launch(groups * kernels.tally_slices, stream, state);
+  if (chosen == method::counting_sort) {
+    const counting_state state{describe(job), reinterpret_cast<std::uint32_t*>(scratch.pointer())};
+    const index_t groups = divide_up(size, keys_per_counting_block);
+    return kernels.counting.launch(groups * kernels.counting_slices, stream, state);
   }
   digit_plan plan = plan_digits(job, chosen == method::digits ? nullptr : &buckets_, scratch);
   if (chosen == method::buckets_or_digits) buckets_.launch(job, plan.buckets, stream);

@@ -10,15 +10,15 @@
 namespace stridewise::detail::cuda {
 
 struct digit_kernel_info : grid_kernel {
-  int warp_share = 0;  ///< How many keys of a tile each warp takes.
+  int keys_per_warp = 0;  ///< How many keys of a tile each warp takes.
   int widest_word = 0;
 };
 
 /// The kernels for one key width.
 struct lane_kernels {
   grid_kernel rank;
-  grid_kernel tally;
-  int tally_slices = 1;                     ///< Its blocks come in groups of so many.
+  grid_kernel counting;
+  int counting_slices = 1;                  ///< Its blocks come in groups of so many.
   std::array<digit_kernel_info, 3> digits;  ///< One for each `tile_shape`.
 };
 
@@ -39,7 +39,7 @@ class lane_sorter {
   void sort(const sort_job& job, address scratch, cudaStream_t stream) const;
 
  private:
-  enum class method : std::uint8_t { none, ranks, tally, digits, buckets_or_digits };
+  enum class method : std::uint8_t { none, ranks, counting_sort, digits, buckets_or_digits };
 
   method choose(const sort_job& job) const;
   const lane_kernels& kernels_for(const sort_job& job) const;

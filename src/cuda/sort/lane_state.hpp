@@ -41,17 +41,17 @@ struct lane_job {
   lane_records output;
 };
 
-struct tally_state {
+struct counting_state {
   lane_job job;
   std::uint32_t* ends = nullptr;  ///< For each code, how many keys are no greater.
 };
 
 /// What one read of all the keys finds out.
-struct key_survey {
+struct key_histogram {
   per_bucket<std::uint32_t> counts[sizeof(std::uint64_t)];  ///< For each digit.
   std::uint32_t tiles_claimed[sizeof(std::uint64_t)];
-  std::uint32_t falls;  ///< Whether some key is greater than the next,
-  std::uint32_t holds;  ///< and whether some key is not.
+  std::uint32_t has_descent;      ///< Whether some key is greater than the next,
+  std::uint32_t has_non_descent;  ///< and whether some key is not.
 };
 
 struct digit_state {
@@ -59,9 +59,10 @@ struct digit_state {
   lane_records spare;
   lane_records home;  ///< The output, where that is dense.
   std::uint32_t tile_size = 0;
-  key_survey* survey = nullptr;
+  key_histogram* histogram = nullptr;
   per_bucket<std::uint32_t>* tile_counts = nullptr;
-  const triage* verdict = nullptr;  ///< If present, it takes only what the long sort has declined.
+  const method_choice* choice =
+      nullptr;  ///< If present, it takes only what the long sort has declined.
 };
 
 }  // namespace stridewise::detail::cuda

@@ -26,19 +26,20 @@ index_t blocks_for(const sort_job& job, const sort_kernel_info& kernel) {
   return std::clamp<index_t>(useful, 1, kernel.resident_blocks);
 }
 
-bool starts_rough(const sort_job& job, const sort_kernel_info& kernel) {
+bool starts_estimated(const sort_job& job, const sort_kernel_info& kernel) {
   const bool one_lane = job.shape.count == 1 && !job.segments.present();
-  return one_lane && kernel.may_be_rough && job.shape.length >= shortest_rough_lane &&
+  return one_lane && kernel.may_be_estimated && job.shape.length >= shortest_estimated_lane &&
          job.shape.length <= longest_single_lane;
 }
 
-/// The most room that a rough round leaves empty. Deviations add up to most if buckets are equal.
-index_t rough_slack(index_t size) {
-  const index_t sampled = size / rough_rate + rough_group;
+/// The most room that an estimated round leaves empty. Deviations add up to most if buckets are
+/// equal.
+index_t estimated_slack(index_t size) {
+  const index_t sampled = size / estimated_rate + estimated_group;
   const double deviations =
-      rough_deviations * std::sqrt(static_cast<double>(max_fan_out * sampled));
-  return rough_rate *
-         (static_cast<index_t>(deviations) + index_t{max_fan_out} * (rough_margin + 1));
+      estimated_deviations * std::sqrt(static_cast<double>(max_fan_out * sampled));
+  return estimated_rate *
+         (static_cast<index_t>(deviations) + index_t{max_fan_out} * (estimated_margin + 1));
 }
 
 void lay_out_lists(const sort_job& job, const sort_kernel_info& kernel, address scratch,
@@ -64,7 +65,7 @@ void lay_out_lists(const sort_job& job, const sort_kernel_info& kernel, address 
 
   const auto take = [&](auto*& list, index_t count) { take_list(scratch, parts, list, count); };
   take(state.counters, 2);
-  if (starts_rough(job, kernel)) take(state.rough, 1);
+  if (starts_estimated(job, kernel)) take(state.estimated, 1);
   take(state.segments[0], segments);
   take(state.segments[1], segments);
   take(state.tiles, tiles);
@@ -97,7 +98,7 @@ void lay_out_buffers(const sort_job& job, address scratch, scratch_layout& parts
   const bool keys_at_home = serves(job.keys_out, job.key_size);
   const bool payload_at_home = payload_size == 0 || serves(job.payload_out, payload_size);
   state.buffers[spare_buffer].keys = fresh(job.key_size);
-  if (state.rough != nullptr) parts.add(rough_slack(job.shape.length), job.key_size);
+  if (state.estimated != nullptr) parts.add(estimated_slack(job.shape.length), job.key_size);
   state.buffers[spare_buffer].payload = fresh(payload_size);
   state.buffers[home_buffer] = {keys_at_home ? job.keys_out : fresh(job.key_size),
                                 payload_at_home ? job.payload_out : fresh(payload_size)};

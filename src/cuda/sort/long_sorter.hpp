@@ -14,7 +14,7 @@ namespace stridewise::detail::cuda {
 struct sort_kernel_info : grid_kernel {
   int tile_size = 0;
   int bucket_capacity = 0;
-  bool may_be_rough = false;
+  bool may_be_estimated = false;
 };
 
 /// The form that suits a GPU with so much shared memory for a block. Defined for each key width in

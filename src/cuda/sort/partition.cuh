@@ -4,7 +4,7 @@
 #include "cuda/sort/peers.cuh"
 #include "cuda/sort/round.cuh"
 #include "cuda/sort/staged_tile.cuh"
-#include "cuda/sort/thread_share.cuh"
+#include "cuda/sort/striped_items.cuh"
 #include "cuda/sort/work_feed.cuh"
 
 #include <cstdint>
@@ -32,11 +32,11 @@ class partition_step {
   using key = typename Tuning::key;
   using code = typename Tuning::code;
   static constexpr int items = Tuning::tile_items;
-  using share_type = thread_share<items>;
+  using striped_type = striped_items<items>;
   using packed_places = packed<items, 16>;
 
   /// Copies a tile of a settled segment to the output, unless it is there.
-  __device__ static void deliver(const sort_round<Tuning>& round, const piece& part) {
+  __device__ static void deliver(const sort_round<Tuning>& round, const lane_range& part) {
     const record_buffer& from = round.source();
     const record_buffer& to = round.state.output;
     if (to.keys.present()) deliver_column<key>(round, part, from.keys, to.keys, 0);
@@ -46,13 +46,13 @@ class partition_step {
   }
 
   template <class Word>
-  __device__ static void deliver_column(const sort_round<Tuning>& round, const piece& part,
+  __device__ static void deliver_column(const sort_round<Tuning>& round, const lane_range& part,
                                         const operand& from, const operand& to, int word) {
     if (to.origin.pointer() == from.origin.pointer()) return;
-    const share_type share{part.size};
+    const striped_type striped{part.size};
     Word words[items];
     round.load_or_number(from, part, word, words);
-    share.store(words, round.template column<Word>(to, part.lane, part.begin, word));
+    striped.store(words, round.template column<Word>(to, part.lane, part.begin, word));
   }
 
   /// A tile's keys for one bucket: how many, and where in the lane they go.
@@ -63,9 +63,9 @@ class partition_step {
 
   __device__ void partition(const sort_round<Tuning>& round, const tile& own, std::uint32_t index) {
     const run_extent run = read_run(round.state, own, index);
-    const share_type share{own.where.size};
+    const striped_type striped{own.where.size};
     code keys[items];
-    share.load(round.source_keys(own.where), keys);
+    striped.load(round.source_keys(own.where), keys);
     if (thread_index() == 0) round.prefetch_payload(own.where);
     if (own.map.table != loaded_table_) load_table(round.state, own.map, table_);
     staged_.runs.direct(staged_.lay_out(run.size), run.target);
@@ -77,7 +77,7 @@ class partition_step {
                  own.where.size);
     };
     if constexpr (Tuning::stable) {
-      const packed_places places = rank_in_order(round, own.map, share, keys);
+      const packed_places places = rank_in_order(round, own.map, striped, keys);
       places.scatter(keys, staged_.template as<key>());
       if (round.state.payload.count == 0) write_keys();
       round.for_each_payload_word([&]<class Word>(Word, int word) {
@@ -91,7 +91,8 @@ class partition_step {
       });
     } else {
       with_classifier(round, own.map, table_, [&](auto bucket_of) {
-        staged_.stage_in_any_order(share, [&](int j) { return bucket_of(keys[j]); }, keys, crowded);
+        staged_.stage_in_any_order(
+            striped, [&](int j) { return bucket_of(keys[j]); }, keys, crowded);
       });
       write_keys();
     }
@@ -112,12 +113,12 @@ class partition_step {
 
   /// Finds each key's place in the staged tile, keeping the input's order within a bucket.
   __device__ packed_places rank_in_order(const sort_round<Tuning>& round, const bucket_map& map,
-                                         const share_type& share, const code (&keys)[items]) {
+                                         const striped_type& striped, const code (&keys)[items]) {
     packed<items, 8> buckets;
     with_classifier(round, map, table_, [&](auto bucket_of) {
       // Items that do not exist come last in the last bucket, where they displace nothing.
       unrolled<items>(
-          [&](int j) { buckets.add(j, bucket_of(keys[j]) | (share.has(j) ? 0 : 0xff)); });
+          [&](int j) { buckets.add(j, bucket_of(keys[j]) | (striped.has(j) ? 0 : 0xff)); });
     });
 
     packed_places places;

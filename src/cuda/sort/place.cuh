@@ -8,7 +8,7 @@
 
 namespace stridewise::detail::cuda {
 
-/// The third step: works out where each chunk's share of each bucket goes, and lists the buckets
+/// The third step: works out where each chunk's part of each bucket goes, and lists the buckets
 /// as the next round's work: long ones as segments, the others to be sorted on chip.
 template <class Tuning>
 class place_step {
@@ -57,7 +57,7 @@ class place_step {
     const int bucket = thread_index() % width;
     const int team = thread_index() / width;
     const int teams = block_threads / width;
-    const strided_ptr<chunk_share> shares{
+    const strided_ptr<chunk_count> counts{
         &round.state.chunks[first + index].of[first_bucket + bucket], max_fan_out};
     const std::uint32_t begin = count * team / teams;
     const std::uint32_t end = count * (team + 1) / teams;
@@ -66,8 +66,8 @@ class place_step {
     const auto for_own_chunks = [&](auto f) {
       constexpr int batch = 9;
       for (std::uint32_t chunk = begin; chunk < end; chunk += batch) {
-        chunk_share::counts loaded[batch];
-        unrolled<batch>([&](int j) { loaded[j] = shares[min(chunk + j, end - 1)].counted; });
+        chunk_count::counts loaded[batch];
+        unrolled<batch>([&](int j) { loaded[j] = counts[min(chunk + j, end - 1)].counted; });
         unrolled<batch>([&](int j) {
           if (chunk + j < end) f(chunk + j, loaded[j]);
         });
@@ -75,7 +75,7 @@ class place_step {
     };
 
     sums part{};
-    for_own_chunks([&](std::uint32_t, chunk_share::counts counted) {
+    for_own_chunks([&](std::uint32_t, chunk_count::counts counted) {
       part = {part.before + counted.before, part.size + counted.size};
     });
     team_sums_[thread_index()] = part;
@@ -91,8 +91,8 @@ class place_step {
     if (thread_index() == 0) starts_[0] = whole.before;
     if (team == 0) starts_[bucket + 1] = whole.before + whole.size;
     next += whole.before;
-    for_own_chunks([&](std::uint32_t chunk, chunk_share::counts counted) {
-      shares[chunk].start = next;
+    for_own_chunks([&](std::uint32_t chunk, chunk_count::counts counted) {
+      counts[chunk].start = next;
       next += counted.size;
     });
     __syncthreads();
@@ -113,7 +113,7 @@ class place_step {
     if (first >= width || group_ends_[first] != chosen) return;
     const index_t size = starts_[end] - starts_[first];
     if (size == 0 || size > capacity) return;
-    next.list(piece{own.lane, starts_[first], static_cast<int>(size)});
+    next.list(lane_range{own.lane, starts_[first], static_cast<int>(size)});
   }
 
   struct sums {

@@ -35,16 +35,16 @@ class plan_step {
   static constexpr int batch_size = block_threads * sample_items;
   static constexpr int cells_per_thread = table_cells / block_threads;
 
-  /// One key from a random place in each of `batch_size` equal stretches.
+  /// One key from a random place in each of `batch_size` equal ranges.
   __device__ static void draw(const sort_round<Tuning>& round, const segment& own,
                               code (&sample)[sample_items]) {
     const auto keys = round.source_keys(own);
     std::uint64_t random = (clock64() * block_threads + thread_index()) * 0x9e3779b97f4a7c15;
     unrolled<sample_items>([&](int j) {
       random = (random ^ random >> 29) * 0xbf58476d1ce4e5b9;
-      constexpr std::uint64_t stretch = ~std::uint64_t{0} / batch_size + 1;
+      constexpr std::uint64_t index_range = ~std::uint64_t{0} / batch_size + 1;
       const std::uint64_t place =
-          (j * block_threads + thread_index()) * stretch + random / batch_size;
+          (j * block_threads + thread_index()) * index_range + random / batch_size;
       sample[j] = keys[static_cast<index_t>(__umul64hi(place, own.size))];
     });
     unrolled<sample_items>([&](int j) { sample[j] = round.code_of(sample[j]); });
@@ -56,11 +56,11 @@ class plan_step {
     bounds<code> range;
     for (const code value : sample) range.include(value);
     range = range.over_block(code_bounds_);
-    if (round.number == 0 && round.state.verdict != nullptr) {
-      const bool lumpy = is_lumpy(sample, range, own.size);
-      const bool looks_presorted = !lumpy && is_monotone(sample);
-      if (thread_index() == 0) *round.state.verdict = {lumpy, looks_presorted, false, false};
-      if (lumpy) return {};
+    if (round.number == 0 && round.state.choice != nullptr) {
+      const bool clustered = is_clustered(sample, range, own.size);
+      const bool looks_presorted = !clustered && is_monotone(sample);
+      if (thread_index() == 0) *round.state.choice = {clustered, looks_presorted, false, false};
+      if (clustered) return {};
     }
     clear_cells();
 
@@ -83,7 +83,7 @@ class plan_step {
     const float peak = peak_density();
     const sort_state& state = round.state;
     if (peak > even_enough && own.size >= state.keys_per_table) {
-      // Segments this long cannot start in the same stretch of `keys_per_table`.
+      // Segments this long cannot start in the same range of `keys_per_table`.
       const index_t table = (own.lane * state.shape.length + own.begin) / state.keys_per_table;
       write_table(state.tables[table], fan_out(own.size, sampled_fill));
       return {range.lowest, range.highest,           cells.shift,
@@ -101,19 +101,20 @@ class plan_step {
   }
 
   __device__ static bool is_monotone(const code (&sample)[sample_items]) {
-    bool falls = false;
+    bool has_descent = false;
     bool rises = false;
     for (const code value : sample) {
       const code next = __shfl_down_sync(whole_warp, value, 1);
-      falls |= value > next;
+      has_descent |= value > next;
       rises |= value < next;
     }
-    return __syncthreads_or(falls) == 0 || __syncthreads_or(rises) == 0;
+    return __syncthreads_or(has_descent) == 0 || __syncthreads_or(rises) == 0;
   }
 
   /// Whether many keys would still share a bucket after two rounds, as their fullest cell shows
   /// when it is cut into cells again.
-  __device__ bool is_lumpy(const code (&sample)[sample_items], bounds<code> range, index_t size) {
+  __device__ bool is_clustered(const code (&sample)[sample_items], bounds<code> range,
+                               index_t size) {
     const bool small = size <= longest_in_few_rounds;
     std::uint32_t count = 0;
     for (int depth = 0; depth < 2; ++depth) {

@@ -66,7 +66,7 @@ class rank_sort {
     });
   }
 
-  /// How many keys in this warp's share of the rows come before this thread's key.
+  /// How many keys in this warp's part of the rows come before this thread's key.
   __device__ std::uint32_t count_earlier() const {
     const code own = rows_[blockIdx.x][index_in_warp()];
     std::uint32_t count = 0;

@@ -2,7 +2,7 @@
 
 #include "cuda/sort/block.cuh"
 #include "cuda/sort/state.hpp"
-#include "cuda/sort/thread_share.cuh"
+#include "cuda/sort/striped_items.cuh"
 
 #include <stridewise/pointer/strided_ptr.hpp>
 
@@ -75,14 +75,16 @@ class sort_round {
     return state.shape.template walk<T>(part, lane, word) + begin;
   }
 
-  /// The keys of a segment or a piece, as the round begins.
+  /// The keys of a segment or a range, as the round begins.
   template <class Part>
   __device__ strided_ptr<const key> source_keys(const Part& part) const {
     return column<const key>(source().keys, part.lane, part.begin + part.gap);
   }
 
-  __device__ void prefetch_keys(const piece& part) const { prefetch(source_keys(part), part.size); }
-  __device__ void prefetch_payload(const piece& part) const {
+  __device__ void prefetch_keys(const lane_range& part) const {
+    prefetch(source_keys(part), part.size);
+  }
+  __device__ void prefetch_payload(const lane_range& part) const {
     if (!Tuning::stable || !source().payload.present()) return;
     const index_t size = state.payload.bytes();
     if (source().payload.stride != size) return;
@@ -96,19 +98,19 @@ class sort_round {
     own.first_tile = static_cast<std::uint32_t>(before);
     segments()[before >> 32] = own;
   }
-  __device__ void list(const piece& bucket) const {
+  __device__ void list(const lane_range& bucket) const {
     state.buckets[atomicAdd(&counters().buckets, 1)] = bucket;
   }
 
-  /// Loads a thread's share of one word of `from`. An absent operand yields positions in the lane.
+  /// Loads a thread's items of one word of `from`. An absent operand yields positions in the lane.
   template <class Word, int Items>
-  __device__ void load_or_number(const operand& from, const piece& part, int word,
+  __device__ void load_or_number(const operand& from, const lane_range& part, int word,
                                  Word (&words)[Items]) const {
-    const thread_share<Items> share{part.size};
+    const striped_items<Items> striped{part.size};
     if (from.present()) {
-      share.load(column<const Word>(from, part.lane, part.begin + part.gap, word), words);
+      striped.load(column<const Word>(from, part.lane, part.begin + part.gap, word), words);
     } else {
-      share.number(part.begin, words);
+      striped.number(part.begin, words);
     }
   }
 

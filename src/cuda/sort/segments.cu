@@ -16,9 +16,9 @@ constexpr int segment_threads = 256;
 /// Blocks loop, so that a launch costs little when there is little to do.
 constexpr int most_blocks_per_processor = 32;
 
-/// The stretch up to an offset, or an empty one past the last.
-__device__ stretch read_stretch(const segment_offsets& offsets, index_t position) {
-  return position <= offsets.count ? offsets.up_to(position) : stretch{0, 0};
+/// The range up to an offset, or an empty one past the last.
+__device__ index_range read_stretch(const segment_offsets& offsets, index_t position) {
+  return position <= offsets.count ? offsets.up_to(position) : index_range{0, 0};
 }
 
 template <class Entry>
@@ -62,7 +62,7 @@ __global__ void __launch_bounds__(segment_threads)
   const index_t step = index_t{gridDim.x} * segment_threads;
   for (index_t first = index_t{blockIdx.x} * segment_threads; first < count; first += step) {
     const index_t position = first + threadIdx.x;
-    const stretch own = read_stretch(state.offsets, position);
+    const index_range own = read_stretch(state.offsets, position);
     const bool fits = own.fits(state.length);
     if (!fits) atomicMax(&state.counters->from_bad_offset, count - position);
     const index_t size = fits && position > 0 ? own.end - own.begin : 0;
@@ -152,8 +152,8 @@ __global__ void __launch_bounds__(segment_threads,
   segment_counters& counters = *state.counters;
   const auto from_bad_offset = static_cast<index_t>(counters.from_bad_offset);
 
-  const stretch inside =
-      from_bad_offset > 0 ? stretch{0, 0} : stretch{offsets[0], offsets[offsets.count]};
+  const index_range inside =
+      from_bad_offset > 0 ? index_range{0, 0} : index_range{offsets[0], offsets[offsets.count]};
   const index_t skipped = inside.end - inside.begin;
   for (index_t i = first; i < state.length - skipped; i += step) {
     tiny_sort<Key, 1>{state, i < inside.begin ? i : i + skipped, 1}.run();
@@ -166,7 +166,7 @@ __global__ void __launch_bounds__(segment_threads,
   }
 
   for (index_t position = first; position - index_in_warp() < offsets.count; position += step) {
-    const stretch own = read_stretch(offsets, position + 1);
+    const index_range own = read_stretch(offsets, position + 1);
     const int size =
         own.end - own.begin > longest_tiny_segment ? 0 : static_cast<int>(own.end - own.begin);
     if (__any_sync(whole_warp, size > longest_tiny_segment / 2) != 0) {

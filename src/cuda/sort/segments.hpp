@@ -56,7 +56,7 @@ struct segment_state {
   index_t longest_short_segment = 0;
   bounded_list<short_segment> short_lists[length_classes];
   /// The first round's work for the long sort.
-  bounded_list<piece> buckets;
+  bounded_list<lane_range> buckets;
   bounded_list<segment> long_segments;
   int bucket_capacity = 0;
   int tile_size = 0;

@@ -3,7 +3,7 @@
 #include "cuda/sort/block.cuh"
 #include "cuda/sort/peers.cuh"
 #include "cuda/sort/runs.cuh"
-#include "cuda/sort/thread_share.cuh"
+#include "cuda/sort/striped_items.cuh"
 
 #include <cstdint>
 
@@ -36,9 +36,9 @@ struct staged_tile {
   }
 
   template <class BucketOf>
-  __device__ void stage_in_any_order(const thread_share<items>& share, BucketOf bucket_of,
+  __device__ void stage_in_any_order(const striped_items<items>& striped, BucketOf bucket_of,
                                      const code (&keys)[items], bool crowded) {
-    if (!crowded || !share.full()) return share.scatter(cursors, bucket_of, keys, as<key>());
+    if (!crowded || !striped.full()) return striped.scatter(cursors, bucket_of, keys, as<key>());
     unrolled<items>([&](int j) {
       const std::uint32_t bucket = bucket_of(j);
       const unsigned peers = peers_of(bucket);

@@ -18,7 +18,7 @@ struct bucket_map {
   bool exact;           ///< Each code in the range has a bucket of its own.
 };
 
-/// A stretch of a lane that is too long to sort on chip.
+/// A range of a lane that is too long to sort on chip.
 struct segment {
   index_t lane;
   index_t begin;
@@ -29,17 +29,17 @@ struct segment {
   int gap = 0;  ///< How far beyond `begin` its records lie in the round's source.
 };
 
-/// A stretch of a lane that one block takes at once.
-struct piece {
+/// A range of a lane that one block takes at once.
+struct lane_range {
   index_t lane;
   index_t begin;
   int size;
   int gap = 0;  ///< As for a segment.
 };
 
-/// A piece of a segment. It repeats all that a block needs to know, which saves a round trip.
+/// A part of a segment. It repeats all that a block needs to know, which saves a round trip.
 struct tile {
-  piece where;
+  lane_range where;
   bucket_map map;
   std::uint32_t chunk;
   bool opens_chunk;
@@ -57,7 +57,7 @@ struct per_bucket {
 };
 
 /// A chunk's keys for one bucket. They are first counted, and then given a place.
-union chunk_share {
+union chunk_count {
   struct alignas(8) counts {
     std::uint32_t before;  ///< The chunk's keys for lower buckets.
     std::uint32_t size;
@@ -74,21 +74,21 @@ struct round_counters {
 };
 
 /// For a round that does not count its keys first.
-struct rough_counters {
+struct estimated_counters {
   /// The keys of each bucket: in the sample, and as each attempt finds them.
   per_bucket<std::uint32_t> sizes[3];
   std::uint32_t tiles_claimed[2];
 };
 
 /// Whether the long sort leaves a single lane to the digit sort.
-struct triage {
-  bool lumpy;
+struct method_choice {
+  bool clustered;
   bool looks_presorted;  ///< In the sample. Only then are all keys compared with their neighbours:
-  bool falls;            ///< whether some key is greater than the next,
-  bool holds;            ///< and whether some key is not.
+  bool has_descent;      ///< whether some key is greater than the next,
+  bool has_non_descent;  ///< and whether some key is not.
 
   STRIDEWISE_HOST_DEVICE bool declines() const {
-    return lumpy || (looks_presorted && !(falls && holds));
+    return clustered || (looks_presorted && !(has_descent && has_non_descent));
   }
 };
 
@@ -110,20 +110,20 @@ struct sort_state {
   record_buffer output;
   bool home_is_output = false;
   bool starts_listed = false;  ///< Whether the first round finds its counters and lists filled.
-  triage* verdict = nullptr;   ///< If present, the first round fills it in, and may decline.
+  method_choice* choice = nullptr;  ///< If present, the first round fills it in, and may decline.
 
   round_counters* counters = nullptr;
-  rough_counters* rough = nullptr;  ///< Present if the first round is rough.
+  estimated_counters* estimated = nullptr;  ///< Present if the first round is estimated.
   segment* segments[2]{};
   tile* tiles = nullptr;
-  piece* buckets = nullptr;
+  lane_range* buckets = nullptr;
   quantile_table* tables = nullptr;
   index_t keys_per_table = 0;
   /// The most keys of several buckets that a block takes at once.
   index_t group_limit = 0;
   /// A chunk is the tiles of one segment that one block counts. These add up along a chunk.
   per_bucket<std::uint32_t>* tile_counts = nullptr;
-  per_bucket<chunk_share>* chunks = nullptr;
+  per_bucket<chunk_count>* chunks = nullptr;
 };
 
 }  // namespace stridewise::detail::cuda

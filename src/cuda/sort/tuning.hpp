@@ -49,22 +49,23 @@ inline constexpr float very_uneven = 4;
 inline constexpr float even_fill = 0.92F;
 inline constexpr float sampled_fill = 0.6F;
 
-/// A sample is lumpy if more than this many of its first batch lie close together at two scales.
-/// Up to `longest_in_few_rounds`, a round's fixed cost is so high that fewer do, and so do ties,
-/// unless they are so many that the first round settles much of the lane.
+/// A sample is clustered if more than this many of its first batch lie close together at two
+/// scales. Up to `longest_in_few_rounds`, a round's fixed cost is so high that fewer do, and so do
+/// ties, unless they are so many that the first round settles much of the lane.
 inline constexpr std::uint32_t most_in_lump = 64;
 inline constexpr std::uint32_t most_in_small_lump = 8;
 inline constexpr std::uint32_t most_in_tied_lump = 1024;
 inline constexpr index_t longest_in_few_rounds = 3 << 20;
 
-/// From this length on, the first round over a single lane of keys alone is rough: it counts only
-/// one key in `rough_rate`, in groups of `rough_group` neighbours. Each bucket gets spare room for
-/// `rough_deviations` of its estimate, and for `rough_margin` more sampled keys.
-inline constexpr index_t shortest_rough_lane = 1 << 23;
-inline constexpr int rough_rate = 32;
-inline constexpr int rough_group = 16;
-inline constexpr float rough_deviations = 6;
-inline constexpr int rough_margin = 2 * rough_group;
+/// From this length on, the first round over a single lane of keys alone is estimated: it counts
+/// only one key in `estimated_rate`, in groups of `estimated_group` neighbours. Each bucket gets
+/// spare room for `estimated_deviations` of its estimate, and for `estimated_margin` more sampled
+/// keys.
+inline constexpr index_t shortest_estimated_lane = 1 << 23;
+inline constexpr int estimated_rate = 32;
+inline constexpr int estimated_group = 16;
+inline constexpr float estimated_deviations = 6;
+inline constexpr int estimated_margin = 2 * estimated_group;
 
 /// So many threads write a run together, each so many elements at a time.
 inline constexpr int run_threads = 16;
@@ -110,7 +111,7 @@ struct sort_tuning {
   using key = KeyBits;
   static constexpr bool stable = Stable;
   static constexpr bool full = Size == footprint::full;
-  static constexpr bool may_be_rough = full && !Stable && sizeof(key) >= 4;
+  static constexpr bool may_be_estimated = full && !Stable && sizeof(key) >= 4;
   using code = code_for<key>;
   /// What is sorted on chip: the code, or for a stable sort the code and then the position.
   using item = std::conditional_t<Stable, std::uint64_t, code>;
@@ -128,10 +129,10 @@ inline constexpr index_t longest_single_lane = 1 << 30;
 /// Up to here a single lane is ranked, which like the finish of a bucket needs no scratch.
 inline constexpr index_t longest_ranked_lane = sort_tuning<std::uint64_t, true>::bucket_capacity;
 
-/// Fewer 16-bit keys do not repay the tally's counters.
-inline constexpr index_t shortest_wide_tally = 1 << 20;
-inline constexpr int most_tally_bins = 1 << 15;
-inline constexpr index_t keys_per_tally_block = 1 << 13;
+/// Fewer 16-bit keys do not repay the counting sort's counters.
+inline constexpr index_t shortest_wide_counting = 1 << 20;
+inline constexpr int most_counting_bins = 1 << 15;
+inline constexpr index_t keys_per_counting_block = 1 << 13;
 
 inline constexpr int digit_bits = 8;
 inline constexpr int digit_values = 1 << digit_bits;

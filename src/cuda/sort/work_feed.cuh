@@ -21,7 +21,7 @@ class work_feed {
 
   /// Has a barrier.
   __device__ work_feed(const Entry* list, std::uint32_t count, storage& shared) : shared_(shared) {
-    if (is_scout()) {
+    if (claims_tiles()) {
       shared.count = count;
       fetch(list, blockIdx.x);
     }
@@ -34,13 +34,13 @@ class work_feed {
 
   /// Call it once for each entry. `claimed` starts at 0.
   __device__ void claim_next(const Entry* list, std::uint32_t& claimed) const {
-    if (is_scout()) fetch(list, gridDim.x + atomicAdd(&claimed, 1));
+    if (claims_tiles()) fetch(list, gridDim.x + atomicAdd(&claimed, 1));
   }
 
   /// One thread calls `f` with the entry that `claim_next` found, if any.
   template <class Function>
   __device__ void preview(Function f) const {
-    if (!is_scout() || shared_.indices[slot_ ^ 1] >= shared_.count) return;
+    if (!claims_tiles() || shared_.indices[slot_ ^ 1] >= shared_.count) return;
     __pipeline_wait_prior(0);
     f(shared_.entries[slot_ ^ 1]);
   }

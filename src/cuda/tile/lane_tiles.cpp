@@ -46,7 +46,7 @@ bool lane_tiles::shape_for_threads(bool always) {
 void lane_tiles::shape_for_slots() {
   const index_t steps = max_tile_bytes / (tile_threads * slot_size_);
   tiling::axis& lane = tiles_.axes().front();
-  lane.span = std::min<index_t>(lane.extent, shortest_piece);
+  lane.span = std::min<index_t>(lane.extent, shortest_chunk);
   tiles_.grow(reading_, writing_, [&] {
     return std::max(steps_in(tiles_, reading_), steps_in(tiles_, writing_)) <= steps;
   });
@@ -56,21 +56,21 @@ void lane_tiles::form_teams() {
   const tiling::axis& lane = tiles_.axes().front();
   const index_t slots = thread_spacing_ == 0 ? lane.span : thread_spacing_;
   teams_.length = static_cast<int>(slots);
-  teams_.last_length = static_cast<int>(std::min(slots, lane.extent - (pieces() - 1) * lane.span));
+  teams_.last_length = static_cast<int>(std::min(slots, lane.extent - (chunks() - 1) * lane.span));
   teams_.lanes = static_cast<int>(tiles_.volume() / lane.span);
   const unsigned count = std::bit_ceil<unsigned>(std::min(teams_.lanes, tile_threads));
   teams_.team_bits = std::countr_zero(count);
-  teams_.share = static_cast<int>(divide_up(slots, tile_threads / count) | 1);
+  teams_.run_length = static_cast<int>(divide_up(slots, tile_threads / count) | 1);
   const index_t banks = 4 * warp_threads / slot_size_;
   teams_.pitch = static_cast<int>(count == 1 ? slots : padded(slots, divide_up(banks, count)));
 
-  teams_.last_piece = pieces() - 1;
+  teams_.last_chunk = chunks() - 1;
   teams_.blocks_apart = 1;
   for (const int* number = reading_.begin(); *number != 0; ++number) {
     teams_.blocks_apart *= tiles_.axes()[*number].tiles();
   }
   teams_.by_blocks_apart = divisor{teams_.blocks_apart};
-  teams_.by_pieces = divisor{pieces()};
+  teams_.by_chunks = divisor{chunks()};
 }
 
 tile_plan<2> lane_tiles::plan(const arithmetic_job& job) const {

@@ -64,23 +64,23 @@ class team_member {
  public:
   __device__ explicit team_member(const team_layout& layout)
       : layout_(&layout),
-        piece_(
-            layout.by_pieces.divide_small(layout.by_blocks_apart.divide_small(blockIdx.x).quotient)
+        chunk_(
+            layout.by_chunks.divide_small(layout.by_blocks_apart.divide_small(blockIdx.x).quotient)
                 .remainder) {}
 
   __device__ int teams() const { return 1 << layout_->team_bits; }
   __device__ int team() const { return static_cast<int>(threadIdx.x) & (teams() - 1); }
   __device__ int rank() const { return static_cast<int>(threadIdx.x) >> layout_->team_bits; }
   /// Counted along the lane.
-  __device__ std::uint32_t piece() const { return piece_; }
+  __device__ std::uint32_t chunk() const { return chunk_; }
 
   /// Calls `f(slots, length)` for this member's run in each round. The whole block takes part in
   /// every round, some threads with a length of 0.
   template <class Slot, class Function>
   __device__ void for_each_run(Function f) const {
-    const int length = piece_ == layout_->last_piece ? layout_->last_length : layout_->length;
-    const int begin = rank() * layout_->share;
-    const int own = max(min(length - begin, layout_->share), 0);
+    const int length = chunk_ == layout_->last_chunk ? layout_->last_length : layout_->length;
+    const int begin = rank() * layout_->run_length;
+    const int own = max(min(length - begin, layout_->run_length), 0);
 #pragma unroll 1
     for (int first = 0; first < layout_->lanes; first += tile_threads) {
       const int lane = first + team();
@@ -129,7 +129,7 @@ class team_member {
 
  private:
   const team_layout* layout_;
-  std::uint32_t piece_;
+  std::uint32_t chunk_;
 };
 
 /// Of a loop over numbers. A scaled product takes too many instructions to gain from it.

@@ -6,11 +6,11 @@
 
 #include <cstdint>
 
-// How a piece of a lane learns the result of all those before it, in the same pass and with the
+// How a chunk of a lane learns the result of all those before it, in the same pass and with the
 // same bits on every run.
 //
-// The pieces are the leaves of a fixed tree, whose nodes have at most one child for each member of
-// a team. A piece publishes the result of the largest subtree that ends with it. It needs the
+// The chunks are the leaves of a fixed tree, whose nodes have at most one child for each member of
+// a team. A chunk publishes the result of the largest subtree that ends with it. It needs the
 // earlier siblings of itself and of each ancestor. No wait is longer than the tree is deep. Blocks
 // start in order, so what is waited for is running.
 
@@ -42,44 +42,44 @@ __device__ T await(result_cell* cells) {
   }
 }
 
-/// A team's piece, as a leaf of the tree. `cells` has a result's worth for each team of each block.
+/// A team's chunk, as a leaf of the tree. `cells` has a result's worth for each team of each block.
 template <class Operation, class T = Operation::value_type>
-class piece_tree {
+class chunk_tree {
  public:
-  __device__ piece_tree(const Operation& op, const team_member& member, const team_layout& layout,
+  __device__ chunk_tree(const Operation& op, const team_member& member, const team_layout& layout,
                         result_cell* cells)
       : op_(op), member_(member), layout_(layout), cells_(cells) {}
 
-  /// Turns results within the piece into results within the lane. The whole block calls it.
+  /// Turns results within the chunk into results within the lane. The whole block calls it.
   __device__ void look_back(team_results<T>& own) const {
-    const std::uint32_t piece = member_.piece();
+    const std::uint32_t chunk = member_.chunk();
     int subtree_bits = 0;
     while (child_at(subtree_bits) == last_child()) subtree_bits += digit_bits();
     if (subtree_bits > 0) join_siblings(0, subtree_bits, own);
-    if (member_.rank() == 0) publish(cells_of(piece), own.all);
-    join_siblings(subtree_bits, 32 - __clz(static_cast<int>(piece)), own);
+    if (member_.rank() == 0) publish(cells_of(chunk), own.all);
+    join_siblings(subtree_bits, 32 - __clz(static_cast<int>(chunk)), own);
   }
 
  private:
   static constexpr bool keeps_order = is_rounded_sum<Operation>;
 
   __device__ int member_bits() const { return __ffs(tile_threads) - 1 - layout_.team_bits; }
-  /// Each level of the tree stands for so many bits of a piece's number.
+  /// Each level of the tree stands for so many bits of a chunk's number.
   __device__ int digit_bits() const {
     return keeps_order ? min(member_bits(), ordered_digit_bits) : member_bits();
   }
   __device__ std::uint32_t last_child() const { return (1U << digit_bits()) - 1; }
   __device__ std::uint32_t child_at(int shift) const {
-    return member_.piece() >> shift & last_child();
+    return member_.chunk() >> shift & last_child();
   }
 
-  __device__ result_cell* cells_of(std::uint32_t piece) const {
-    const index_t block = blockIdx.x - (member_.piece() - piece) * layout_.blocks_apart;
+  __device__ result_cell* cells_of(std::uint32_t chunk) const {
+    const index_t block = blockIdx.x - (member_.chunk() - chunk) * layout_.blocks_apart;
     return cells_ + (block * member_.teams() + member_.team()) * words_of<T>{}.size();
   }
 
   __device__ T await_sibling(int shift, std::uint32_t child) const {
-    const std::uint32_t node = (member_.piece() >> shift & ~last_child()) + child;
+    const std::uint32_t node = (member_.chunk() >> shift & ~last_child()) + child;
     return await<T>(cells_of(((node + 1) << shift) - 1));
   }
 

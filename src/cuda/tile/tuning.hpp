@@ -14,8 +14,8 @@ inline constexpr int fill_steps = 8;
 inline constexpr int gather_steps = 8;
 inline constexpr int map_steps = 4;
 
-/// A lane is never cut shorter, so that the pieces' results are little work and teams are large.
-inline constexpr int shortest_piece = 256;
+/// A lane is never cut shorter, so that the chunks' results are little work and teams are large.
+inline constexpr int shortest_chunk = 256;
 
 /// How many elements of a reduction a thread folds in registers.
 inline constexpr int fewest_folded = 16;
@@ -30,6 +30,6 @@ constexpr int scan_blocks(int slot_size, bool scaled) { return scaled || slot_si
 inline constexpr int ordered_digit_bits = 4;
 
 /// A scan prefetches one part in this many of the L2 cache. Much more is evicted before its turn.
-inline constexpr int prefetch_share = 6;
+inline constexpr int prefetch_divisor = 6;
 
 }  // namespace stridewise::detail::cuda

@@ -9,7 +9,7 @@
 #include <cstdint>
 #include <string_view>
 
-// What the library's kernels are built from. A call looks a recipe up for each kernel that it
+// What the library's kernels are built from. A call looks a variant up for each kernel that it
 // starts, so nothing here takes heap memory.
 
 namespace stridewise::detail::opencl {
@@ -40,10 +40,10 @@ class macros {
 };
 
 /// One of the library's kernels, before the size of its groups is known.
-struct kernel_recipe {
+struct kernel_variant {
   std::string_view file;
   const char* name;
-  macros variant{};
+  macros defines{};
   index_t items = 1;  ///< For each work-item: a power of two.
   /// At least the local memory that it takes for each work-item, and for the group besides.
   index_t local_bytes_each = 0;
@@ -53,9 +53,9 @@ struct kernel_recipe {
 };
 
 /// For work in which no group has more than one tile.
-inline kernel_recipe for_one_tile(kernel_recipe recipe) {
-  if (!recipe.is_serial) recipe.variant = recipe.variant.with("ONE_TILE");
-  return recipe;
+inline kernel_variant for_one_tile(kernel_variant variant) {
+  if (!variant.is_serial) variant.defines = variant.defines.with("ONE_TILE");
+  return variant;
 }
 
 /// The OpenCL C type of a word of 1, 2, 4, 8 or 16 bytes.

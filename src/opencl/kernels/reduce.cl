@@ -1,4 +1,4 @@
-// One pass of a reduction. A tile has one element for each work-item, and moves along a piece of
+// One pass of a reduction. A tile has one element for each work-item, and moves along a chunk of
 // its lanes. Each work-item folds the elements that it passes, and then each lane's team their
 // results.
 
@@ -47,7 +47,7 @@ GROUP_KERNEL reduce(OUTPUT(to), walk to_moves, INPUT(from), walk from_moves, lon
   __local team_storage teams;
   const value_t identity = identity_of(least_code);
   const tile_origin origin = locate_tile(&tiles, more, get_group_id(0));
-  const int length = min(lane.piece, lane.length - origin.offsets[3]);
+  const int length = min(lane.chunk, lane.length - origin.offsets[3]);
   const uint span = GROUP == 1 ? 1 : lane.span;
 
   const spot source = first_spot(&from_moves);

@@ -1,5 +1,5 @@
-// Finds the landmarks of a lane that is sorted by its codes' bits from `shift` up. A segment is a
-// run of keys that share those bits.
+// Finds the tile segments of a lane that is sorted by its codes' bits from `shift` up. A segment is
+// a run of keys that share those bits.
 
 #include "opencl/kernels/records.clh"
 
@@ -24,16 +24,16 @@ INLINE long edge_of_run(const sorted_lane* lane, long position, long direction) 
   return position;
 }
 
-/// The last of the `count` landmarks lies at the lane's end.
+/// The last of the `count` tile segments lies at the lane's end.
 GROUP_KERNEL find_runs(INPUT(keys), long stride, long length, order_masks order, int shift,
-                       OUTPUT(landmarks), long count, long spacing) {
+                       OUTPUT(tile_segments), long count, long spacing) {
   const long number = get_global_id(0);
   if (number >= count) return;
   const sorted_lane lane = {INPUT_AT(keys, 0), stride, length, &order, shift};
-  landmark found = {length, length, 0};
+  tile_segment found = {length, length, 0};
   if (number < count - 1) {
     found.begin = edge_of_run(&lane, number * spacing, -1);
     found.end = edge_of_run(&lane, number * spacing, 1) + 1;
   }
-  sw_global_as(landmark, OUTPUT_AT(landmarks, 0))[number] = found;
+  sw_global_as(tile_segment, OUTPUT_AT(tile_segments, 0))[number] = found;
 }

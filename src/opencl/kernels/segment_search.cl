@@ -36,7 +36,7 @@ INLINE void report_offset(const segment_offsets* offsets, long length, bool fail
   fault->previous = offset_before(offsets, number);
 }
 
-INLINE landmark landmark_at(const segment_offsets* offsets, long position, long length) {
+INLINE tile_segment tile_segment_at(const segment_offsets* offsets, long position, long length) {
   long low = 0;
   long high = offsets->segments + 1;
   while (low < high) {
@@ -48,16 +48,16 @@ INLINE landmark landmark_at(const segment_offsets* offsets, long position, long 
     }
   }
   const bool inside = 0 < low && low <= offsets->segments;
-  const landmark found = {inside ? offset_at(offsets, low - 1) : position,
-                          inside ? offset_at(offsets, low) : min(position + 1, length), low};
+  const tile_segment found = {inside ? offset_at(offsets, low - 1) : position,
+                              inside ? offset_at(offsets, low) : min(position + 1, length), low};
   return found;
 }
 
-/// The last of the `count` landmarks lies at the lane's end. After a bad offset, all positions lie
-/// before the first segment.
-GROUP_KERNEL find_landmarks(OFFSET_PARAMETERS, long length, INPUT(failed), OUTPUT(landmarks),
-                            long count, long spacing, __global notes* more,
-                            possible_fault possible) {
+/// The last of the `count` tile segments lies at the lane's end. After a bad offset, all positions
+/// lie before the first segment.
+GROUP_KERNEL find_tile_segments(OFFSET_PARAMETERS, long length, INPUT(failed),
+                                OUTPUT(tile_segments), long count, long spacing,
+                                __global notes* more, possible_fault possible) {
   __local long firsts[GROUP];
   segment_offsets offsets = OFFSETS;
   const bool failed = READ(int, INPUT_AT(failed, 0), 0) != 0;
@@ -66,7 +66,7 @@ GROUP_KERNEL find_landmarks(OFFSET_PARAMETERS, long length, INPUT(failed), OUTPU
   if (failed) offsets.segments = -1;
   const long number = get_global_id(0);
   if (number < count) {
-    sw_global_as(landmark, OUTPUT_AT(landmarks, 0))[number] =
-        landmark_at(&offsets, min(number * spacing, length), length);
+    sw_global_as(tile_segment, OUTPUT_AT(tile_segments, 0))[number] =
+        tile_segment_at(&offsets, min(number * spacing, length), length);
   }
 }

@@ -1,5 +1,5 @@
-// Sorts the segments that fit into a tile. The landmarks cut the lane into windows, and each window
-// has two groups: one for all segments inside it, and one for the segment that leaves it.
+// Sorts the segments that fit into a tile. The tile segments cut the lane into windows, and each
+// window has two groups: one for all segments inside it, and one for the segment that leaves it.
 // Without SEGMENTS there are no offsets, and each segment's keys are above those of the one before.
 
 #include "opencl/kernels/offsets.clh"
@@ -35,15 +35,16 @@ INLINE void tag_items(record* items, const segment_offsets* offsets, long first,
 GROUP_KERNEL sort_short_segments(OUTPUT(keys_out), walk keys_out_moves, INPUT(keys_in),
                                  walk keys_in_moves, OUTPUT(payload), walk payload_moves,
                                  grid tiles, order_masks order, int payload_size, int has_values,
-                                 OFFSET_PARAMETERS, INPUT(landmarks)) {
+                                 OFFSET_PARAMETERS, INPUT(tile_segments)) {
   __local sort_storage storage;
 #ifdef SEGMENTS
   __local team_storage teams;
 #endif
   const long window = get_group_id(0) / 2;
   const long start = window * TILE;
-  const landmark here = sw_const_global_as(landmark, INPUT_AT(landmarks, 0))[window];
-  const landmark next = sw_const_global_as(landmark, INPUT_AT(landmarks, 0))[window + 1];
+  const tile_segment here = sw_const_global_as(tile_segment, INPUT_AT(tile_segments, 0))[window];
+  const tile_segment next =
+      sw_const_global_as(tile_segment, INPUT_AT(tile_segments, 0))[window + 1];
   const bool leaves = get_group_id(0) % 2 != 0;
   const long begin = leaves ? next.begin : here.begin == start ? start : here.end;
   const long end = leaves ? next.end : next.begin;

@@ -15,8 +15,8 @@ namespace {
 /// What alignment and the end of a tile may add to a kernel's local memory.
 constexpr index_t local_slack = 128;
 
-[[noreturn]] void refuse_kernel(const kernel_recipe& recipe, const device_facts& device) {
-  throw limit_error(message("the kernel ", recipe.name, " does not fit ", device.name,
+[[noreturn]] void refuse_kernel(const kernel_variant& variant, const device_facts& device) {
+  throw limit_error(message("the kernel ", variant.name, " does not fit ", device.name,
                             ", whose local_memory_bytes is ", device.limits.local_memory_bytes));
 }
 
@@ -30,43 +30,43 @@ stream::stream(context& owner, owned<cl_command_queue> queue)
   check(clear_fault(), "creating a queue");
 }
 
-kernel_recipe stream::serial_if_faster(kernel_recipe recipe) const {
-  recipe.is_large = true;
-  recipe.is_serial = !device().has_fast_local_memory && !device().is_gpu;
-  return recipe;
+kernel_variant stream::serial_if_faster(kernel_variant variant) const {
+  variant.is_large = true;
+  variant.is_serial = !device().has_fast_local_memory && !device().is_gpu;
+  return variant;
 }
 
-group_shape stream::largest_shape(const kernel_recipe& recipe) const {
-  if (recipe.is_serial) return {1, 1};
+group_shape stream::largest_shape(const kernel_variant& variant) const {
+  if (variant.is_serial) return {1, 1};
   const device_limits& limits = device().limits;
-  const index_t room = limits.local_memory_bytes - recipe.local_bytes_once - local_slack;
+  const index_t room = limits.local_memory_bytes - variant.local_bytes_once - local_slack;
   const index_t most = std::min({largest_group, limits.max_group_size, limits.max_group_extent[0],
-                                 room / std::max<index_t>(recipe.local_bytes_each, 1)});
-  if (most < 1) refuse_kernel(recipe, device());
-  return {power_at_most(most), recipe.items};
+                                 room / std::max<index_t>(variant.local_bytes_each, 1)});
+  if (most < 1) refuse_kernel(variant, device());
+  return {power_at_most(most), variant.items};
 }
 
-const built_kernel& stream::kernel(const kernel_recipe& recipe) {
-  const std::pair key{std::string_view{recipe.name}, recipe.variant};
+const built_kernel& stream::kernel(const kernel_variant& variant) {
+  const std::pair key{std::string_view{variant.name}, variant.defines};
   if (const auto known = kernels_.find(key); known != kernels_.end()) return known->second;
-  return guarding_heap("OpenCL", [&] { return kernels_.emplace(key, build(recipe)).first; })
+  return guarding_heap("OpenCL", [&] { return kernels_.emplace(key, build(variant)).first; })
       ->second;
 }
 
-built_kernel stream::build(const kernel_recipe& recipe) {
-  const bool rolled = recipe.is_large && device().is_cpu && !recipe.is_serial;
-  for (group_shape shape = largest_shape(recipe); shape.size > 0; shape.size /= 2) {
+built_kernel stream::build(const kernel_variant& variant) {
+  const bool rolled = variant.is_large && device().is_cpu && !variant.is_serial;
+  for (group_shape shape = largest_shape(variant); shape.size > 0; shape.size /= 2) {
     const std::string options = message("-cl-std=CL1.2 -w -D GROUP_BITS=", bits_for(shape.size),
                                         " -D ITEM_BITS=", bits_for(shape.items),
-                                        rolled ? " -D ROLLED" : "", recipe.variant.options());
+                                        rolled ? " -D ROLLED" : "", variant.defines.options());
     cl_program program = nullptr;
     try {
-      program = owner_->library_program(recipe.file, options).handle.get();
+      program = owner_->library_program(variant.file, options).handle.get();
     } catch (const argument_error& failure) {
       throw device_error(
-          message(device().name, " cannot build ", recipe.file, ": ", failure.what()));
+          message(device().name, " cannot build ", variant.file, ": ", failure.what()));
     }
-    owned<cl_kernel> made = create("loading a kernel", cl().clCreateKernel, program, recipe.name);
+    owned<cl_kernel> made = create("loading a kernel", cl().clCreateKernel, program, variant.name);
     const auto limit = [&]<class T>(cl_kernel_work_group_info name, T) {
       return static_cast<index_t>(
           ask<T>(cl().clGetKernelWorkGroupInfo, made.get(), device().id, name));
@@ -76,7 +76,7 @@ built_kernel stream::build(const kernel_recipe& recipe) {
       return {shape, std::move(made)};
     }
   }
-  refuse_kernel(recipe, device());
+  refuse_kernel(variant, device());
 }
 
 void stream::start(const built_kernel& kernel, index_t groups) {

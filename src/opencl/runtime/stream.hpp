@@ -27,17 +27,17 @@ class stream {
   cl_command_queue queue() const { return queue_.get(); }
   const device_facts& device() const { return owner_->device(); }
 
-  /// The recipe for a kernel that can also run as a plain loop, in a group of one work-item with
+  /// The variant for a kernel that can also run as a plain loop, in a group of one work-item with
   /// one item. That is the faster on a CPU.
-  kernel_recipe serial_if_faster(kernel_recipe recipe) const;
+  kernel_variant serial_if_faster(kernel_variant variant) const;
   /// The largest groups that the device's limits allow. Throws `limit_error` if there are none.
-  group_shape largest_shape(const kernel_recipe& recipe) const;
+  group_shape largest_shape(const kernel_variant& variant) const;
   /// Built for the largest groups that its own limits allow too.
-  const built_kernel& kernel(const kernel_recipe& recipe);
+  const built_kernel& kernel(const kernel_variant& variant);
   /// Whether the kernel's groups are `large_enough`. It is built only if the largest would be.
   template <class Predicate>
-  bool suits(const kernel_recipe& recipe, Predicate large_enough) {
-    return large_enough(largest_shape(recipe)) && large_enough(kernel(recipe));
+  bool suits(const kernel_variant& variant, Predicate large_enough) {
+    return large_enough(largest_shape(variant)) && large_enough(kernel(variant));
   }
 
   /// Queues the launches and writes of `plan` once it has returned, so that none has begun if it
@@ -96,7 +96,7 @@ class stream {
     }
   }
 
-  built_kernel build(const kernel_recipe& recipe);
+  built_kernel build(const kernel_variant& variant);
   void start(const built_kernel& kernel, index_t groups);
   cl_int clear_fault();
 

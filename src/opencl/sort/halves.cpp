@@ -33,19 +33,19 @@ bool sort_by_halves::suits(const stream& on, const sort_job& job) {
 
 sort_by_halves::sort_by_halves(stream& on, const sort_job& job, address scratch,
                                scratch_layout& parts)
-    : spacing_(on.kernel(short_segments_recipe(job)).tile()),
-      landmarks_(scratch + parts.add(count_landmarks(job, spacing_), sizeof(landmark))),
+    : spacing_(on.kernel(short_segments_variant(job)).tile()),
+      tile_segments_(scratch + parts.add(count_tile_segments(job, spacing_), sizeof(tile_segment))),
       runs_(in_place_at_outputs(job, scratch, parts)),
       lower_parts_(parts),
       by_upper_(on, writing_keys_to(runs_.keys_in, job), upper, scratch, parts),
-      by_lower_(on, runs_, lower, scratch, lower_parts_, landmarks_, spacing_) {
+      by_lower_(on, runs_, lower, scratch, lower_parts_, tile_segments_, spacing_) {
   if (lower_parts_.bytes() > parts.bytes()) parts = lower_parts_;
 }
 
 void sort_by_halves::run(stream& on) const {
   by_upper_.run(on);
-  find_runs(on, runs_, upper.first * digit_bits, spacing_, landmarks_);
-  sort_short_segments(on, runs_, landmarks_);
+  find_runs(on, runs_, upper.first * digit_bits, spacing_, tile_segments_);
+  sort_short_segments(on, runs_, tile_segments_);
   by_lower_.run(on);
 }
 

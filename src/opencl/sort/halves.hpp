@@ -17,7 +17,7 @@ class sort_by_halves {
 
  private:
   index_t spacing_;
-  address landmarks_;
+  address tile_segments_;
   sort_job runs_;               ///< In place, where the first sort leaves its records.
   scratch_layout lower_parts_;  ///< The two sorts take turns in the same scratch.
   radix_sort by_upper_;

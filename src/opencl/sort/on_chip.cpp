@@ -36,7 +36,7 @@ integer_type type_of(const segment_offsets& offsets) {
 
 }  // namespace
 
-kernel_recipe short_lanes_recipe(const sort_job& job) {
+kernel_variant short_lanes_variant(const sort_job& job) {
   const index_t record_size = job.key_size + (job.stable ? index_t{sizeof(ushort)} : 0);
   return {.file = "short_lanes.cl",
           .name = "sort_short_lanes",
@@ -46,37 +46,37 @@ kernel_recipe short_lanes_recipe(const sort_job& job) {
           .is_large = true};
 }
 
-kernel_recipe short_segments_recipe(const sort_job& job) {
-  kernel_recipe recipe = short_lanes_recipe(job);
-  recipe.file = "short_segments.cl";
-  recipe.name = "sort_short_segments";
+kernel_variant short_segments_variant(const sort_job& job) {
+  kernel_variant variant = short_lanes_variant(job);
+  variant.file = "short_segments.cl";
+  variant.name = "sort_short_segments";
   if (job.segments.present()) {
     constexpr index_t tag_size = sizeof(uint);
-    recipe.variant = recipe.variant.with("SEGMENTS");
-    recipe.local_bytes_each = local_bytes(job, job.key_size + tag_size) + team_bytes(tag_size);
+    variant.defines = variant.defines.with("SEGMENTS");
+    variant.local_bytes_each = local_bytes(job, job.key_size + tag_size) + team_bytes(tag_size);
   }
-  return recipe;
+  return variant;
 }
 
 void sort_short_lanes(stream& on, const sort_job& job) {
-  const built_kernel& kernel = on.kernel(short_lanes_recipe(job));
+  const built_kernel& kernel = on.kernel(short_lanes_variant(job));
   const tiling tiles = whole_lanes(job.shape, job, kernel);
   const tile_plan plan{tiles, kernel, job.shape.length, {}};
   launch_sort(on, kernel, plan.groups(), job, plan, on.notes_buffer(), plan.lane().span,
               static_cast<uint>(job.shape.length), static_cast<uint>(job.kept));
 }
 
-void sort_short_segments(stream& on, const sort_job& job, address landmarks) {
-  const built_kernel& kernel = on.kernel(short_segments_recipe(job));
+void sort_short_segments(stream& on, const sort_job& job, address tile_segments) {
+  const built_kernel& kernel = on.kernel(short_segments_variant(job));
   const tiling tiles = whole_lanes({.length = kernel.tile()}, job, kernel);
   const tile_plan plan{tiles, kernel, kernel.tile(), {}};
   const segment_offsets& offsets = job.segments;
   launch_sort(on, kernel, 2 * divide_up(job.shape.length, kernel.tile()), job, plan, offsets.origin,
-              offsets.stride, type_of(offsets), offsets.count, landmarks);
+              offsets.stride, type_of(offsets), offsets.count, tile_segments);
 }
 
-void find_landmarks(stream& on, const sort_job& job, index_t spacing, address flag,
-                    address landmarks) {
+void find_tile_segments(stream& on, const sort_job& job, index_t spacing, address flag,
+                        address tile_segments) {
   const segment_offsets& offsets = job.segments;
   const auto launch = [&](const char* name, index_t count, bool one_each,
                           const auto&... arguments) {
@@ -89,16 +89,16 @@ void find_landmarks(stream& on, const sort_job& job, index_t spacing, address fl
   const cl_int zero = 0;
   on.write(flag, std::as_bytes(std::span{&zero, 1}));
   launch("check_offsets", offsets.count + 1, false);
-  const index_t count = count_landmarks(job, spacing);
-  launch("find_landmarks", count, true, landmarks, count, spacing, on.notes_buffer(),
+  const index_t count = count_tile_segments(job, spacing);
+  launch("find_tile_segments", count, true, tile_segments, count, spacing, on.notes_buffer(),
          on.expect_fault(fault::bad_offset, job.call));
 }
 
-void find_runs(stream& on, const sort_job& job, int shift, index_t spacing, address landmarks) {
+void find_runs(stream& on, const sort_job& job, int shift, index_t spacing, address tile_segments) {
   const built_kernel& kernel = on.kernel({"runs.cl", "find_runs", key_macros(job)});
-  const index_t count = count_landmarks(job, spacing);
+  const index_t count = count_tile_segments(job, spacing);
   on.launch(kernel, divide_up(count, kernel.size), job.keys_in.origin, job.keys_in.stride,
-            job.shape.length, masks_of(job.order), cl_int{shift}, landmarks, count, spacing);
+            job.shape.length, masks_of(job.order), cl_int{shift}, tile_segments, count, spacing);
 }
 
 }  // namespace stridewise::detail::opencl

@@ -7,25 +7,25 @@
 
 namespace stridewise::detail::opencl {
 
-kernel_recipe short_lanes_recipe(const sort_job& job);
+kernel_variant short_lanes_variant(const sort_job& job);
 void sort_short_lanes(stream& on, const sort_job& job);
 
 /// A job with offsets is stable. In one without, the segments are those of `find_runs`.
-kernel_recipe short_segments_recipe(const sort_job& job);
-/// `landmarks` lie one tile apart.
-void sort_short_segments(stream& on, const sort_job& job, address landmarks);
+kernel_variant short_segments_variant(const sort_job& job);
+/// `tile_segments` lie one tile apart.
+void sort_short_segments(stream& on, const sort_job& job, address tile_segments);
 
 /// There is one every `spacing` positions, and one at the end.
-inline index_t count_landmarks(const sort_job& job, index_t spacing) {
+inline index_t count_tile_segments(const sort_job& job, index_t spacing) {
   return divide_up(job.shape.length, spacing) + 1;
 }
 
-/// Checks the offsets, and writes their landmarks. `flag` is room for an `int`.
-void find_landmarks(stream& on, const sort_job& job, index_t spacing, address flag,
-                    address landmarks);
+/// Checks the offsets, and writes their tile segments. `flag` is room for an `int`.
+void find_tile_segments(stream& on, const sort_job& job, index_t spacing, address flag,
+                        address tile_segments);
 
-/// Writes the landmarks of the runs of `keys_in`, which is sorted by its codes' bits from `shift`
-/// up.
-void find_runs(stream& on, const sort_job& job, int shift, index_t spacing, address landmarks);
+/// Writes the tile segments of the runs of `keys_in`, which is sorted by its codes' bits from
+/// `shift` up.
+void find_runs(stream& on, const sort_job& job, int shift, index_t spacing, address tile_segments);
 
 }  // namespace stridewise::detail::opencl

@@ -39,12 +39,12 @@ digit_range digits_of(const sort_job& job) {
 }
 
 radix_sort::radix_sort(const stream& on, const sort_job& job, digit_range digits, address scratch,
-                       scratch_layout& parts, address landmarks, index_t spacing)
+                       scratch_layout& parts, address tile_segments, index_t spacing)
     : job_(job),
       first_digit_(digits.first),
       passes_(digits.end - digits.first),
       position_size_(job.shape.length > UINT32_MAX ? 8 : 4),
-      landmarks_(landmarks) {
+      tile_segments_(tile_segments) {
   keys_ = plan_route({job.key_size, 1}, job.keys_in, job.keys_out, scratch, parts);
   if (job.payload.count > 0) {
     payload_ = plan_route(job.payload, job.payload_in, job.payload_out, scratch, parts);
@@ -52,8 +52,8 @@ radix_sort::radix_sort(const stream& on, const sort_job& job, digit_range digits
 
   const index_t length = job.shape.length;
   // A device that is too small must refuse before anything is written.
-  for (const kernel_recipe& recipe : {count_recipe(on), scatter_recipe(on)})
-    on.largest_shape(recipe);
+  for (const kernel_variant& variant : {count_variant(on), scatter_variant(on)})
+    on.largest_shape(variant);
   const index_t step = spacing > 0 ? spacing : chunk_length(on);
   const index_t chunks = divide_up(length, step);
   // No device holds the counts of 2^31 chunks, so a sort with that many is never run.
@@ -76,9 +76,9 @@ radix_sort::route radix_sort::plan_route(words element, const operand& in, const
 }
 
 index_t radix_sort::chunk_length(const stream& on) const {
-  const kernel_recipe recipe = scatter_recipe(on);
-  if (recipe.is_serial) return serial_chunk;
-  const index_t tile = on.largest_shape(recipe).tile();
+  const kernel_variant variant = scatter_variant(on);
+  if (variant.is_serial) return serial_chunk;
+  const index_t tile = on.largest_shape(variant).tile();
   const index_t least_bytes = chunk_over_counts * digit_values * position_size_;
   return tile * divide_up(least_bytes, tile * (job_.key_size + job_.payload.bytes()));
 }
@@ -98,13 +98,13 @@ scan_job radix_sort::summing(index_t rows) const {
            columns}};
 }
 
-kernel_recipe radix_sort::count_recipe(const stream& on) const {
+kernel_variant radix_sort::count_variant(const stream& on) const {
   return on.serial_if_faster({"radix_histogram.cl", "count_digits",
                               key_macros(job_).with("POSITION", word_type(position_size_)),
                               sort_items, team_bytes(sizeof(uint)), digit_values * sizeof(uint)});
 }
 
-kernel_recipe radix_sort::scatter_recipe(const stream& on) const {
+kernel_variant radix_sort::scatter_variant(const stream& on) const {
   const index_t staged = sort_items * std::max(job_.key_size, payload_slot_size(job_));
   return on.serial_if_faster(
       {"radix_scatter.cl", "scatter",
@@ -114,8 +114,8 @@ kernel_recipe radix_sort::scatter_recipe(const stream& on) const {
 }
 
 void radix_sort::run(stream& on) const {
-  const built_kernel& count = on.kernel(count_recipe(on));
-  const kernel_recipe general = scatter_recipe(on);
+  const built_kernel& count = on.kernel(count_variant(on));
+  const kernel_variant general = scatter_variant(on);
   const bool one_tile =
       !cut_.has_segments && on.suits(for_one_tile(general), [&](group_shape shape) {
         return cut_.chunk_length <= shape.tile();
@@ -132,7 +132,7 @@ void radix_sort::run(stream& on) const {
     const auto launch = [&](const built_kernel& kernel, const auto&... arguments) {
       const grid lanes =
           grid_of_lanes(on, job_.shape, {keys_out, keys_in, payload_out, payload_in});
-      on.launch(kernel, groups, arguments..., lanes, on.notes_buffer(), cut_, landmarks_,
+      on.launch(kernel, groups, arguments..., lanes, on.notes_buffer(), cut_, tile_segments_,
                 masks_of(job_.order), cl_int{(first_digit_ + pass) * digit_bits});
     };
     launch(count, keys_in.origin, keys_in.stride, counts_);

@@ -20,10 +20,10 @@ digit_range digits_of(const sort_job& job);
 /// counts the digits of each chunk, sums those counts, and scatters the chunks.
 class radix_sort {
  public:
-  /// Adds its scratch to `parts`. With segments, `landmarks` lie `spacing` apart, and it sorts
+  /// Adds its scratch to `parts`. With segments, `tile_segments` lie `spacing` apart, and it sorts
   /// those that are longer than that.
   radix_sort(const stream& on, const sort_job& job, digit_range digits, address scratch,
-             scratch_layout& parts, address landmarks = {}, index_t spacing = 0);
+             scratch_layout& parts, address tile_segments = {}, index_t spacing = 0);
 
   void run(stream& on) const;
 
@@ -46,15 +46,15 @@ class radix_sort {
   /// Where the first pass reads.
   operand start(stream& on, const route& own) const;
   scan_job summing(index_t rows) const;
-  kernel_recipe count_recipe(const stream& on) const;
-  kernel_recipe scatter_recipe(const stream& on) const;
+  kernel_variant count_variant(const stream& on) const;
+  kernel_variant scatter_variant(const stream& on) const;
 
   sort_job job_;
   int first_digit_;
   int passes_;
   index_t position_size_;
   chunking cut_{};
-  address landmarks_;
+  address tile_segments_;
   route keys_{};
   route payload_{};
   address counts_;

@@ -19,7 +19,7 @@ class segment_sort {
   sort_job stable_;
   index_t spacing_;
   address flag_;
-  address landmarks_;
+  address tile_segments_;
   std::optional<radix_sort> longer_;
 };
 

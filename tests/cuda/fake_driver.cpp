@@ -1,4 +1,4 @@
-#include "cuda/stand_in.hpp"
+#include "cuda/fake_driver.hpp"
 
 #include <cuda_runtime_api.h>
 
@@ -23,7 +23,7 @@ constexpr gpu_model a10{72, 1536, 100 << 10, 99 << 10};
 
 /// Null for the GPU as it is.
 const gpu_model* pretence() {
-  const char* named = std::getenv("STAND_IN_GPU");
+  const char* named = std::getenv("FAKE_GPU");
   if (named == nullptr) return nullptr;
   return std::string_view{named} == "64" ? &t4 : &a10;
 }
@@ -104,12 +104,12 @@ std::vector<std::string> idle_kernels() {
 
 // NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming): the linker's names.
 
-/// Begins the stand-in for a function, and declares the real one.
-#define STAND_IN(name)                     \
+/// Begins the fake of a function, and declares the real one.
+#define FAKE(name)                         \
   extern "C" decltype(name) __real_##name; \
   extern "C" cudaError_t __wrap_##name
 
-STAND_IN(cudaDeviceGetAttribute)(int* value, cudaDeviceAttr which, int device) {
+FAKE(cudaDeviceGetAttribute)(int* value, cudaDeviceAttr which, int device) {
   const cudaError_t status = __real_cudaDeviceGetAttribute(value, which, device);
   if (const gpu_model* gpu = pretence()) {
     if (which == cudaDevAttrMaxSharedMemoryPerBlockOptin) *value = gpu->bytes_a_block;
@@ -119,12 +119,12 @@ STAND_IN(cudaDeviceGetAttribute)(int* value, cudaDeviceAttr which, int device) {
   return status;
 }
 
-STAND_IN(cudaFuncGetAttributes)(cudaFuncAttributes* facts, const void* kernel) {
+FAKE(cudaFuncGetAttributes)(cudaFuncAttributes* facts, const void* kernel) {
   return lacks_kernels ? cudaErrorNoKernelImageForDevice
                        : __real_cudaFuncGetAttributes(facts, kernel);
 }
 
-STAND_IN(cudaFuncSetAttribute)(const void* kernel, cudaFuncAttribute which, int value) {
+FAKE(cudaFuncSetAttribute)(const void* kernel, cudaFuncAttribute which, int value) {
   if (fails_now()) return cudaErrorMemoryAllocation;
   note(kernel, false);
   // CUDA then refuses any launch that asks for more than was granted here.
@@ -136,8 +136,8 @@ STAND_IN(cudaFuncSetAttribute)(const void* kernel, cudaFuncAttribute which, int 
   return __real_cudaFuncSetAttribute(kernel, which, value);
 }
 
-STAND_IN(cudaOccupancyMaxActiveBlocksPerMultiprocessor)
-(int* blocks, const void* kernel, int threads, std::size_t bytes) {
+FAKE(cudaOccupancyMaxActiveBlocksPerMultiprocessor)(int* blocks, const void* kernel, int threads,
+                                                    std::size_t bytes) {
   const cudaError_t status =
       __real_cudaOccupancyMaxActiveBlocksPerMultiprocessor(blocks, kernel, threads, bytes);
   if (const gpu_model* gpu = pretence()) {
@@ -148,60 +148,57 @@ STAND_IN(cudaOccupancyMaxActiveBlocksPerMultiprocessor)
   return status;
 }
 
-STAND_IN(cudaLaunchKernel)
-(const void* kernel, dim3 grid, dim3 block, void** arguments, std::size_t bytes,
- cudaStream_t stream) {
+FAKE(cudaLaunchKernel)(const void* kernel, dim3 grid, dim3 block, void** arguments,
+                       std::size_t bytes, cudaStream_t stream) {
   note(kernel, true);
   return __real_cudaLaunchKernel(kernel, grid, block, arguments, bytes, stream);
 }
 
-STAND_IN(cudaLaunchCooperativeKernel)
-(const void* kernel, dim3 grid, dim3 block, void** arguments, std::size_t bytes,
- cudaStream_t stream) {
+FAKE(cudaLaunchCooperativeKernel)(const void* kernel, dim3 grid, dim3 block, void** arguments,
+                                  std::size_t bytes, cudaStream_t stream) {
   note(kernel, true);
   return __real_cudaLaunchCooperativeKernel(kernel, grid, block, arguments, bytes, stream);
 }
 
-STAND_IN(cudaLaunchKernelExC)(const cudaLaunchConfig_t* config, const void* kernel,
-                              void** arguments) {
+FAKE(cudaLaunchKernelExC)(const cudaLaunchConfig_t* config, const void* kernel, void** arguments) {
   note(kernel, true);
   return __real_cudaLaunchKernelExC(config, kernel, arguments);
 }
 
-STAND_IN(cudaMalloc)(void** memory, std::size_t bytes) {
+FAKE(cudaMalloc)(void** memory, std::size_t bytes) {
   // The library tries again after it has trimmed its pool, so the failure has to last.
   if (fails_now() || (armed && successes_left < 0)) return cudaErrorMemoryAllocation;
   return counted(__real_cudaMalloc(memory, bytes), 1);
 }
 
-STAND_IN(cudaMallocFromPoolAsync)
-(void** memory, std::size_t bytes, cudaMemPool_t pool, cudaStream_t stream) {
+FAKE(cudaMallocFromPoolAsync)(void** memory, std::size_t bytes, cudaMemPool_t pool,
+                              cudaStream_t stream) {
   if (fails_now()) return cudaErrorMemoryAllocation;
   return counted(__real_cudaMallocFromPoolAsync(memory, bytes, pool, stream), 1);
 }
 
-STAND_IN(cudaMemPoolCreate)(cudaMemPool_t* pool, const cudaMemPoolProps* properties) {
+FAKE(cudaMemPoolCreate)(cudaMemPool_t* pool, const cudaMemPoolProps* properties) {
   if (pretended.contains(cudaDevAttrMemoryPoolsSupported)) return cudaErrorNotSupported;
   if (fails_now()) return cudaErrorMemoryAllocation;
   return counted(__real_cudaMemPoolCreate(pool, properties), 1);
 }
 
-STAND_IN(cudaStreamCreate)(cudaStream_t* stream) {
+FAKE(cudaStreamCreate)(cudaStream_t* stream) {
   if (fails_now()) return cudaErrorMemoryAllocation;
   return counted(__real_cudaStreamCreate(stream), 1);
 }
 
-STAND_IN(cudaFree)(void* memory) { return counted(__real_cudaFree(memory), -1); }
+FAKE(cudaFree)(void* memory) { return counted(__real_cudaFree(memory), -1); }
 
-STAND_IN(cudaFreeAsync)(void* memory, cudaStream_t stream) {
+FAKE(cudaFreeAsync)(void* memory, cudaStream_t stream) {
   return counted(__real_cudaFreeAsync(memory, stream), -1);
 }
 
-STAND_IN(cudaMemPoolDestroy)(cudaMemPool_t pool) {
+FAKE(cudaMemPoolDestroy)(cudaMemPool_t pool) {
   return counted(__real_cudaMemPoolDestroy(pool), -1);
 }
 
-STAND_IN(cudaStreamDestroy)(cudaStream_t stream) {
+FAKE(cudaStreamDestroy)(cudaStream_t stream) {
   return counted(__real_cudaStreamDestroy(stream), -1);
 }
 

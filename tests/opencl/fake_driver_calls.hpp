@@ -8,19 +8,19 @@
 
 #include <cstddef>
 
-// How the stand-in passes a call on to the real loader, unless the `driver_record` fails it.
+// How the fake driver passes a call on to the real loader, unless the `driver_record` fails it.
 
 #define REAL(name) reinterpret_cast<decltype(&(name))>(dlsym(RTLD_NEXT, #name))
 
 /// The status of a function that returns one.
 #define PASS_ON(name, lack, ...) \
-  (stand_in_record()->fails(#name) ? (lack) : REAL(name)(__VA_ARGS__))
+  (fake_driver_record()->fails(#name) ? (lack) : REAL(name)(__VA_ARGS__))
 
 /// The object of a function that makes one, which is added to a count of the record.
 #define MAKE(name, count, lack, status, ...) \
-  (stand_in_record()->fails(#name)           \
+  (fake_driver_record()->fails(#name)        \
        ? refuse(status, lack)                \
-       : counted(stand_in_record()->count, REAL(name)(__VA_ARGS__, status)))
+       : counted(fake_driver_record()->count, REAL(name)(__VA_ARGS__, status)))
 
 inline std::nullptr_t refuse(cl_int* status, cl_int reason) {
   if (status != nullptr) *status = reason;

@@ -49,15 +49,15 @@ class key_vectors {
 
 /// Sorts 8- or 16-bit keys alone: counts how often each occurs, and then writes it so often.
 template <class Key>
-class tally_sort {
+class counting_sort {
  public:
   static constexpr int threads = max_block_threads;
   static constexpr std::uint32_t codes = 1U << 8 * sizeof(Key);
   /// Shared memory cannot count all 16-bit codes, so blocks that read the same keys share them.
-  static constexpr std::uint32_t bins = std::min(codes, std::uint32_t{most_tally_bins});
+  static constexpr std::uint32_t bins = std::min(codes, std::uint32_t{most_counting_bins});
   static constexpr std::uint32_t slices = codes / bins;
 
-  __device__ void run(const tally_state& state) {
+  __device__ void run(const counting_state& state) {
     const cooperative_groups::grid_group grid = cooperative_groups::this_grid();
     for (std::uint32_t i = grid.thread_rank(); i < codes; i += grid.size()) state.ends[i] = 0;
     for (std::uint32_t i = thread_index(); i < bins; i += threads) counts_[i] = 0;
@@ -138,7 +138,7 @@ class tally_sort {
   /// Finds the keys that belong at rising positions.
   class key_finder {
    public:
-    __device__ explicit key_finder(const tally_state& state) : state_(state) {}
+    __device__ explicit key_finder(const counting_state& state) : state_(state) {}
 
     /// Where the run of the key last found ends.
     __device__ std::uint32_t end() const { return end_; }
@@ -156,13 +156,13 @@ class tally_sort {
     }
 
    private:
-    const tally_state& state_;
+    const counting_state& state_;
     int next_ = 0;
     std::uint32_t end_ = 0;
     Key key_ = 0;
   };
 
-  /// Calls `f` with this thread's indices below `count`. Each warp has one stretch of them.
+  /// Calls `f` with this thread's indices below `count`. Each warp has one range of them.
   template <class Function>
   __device__ static void for_own(std::uint32_t count, Function f) {
     const std::uint32_t per_warp = (count / (gridDim.x * threads) + 1) * warp_threads;
@@ -171,7 +171,7 @@ class tally_sort {
     for (std::uint32_t i = first + index_in_warp(); i < end; i += warp_threads) f(i);
   }
 
-  __device__ static void fill(const tally_state& state) {
+  __device__ static void fill(const counting_state& state) {
     const vectors to{state.job.output.keys, state.job.size};
     key_finder in_vectors{state};
     for_own(to.count(), [&](std::uint32_t i) {
@@ -196,9 +196,9 @@ class tally_sort {
 };
 
 template <class Key>
-__global__ void __launch_bounds__(tally_sort<Key>::threads)
-    tally_kernel(const __grid_constant__ tally_state state) {
-  reinterpret_cast<tally_sort<Key>*>(shared_memory)->run(state);
+__global__ void __launch_bounds__(counting_sort<Key>::threads)
+    counting_kernel(const __grid_constant__ counting_state state) {
+  reinterpret_cast<counting_sort<Key>*>(shared_memory)->run(state);
 }
 
 }  // namespace stridewise::detail::cuda

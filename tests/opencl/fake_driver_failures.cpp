@@ -1,6 +1,6 @@
-// The functions of the stand-in that only count references and lack memory.
+// The functions of the fake driver that only count references and lack memory.
 
-#include "stand_in_calls.hpp"
+#include "fake_driver_calls.hpp"
 
 namespace {
 
@@ -9,12 +9,12 @@ cl_int changing(int& count, int change, cl_int status) {
   return status;
 }
 
-cl_int retained(cl_int status) { return changing(stand_in_record()->references, 1, status); }
-cl_int released(cl_int status) { return changing(stand_in_record()->references, -1, status); }
+cl_int retained(cl_int status) { return changing(fake_driver_record()->references, 1, status); }
+cl_int released(cl_int status) { return changing(fake_driver_record()->references, -1, status); }
 
 }  // namespace
 
-driver_record* stand_in_record() {
+driver_record* fake_driver_record() {
   thread_local driver_record record;
   return &record;
 }
@@ -55,7 +55,7 @@ cl_int clReleaseCommandQueue(cl_command_queue queue) {
 cl_int clReleaseMemObject(cl_mem buffer) { return released(REAL(clReleaseMemObject)(buffer)); }
 cl_int clReleaseKernel(cl_kernel kernel) { return released(REAL(clReleaseKernel)(kernel)); }
 cl_int clReleaseProgram(cl_program program) {
-  return changing(stand_in_record()->programs, -1, REAL(clReleaseProgram)(program));
+  return changing(fake_driver_record()->programs, -1, REAL(clReleaseProgram)(program));
 }
 
 cl_int clGetMemObjectInfo(cl_mem buffer, cl_mem_info name, size_t room, void* answer,

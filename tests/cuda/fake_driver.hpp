@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-// The linker sends the library's calls of CUDA's runtime through stand_in.cpp. If STAND_IN_GPU is
+// The linker sends the library's calls of CUDA's runtime through fake_driver.cpp. If FAKE_GPU is
 // 64 or 100, that makes the GPU look like one with so many KiB of shared memory a multiprocessor.
 
 /// While it lasts, the GPU gives this value for one of its attributes.

@@ -1,4 +1,4 @@
-#include "mpi/share.hpp"
+#include "mpi/shard.hpp"
 
 #include "algorithms/sort/steps.hpp"
 #include "core/layout/derived_views.hpp"
@@ -10,7 +10,7 @@
 
 namespace stridewise::detail::mpi {
 
-share::share(backend& device, const sort_call& call, const share_needs& needs)
+shard::shard(backend& device, const sort_call& call, const shard_needs& needs)
     : device_(device),
       call_(call),
       key_offset_(needs.key_offset),
@@ -30,7 +30,7 @@ share::share(backend& device, const sort_call& call, const share_needs& needs)
   });
 }
 
-void share::lay_out(pipeline& work) {
+void shard::lay_out(pipeline& work) {
   columns_.clear();
   staged_.clear();
   if (!key_offset_ && call_.sorted) {
@@ -50,7 +50,7 @@ void share::lay_out(pipeline& work) {
   }
 }
 
-void share::add_column(pipeline& work, const any_view& callers, element_format format,
+void shard::add_column(pipeline& work, const any_view& callers, element_format format,
                        bool may_serve) {
   const bool dense = callers.rank() == 1 && callers.byte_stride(0) == format.size();
   const any_view elements = dense && may_serve ? callers : work.reserve(call_.keys, format, 0);
@@ -58,11 +58,11 @@ void share::add_column(pipeline& work, const any_view& callers, element_format f
   columns_.push_back({elements, elements});
 }
 
-any_view share::keys_in(const any_view& first) const {
+any_view shard::keys_in(const any_view& first) const {
   return first.field(key_offset_.value_or(0), call_.keys.format());
 }
 
-sort_call share::local_sort(index_t offsets) const {
+sort_call shard::local_sort(index_t offsets) const {
   sort_call call = call_;
   call.keys = *(call.sorted = keys_in(columns_.front().elements));
   if (value_bytes(call_) > 0) call.values = columns_.back().elements;
@@ -72,7 +72,7 @@ sort_call share::local_sort(index_t offsets) const {
   return call;
 }
 
-any_view share::upload(std::span<const index_t> numbers) const {
+any_view shard::upload(std::span<const index_t> numbers) const {
   if (!numbers.empty()) {
     device_.transfer(address_of(numbers.data()), layout_of(numbers_).origin,
                      static_cast<index_t>(numbers.size_bytes()));
@@ -80,25 +80,25 @@ any_view share::upload(std::span<const index_t> numbers) const {
   return numbers_.slice(0, 0, std::ssize(numbers));
 }
 
-void share::load() const {
+void shard::load() const {
   for (const auto& [callers, own] : staged_) work().copy(callers, own);
 }
 
-void share::sort(std::span<const index_t> offsets) const {
+void shard::sort(std::span<const index_t> offsets) const {
   if (size() > 0) sort_steps(work(), local_sort(upload(offsets).size()));
 }
 
-void share::probe(std::span<const index_t> positions, std::byte* keys) const {
+void shard::probe(std::span<const index_t> positions, std::byte* keys) const {
   const any_view found = probed_.slice(0, 0, std::ssize(positions));
   work().gather(keys_in(columns_.front().elements), upload(positions), found, 0);
   device_.transfer(layout_of(found).origin, address_of(keys), found.size() * found.element_size());
 }
 
-void share::take_spare() const {
+void shard::take_spare() const {
   for (const auto& [elements, spare] : columns_) work().copy(spare, elements);
 }
 
-void share::store() const {
+void shard::store() const {
   for (const auto& [callers, own] : staged_) work().copy(own, callers);
   device_.wait();
 }

@@ -1,4 +1,4 @@
-#include "cpu/scan_pieces.hpp"
+#include "cpu/scan_chunks.hpp"
 
 #include "cpu/lane_tiles.hpp"
 #include "cpu/numbers.hpp"
@@ -6,7 +6,7 @@
 
 #include <algorithm>
 
-// A rounded sum has two running values within a piece: that of the earlier groups, and that of its
+// A rounded sum has two running values within a chunk: that of the earlier groups, and that of its
 // own group. One would round at its full size for every element. Other operations need only one.
 
 namespace stridewise::detail::cpu {
@@ -36,10 +36,10 @@ T run_along(const Operation op, T running, const Number* from, index_t length, E
   return running;
 }
 
-/// The same for all the lanes of a patch at once, whose values begin and end in `running`.
+/// The same for all the lanes of a tile at once, whose values begin and end in `running`.
 /// `with_row(i, loop)` calls `loop(emit)` for the `i`th position, and `emit` is given a lane.
 template <class Operation, class T, class Number, class WithRow>
-void run_across(const Operation op, T* running, dtype type, const patch& own, Number* spare,
+void run_across(const Operation op, T* running, dtype type, const lane_tile& own, Number* spare,
                 WithRow with_row) {
   const numbers<Number> input{type, own.elements_in.across};
   const index_t lanes = own.lanes;
@@ -71,10 +71,10 @@ void run_across(const Operation op, T* running, dtype type, const patch& own, Nu
 }
 
 template <class Operation, class T = Operation::value_type>
-void total_patch(const Operation op, dtype type, const patch& own) {
+void total_tile(const Operation op, dtype type, const lane_tile& own) {
   const auto ignore = [](index_t, T, T) {};
   buffer<T> totals;
-  buffer<T, piece_length> spare;
+  buffer<T, chunk_length> spare;
   std::fill_n(totals.begin(), own.lanes, op.identity);
   if (own.side_by_side) {
     with_wide_vectors([&] {
@@ -89,15 +89,15 @@ void total_patch(const Operation op, dtype type, const patch& own) {
     }
   }
   for (index_t lane = 0; lane < own.lanes; ++lane) {
-    store_bytes(own.piece_results.at(lane, 0), totals[lane]);
+    store_bytes(own.partials.at(lane, 0), totals[lane]);
   }
 }
 
-/// The running value with which a piece begins. A rounded sum adds its start later.
+/// The running value with which a chunk begins. A rounded sum adds its start later.
 template <class Operation, class T = Operation::value_type>
-T first_value(const Operation& op, const patch& own, index_t lane) {
-  if (is_rounded_sum<Operation> || own.piece_results.first == nullptr) return op.identity;
-  const T start = load_bytes<T>(own.piece_results.at(lane, 0));
+T first_value(const Operation& op, const lane_tile& own, index_t lane) {
+  if (is_rounded_sum<Operation> || own.partials.first == nullptr) return op.identity;
+  const T start = load_bytes<T>(own.partials.at(lane, 0));
   if constexpr (is_scaled<Operation>) {
     return start;
   } else {
@@ -106,8 +106,8 @@ T first_value(const Operation& op, const patch& own, index_t lane) {
 }
 
 template <class T>
-scan_part<T> part_of(const arithmetic_job& starts, const patch& own, index_t lane) {
-  const std::byte* const place = own.piece_results.at(lane, 0);
+scan_part<T> part_of(const arithmetic_job& starts, const lane_tile& own, index_t lane) {
+  const std::byte* const place = own.partials.at(lane, 0);
   const index_t offset = place - starts.to.origin.pointer();
   const T start = load_bytes<T>(place);
   const T total = load_bytes<T>(starts.from.origin.pointer() + offset);
@@ -117,13 +117,13 @@ scan_part<T> part_of(const arithmetic_job& starts, const patch& own, index_t lan
 
 template <bool Exclusive, class Operation>
 void scan_one_by_one(const Operation op, const arithmetic& math, const arithmetic_job& starts,
-                     const patch& own) {
+                     const lane_tile& own) {
   using number = Operation::number_type;
   using value = Operation::value_type;
   const numbers<number> input{math.from, own.elements_in.along};
   const numbers<number> output{math.to, own.elements_out.along};
   const index_t length = own.length;
-  buffer<number, piece_length> spare;
+  buffer<number, chunk_length> spare;
   for (index_t lane = 0; lane < own.lanes; ++lane) {
     const number* from = input.read(own.elements_in.at(lane, 0), length, spare.data());
     number* to = output.room(own.elements_out.at(lane, 0), spare.data());
@@ -147,7 +147,7 @@ void scan_one_by_one(const Operation op, const arithmetic& math, const arithmeti
 
 template <bool Exclusive, class Operation>
 void scan_side_by_side(const Operation op, const arithmetic& math, const arithmetic_job& starts,
-                       const patch& own) {
+                       const lane_tile& own) {
   using number = Operation::number_type;
   using value = Operation::value_type;
   const numbers<number> output{math.to, own.elements_out.across};
@@ -183,9 +183,9 @@ void scan_side_by_side(const Operation op, const arithmetic& math, const arithme
 }
 
 template <bool Exclusive>
-void scan_patches(const scan_job& job, const arithmetic_job& starts) {
+void scan_tiles(const scan_job& job, const arithmetic_job& starts) {
   with_any_operation(job.math, [&](const auto& op) {
-    for_each_patch(job, job.to, starts.to, [&](const patch& own) {
+    for_each_tile(job, job.to, starts.to, [&](const lane_tile& own) {
       if (!own.side_by_side) return scan_one_by_one<Exclusive>(op, job.math, starts, own);
       with_wide_vectors([&] { scan_side_by_side<Exclusive>(op, job.math, starts, own); });
     });
@@ -194,19 +194,19 @@ void scan_patches(const scan_job& job, const arithmetic_job& starts) {
 
 }  // namespace
 
-void total_pieces(const reduce_pass& job) {
+void total_chunks(const reduce_pass& job) {
   with_any_operation(job.math, [&]<class Operation>(const Operation& op) {
     if constexpr (is_rounded_sum<Operation>) {
-      for_each_patch(job, {}, job.to,
-                     [&](const patch& own) { total_patch(op, job.math.from, own); });
+      for_each_tile(job, {}, job.to,
+                    [&](const lane_tile& own) { total_tile(op, job.math.from, own); });
     } else {
       reduce(job);
     }
   });
 }
 
-void scan_pieces(const scan_job& job, const arithmetic_job& starts) {
-  job.exclusive ? scan_patches<true>(job, starts) : scan_patches<false>(job, starts);
+void scan_chunks(const scan_job& job, const arithmetic_job& starts) {
+  job.exclusive ? scan_tiles<true>(job, starts) : scan_tiles<false>(job, starts);
 }
 
 }  // namespace stridewise::detail::cpu

@@ -12,7 +12,7 @@ namespace stridewise::detail::cpu {
 
 /// The threads that may work on something, each with a buffer of its own. One step after another
 /// uses a buffer for samples, counters or tags.
-struct team {
+struct worker_set {
   /// Two tags and a key or payload for each record, up to the longest range that is sorted by tags.
   static constexpr index_t bytes_per_record = 16;
   static constexpr index_t full_buffer_bytes = bytes_per_record * tuning::longest_tagged;
@@ -26,19 +26,19 @@ struct team {
     return reinterpret_cast<T*>(buffers + member * stride);
   }
 
-  team only(index_t member) const { return {buffer<std::byte>(member), stride, 1}; }
+  worker_set only(index_t member) const { return {buffer<std::byte>(member), stride, 1}; }
 
   /// Those whom `elements` keep busy.
-  team enough_for(index_t elements) const {
+  worker_set enough_for(index_t elements) const {
     return {buffers, stride, size == 1 ? 1 : std::min(size, threads_for(elements))};
   }
 
-  /// Calls `f(member, begin, end)` for equal shares of [0, `count`).
+  /// Calls `f(member, begin, end)` for equal ranges of [0, `count`).
   template <class Function>
-  void share(index_t count, const Function& f) const {
+  void for_each_range(index_t count, const Function& f) const {
     if (size == 1) return f(*this, 0, count);
     parallel_for(size, size, [&](index_t member) {
-      f(only(member), share_begin(count, member, size), share_begin(count, member + 1, size));
+      f(only(member), range_begin(count, member, size), range_begin(count, member + 1, size));
     });
   }
 

@@ -2,7 +2,7 @@
 
 #include "cuda/sort/block.cuh"
 #include "cuda/sort/lane_state.hpp"
-#include "cuda/sort/thread_share.cuh"
+#include "cuda/sort/striped_items.cuh"
 
 #include <cstdint>
 
@@ -11,47 +11,48 @@ namespace stridewise::detail::cuda {
 /// The first step of the digit sort: counts the values of every digit, and sees whether the keys
 /// are in order already.
 template <class Tuning>
-class survey_step {
+class histogram_step {
  public:
-  /// Surveys this block's tiles.
+  /// Counts the digits of this block's tiles.
   __device__ void count(const lane_job& job, std::uint32_t tile_size) {
     for (int i = thread_index(); i < digit_values * columns; i += Tuning::threads) counts_[i] = 0;
     __syncthreads();
     const auto order = job.order.as<key>();
-    bool falls = false;
-    bool holds = false;
+    bool has_descent = false;
+    bool has_non_descent = false;
     for (std::uint32_t begin = blockIdx.x * tile_size; begin < job.size;
          begin += gridDim.x * tile_size) {
       const auto keys = job.input.keys.walk<const key>() + begin;
-      const thread_share<items> share{static_cast<int>(min(job.size - begin, tile_size))};
+      const striped_items<items> striped{static_cast<int>(min(job.size - begin, tile_size))};
       code codes[items];
-      share.load(keys, codes);
+      striped.load(keys, codes);
       if (!job.keys_are_codes) {
         unrolled<items>([&](int j) { codes[j] = order.canonical(static_cast<key>(codes[j])); });
       }
-      share.each([&](int j, bool exists) {
+      striped.each([&](int j, bool exists) {
         if (exists) count_digits(codes[j]);
       });
       const auto compare_with_next = [&](int j) {
-        if (!share.has(j) || begin + share.position(j) + 1 >= job.size) return;
-        const bool greater = codes[j] > order.canonical(keys[share.position(j) + 1]);
-        falls |= greater;
-        holds |= !greater;
+        if (!striped.has(j) || begin + striped.position(j) + 1 >= job.size) return;
+        const bool greater = codes[j] > order.canonical(keys[striped.position(j) + 1]);
+        has_descent |= greater;
+        has_non_descent |= !greater;
       };
       const auto undecided = [&] {
-        return __any_sync(whole_warp, falls) == 0 || __any_sync(whole_warp, holds) == 0;
+        return __any_sync(whole_warp, has_descent) == 0 ||
+               __any_sync(whole_warp, has_non_descent) == 0;
       };
       if (undecided()) compare_with_next(0);
       if (undecided()) unrolled<items>(compare_with_next);
     }
-    falls = __syncthreads_or(falls) != 0;
-    holds = __syncthreads_or(holds) != 0;
+    has_descent = __syncthreads_or(has_descent) != 0;
+    has_non_descent = __syncthreads_or(has_non_descent) != 0;
     if (thread_index() != 0) return;
-    falls_ = falls;
-    holds_ = holds;
+    has_descent_ = has_descent;
+    has_non_descent_ = has_non_descent;
   }
 
-  __device__ void add_to(key_survey& survey) const {
+  __device__ void add_to(key_histogram& histogram) const {
     for (int i = thread_index(); i < digits * digit_values; i += Tuning::threads) {
       const int digit = i / digit_values;
       const int value = i % digit_values;
@@ -59,10 +60,10 @@ class survey_step {
       unrolled<copies>([&](int copy) {
         sum += counts_[value * columns + digit * copies + (copy + value) % copies];
       });
-      if (sum > 0) atomicAdd(&survey.counts[digit].of[value], sum);
+      if (sum > 0) atomicAdd(&histogram.counts[digit].of[value], sum);
     }
-    if (thread_index() == 0 && falls_) atomicOr(&survey.falls, 1);
-    if (thread_index() == 0 && holds_) atomicOr(&survey.holds, 1);
+    if (thread_index() == 0 && has_descent_) atomicOr(&histogram.has_descent, 1);
+    if (thread_index() == 0 && has_non_descent_) atomicOr(&histogram.has_non_descent, 1);
   }
 
  private:
@@ -85,8 +86,8 @@ class survey_step {
   }
 
   std::uint32_t counts_[digit_values * columns];
-  bool falls_;
-  bool holds_;
+  bool has_descent_;
+  bool has_non_descent_;
 };
 
 }  // namespace stridewise::detail::cuda

@@ -1,4 +1,4 @@
-#include "cuda/stand_in.hpp"
+#include "cuda/fake_driver.hpp"
 
 #include "cuda/graph.hpp"
 #include "support/sample_calls.hpp"
@@ -13,7 +13,7 @@
 
 namespace {
 
-SUITE_ON_CUDA(cuda_stand_in);
+SUITE_ON_CUDA(cuda_fake_driver);
 
 void expect_failed_allocations_to_be_harmless(sw::device device) {
   const resource cuda{.fail_after = fail_cuda_after,
@@ -23,16 +23,16 @@ void expect_failed_allocations_to_be_harmless(sw::device device) {
   EXPECT_GT(sample_calls{device}.expect_failures_to_be_harmless(cuda), 50);
 }
 
-TEST_P(cuda_stand_in, each_failed_allocation_is_harmless) {
+TEST_P(cuda_fake_driver, each_failed_allocation_is_harmless) {
   expect_failed_allocations_to_be_harmless(q().device());
 }
 
-TEST_P(cuda_stand_in, a_device_without_memory_pools_works) {
+TEST_P(cuda_fake_driver, a_device_without_memory_pools_works) {
   const pretended_attribute no_pools{cudaDevAttrMemoryPoolsSupported, 0};
   expect_failed_allocations_to_be_harmless(q().device());
 }
 
-TEST_P(cuda_stand_in, without_memory_pools_a_graph_still_owns_its_scratch) {
+TEST_P(cuda_fake_driver, without_memory_pools_a_graph_still_owns_its_scratch) {
   const pretended_attribute no_pools{cudaDevAttrMemoryPoolsSupported, 0};
   std::vector<unsigned> host(1 << 21);
   std::ranges::generate(host, std::mt19937{1});
@@ -59,7 +59,7 @@ TEST_P(cuda_stand_in, without_memory_pools_a_graph_still_owns_its_scratch) {
   EXPECT_EQ(cuda_objects(), before);
 }
 
-TEST_P(cuda_stand_in, a_second_queue_loads_no_kernel) {
+TEST_P(cuda_fake_driver, a_second_queue_loads_no_kernel) {
   const std::int64_t before = kernel_loads();
   EXPECT_GT(before, 0);
   sw::queue second{q().device()};
@@ -71,7 +71,7 @@ TEST_P(cuda_stand_in, a_second_queue_loads_no_kernel) {
   EXPECT_EQ(kernel_loads(), before);
 }
 
-TEST_P(cuda_stand_in, a_gpu_without_kernels_is_passed_over) {
+TEST_P(cuda_fake_driver, a_gpu_without_kernels_is_passed_over) {
   const sw::device gpu = q().device();
   const pretended_attribute major{cudaDevAttrComputeCapabilityMajor, 42};
   {
@@ -87,9 +87,9 @@ TEST_P(cuda_stand_in, a_gpu_without_kernels_is_passed_over) {
   pretend_no_kernels(false);
 }
 
-TEST_P(cuda_stand_in, the_library_sees_the_smaller_gpu) {
-  const char* pretence = std::getenv("STAND_IN_GPU");
-  if (pretence == nullptr) GTEST_SKIP() << "STAND_IN_GPU is not set";
+TEST_P(cuda_fake_driver, the_library_sees_the_smaller_gpu) {
+  const char* pretence = std::getenv("FAKE_GPU");
+  if (pretence == nullptr) GTEST_SKIP() << "FAKE_GPU is not set";
   EXPECT_NEAR(q().device().limits().local_memory_bytes, std::stoi(pretence) << 10, 1 << 10);
 }
 

@@ -1,4 +1,4 @@
-// Devices that lack what PoCL has. Each suite runs with stand_in_loader.cpp pretending to be one.
+// Devices that lack what PoCL has. Each suite runs with fake_loader.cpp pretending to be one.
 
 #include "opencl/callers_opencl.hpp"
 #include "opencl/small_trials.hpp"
@@ -21,8 +21,8 @@ std::pair<owned<cl_program>, cl_int> build_setter(const sw::queue& q, const std:
   return {std::move(program), status};
 }
 
-// Without this, a stand-in that cannot be loaded would only make every test skip.
-TEST(stand_in, is_loaded) { EXPECT_TRUE(sw::detail::opencl::has_loader()); }
+// Without this, a fake driver that cannot be loaded would only make every test skip.
+TEST(fake_driver, is_loaded) { EXPECT_TRUE(sw::detail::opencl::has_loader()); }
 
 SUITE_ON_OPENCL(no_doubles);
 

@@ -3,7 +3,7 @@
 #include "cuda/sort/classify.cuh"
 #include "cuda/sort/round.cuh"
 #include "cuda/sort/staged_tile.cuh"
-#include "cuda/sort/thread_share.cuh"
+#include "cuda/sort/striped_items.cuh"
 
 #include <cooperative_groups.h>
 
@@ -16,10 +16,10 @@ namespace stridewise::detail::cuda {
 /// their parts of it as they come. That counts the keys, so if a bucket overflows, a second attempt
 /// has the right room.
 template <class Tuning>
-class rough_round {
+class estimated_round {
  public:
   /// A grid barrier must pass before `run`.
-  __device__ static void prepare(rough_counters& counters) {
+  __device__ static void prepare(estimated_counters& counters) {
     if (blockIdx.x != 0 || !has_bucket()) return;
     for (auto& sizes : counters.sizes) sizes.of[thread_index()] = 0;
     if (thread_index() < 2) counters.tiles_claimed[thread_index()] = 0;
@@ -27,7 +27,7 @@ class rough_round {
 
   __device__ void run(const sort_round<Tuning>& round) {
     const cooperative_groups::grid_group grid = cooperative_groups::this_grid();
-    const rough_counters& counters = *round.state.rough;
+    const estimated_counters& counters = *round.state.estimated;
     if (thread_index() == 0) {
       lane_ = round.segments()[0];
       seed_ = static_cast<std::uint32_t>(clock64());
@@ -59,24 +59,24 @@ class rough_round {
     return starts_[thread_index() + 1] - starts_[thread_index()];
   }
 
-  /// `rough_slack` bounds the sum of these.
+  /// `estimated_slack` bounds the sum of these.
   __device__ static std::uint32_t room_for(std::uint32_t sampled) {
-    const float deviations = rough_deviations * sqrtf(static_cast<float>(sampled));
-    return rough_rate * (sampled + static_cast<std::uint32_t>(deviations) + rough_margin);
+    const float deviations = estimated_deviations * sqrtf(static_cast<float>(sampled));
+    return estimated_rate * (sampled + static_cast<std::uint32_t>(deviations) + estimated_margin);
   }
 
-  /// The sample is one group, at a random place, from each stretch of `rough_rate` groups.
+  /// The sample is one group, at a random place, from each stratum of `estimated_rate` groups.
   __device__ void count_sample(const sort_round<Tuning>& round) {
     const auto size = static_cast<std::uint32_t>(lane_.size);
     const auto keys = round.source_keys(lane_);
     const std::uint32_t step = gridDim.x * block_threads;
     const auto position_of = [&](std::uint32_t sample) {
-      const std::uint32_t stretch = sample / rough_group;
-      const std::uint32_t group = __umulhi((stretch ^ seed_) * 0x9e3779b1, rough_rate);
-      return (stretch * rough_rate + group) * rough_group + sample % rough_group;
+      const std::uint32_t stratum = sample / estimated_group;
+      const std::uint32_t group = __umulhi((stratum ^ seed_) * 0x9e3779b1, estimated_rate);
+      return (stratum * estimated_rate + group) * estimated_group + sample % estimated_group;
     };
     for (std::uint32_t first = blockIdx.x * block_threads + thread_index();
-         first < size / rough_rate + rough_group; first += sample_items * step) {
+         first < size / estimated_rate + estimated_group; first += sample_items * step) {
       code sample[sample_items];
       unrolled<sample_items>(
           [&](int j) { sample[j] = keys[min(position_of(first + j * step), size - 1)]; });
@@ -87,7 +87,7 @@ class rough_round {
       });
     }
     __syncthreads();
-    if (has_bucket()) atomicAdd(&round.state.rough->sizes[0].of[thread_index()], take_size());
+    if (has_bucket()) atomicAdd(&round.state.estimated->sizes[0].of[thread_index()], take_size());
   }
 
   __device__ std::uint32_t take_size() {
@@ -109,33 +109,33 @@ class rough_round {
   }
 
   /// Beyond the lane, its size is 0 or less.
-  __device__ piece own_piece() const {
+  __device__ lane_range own_range() const {
     const index_t begin = index_t{tile_} * Tuning::tile_size;
     return {0, begin, static_cast<int>(min(lane_.size - begin, index_t{Tuning::tile_size}))};
   }
 
   __device__ void move_tile(const sort_round<Tuning>& round) {
-    rough_counters& counters = *round.state.rough;
-    const int size = own_piece().size;
-    const thread_share<items> share{size};
+    estimated_counters& counters = *round.state.estimated;
+    const int size = own_range().size;
+    const striped_items<items> striped{size};
     code keys[items];
-    share.load(round.source_keys(own_piece()), keys);
+    striped.load(round.source_keys(own_range()), keys);
     packed<items, 8> buckets;
     with_classifier(round, lane_.map, table_, [&](auto bucket_of) {
       unrolled<items>([&](int j) { buckets.set_byte(j, bucket_of(keys[j])); });
     });
     const auto bucket_of = [&](int j) { return buckets[j]; };
-    share.count(sizes_, bucket_of);
+    striped.count(sizes_, bucket_of);
     __syncthreads();
 
     // Staging the keys hides the wait for these atomics.
     const int own = has_bucket() ? static_cast<int>(take_size()) : 0;
     std::uint32_t claim = 0;
     if (own > 0) claim = atomicAdd(&counters.sizes[attempt_ + 1].of[thread_index()], own);
-    if (is_scout()) claim = atomicAdd(&counters.tiles_claimed[attempt_], 1);
+    if (claims_tiles()) claim = atomicAdd(&counters.tiles_claimed[attempt_], 1);
     const auto extent = staged_.lay_out(own);
     if (has_bucket()) extents_.of[thread_index()] = extent;
-    staged_.stage_in_any_order(share, bucket_of, keys, staged_.is_crowded(own));
+    staged_.stage_in_any_order(striped, bucket_of, keys, staged_.is_crowded(own));
 
     bool overflows = false;
     if (has_bucket()) {
@@ -143,9 +143,9 @@ class rough_round {
       staged_.runs.direct(run, starts_[thread_index()] + claim);
       overflows = claim + run.size > own_room();
     }
-    if (is_scout()) {
+    if (claims_tiles()) {
       tile_ = gridDim.x + claim;
-      round.prefetch_keys(own_piece());
+      round.prefetch_keys(own_range());
     }
     if (__syncthreads_or(overflows) != 0) return;
     staged_.runs.write(staged_.template as<key>(), size,
@@ -158,7 +158,7 @@ class rough_round {
     if (size == 0) return;
     const auto gap = static_cast<int>(starts_[thread_index()] - begin);
     if (size <= Tuning::bucket_capacity)
-      return next.list(piece{0, begin, static_cast<int>(size), gap});
+      return next.list(lane_range{0, begin, static_cast<int>(size), gap});
     next.list(segment{0, begin, size, 0, holds_one_code<key>(lane_.map, thread_index()), {}, gap});
   }
 

@@ -11,8 +11,8 @@
 
 namespace stridewise::detail::mpi {
 
-/// What a `share` must have room for.
-struct share_needs {
+/// What a `shard` must have room for.
+struct shard_needs {
   /// If set, the keys travel inside their values, so many bytes from the start.
   std::optional<index_t> key_offset;
   index_t most_probes = 0;
@@ -20,8 +20,8 @@ struct share_needs {
 };
 
 /// One rank's elements on its device, as dense columns: the keys, the values, or both. A column is
-/// the caller's own view if that is dense. All scratch is taken when the share is made.
-class share {
+/// the caller's own view if that is dense. All scratch is taken when the shard is made.
+class shard {
  public:
   struct column {
     any_view elements;
@@ -29,7 +29,7 @@ class share {
     any_view spare;
   };
 
-  share(backend& device, const sort_call& call, const share_needs& needs);
+  shard(backend& device, const sort_call& call, const shard_needs& needs);
 
   index_t size() const { return call_.keys.size(); }
   std::span<const column> columns() const { return columns_; }
@@ -48,7 +48,7 @@ class share {
   void store() const;
 
  private:
-  /// A view of the caller's that is not dense, and its stand-in.
+  /// A view of the caller's that is not dense, and its staging copy.
   struct staging {
     any_view callers;
     any_view own;

@@ -6,7 +6,7 @@
 
 #include <cstdint>
 
-// How a block moves a stretch of a lane between memory and its registers.
+// How a block moves a range of a lane between memory and its registers.
 
 namespace stridewise::detail::cuda {
 
@@ -52,9 +52,9 @@ struct bin_counters {
 /// A thread's part of up to `Items` elements for each thread. Each warp has a run of them, and its
 /// threads take turns, so that accesses coalesce and the order within a warp is the input's.
 template <int Items>
-class thread_share {
+class striped_items {
  public:
-  __device__ explicit thread_share(int size)
+  __device__ explicit striped_items(int size)
       : first_(warp_index() * warp_threads * Items + index_in_warp()), left_(size - first_) {}
 
   /// These two are the same for all threads of a warp.

@@ -1,5 +1,5 @@
 // Takes the place of libOpenCL.so.1, and makes the devices seem to be what the words in the
-// environment variable STAND_IN say:
+// environment variable FAKE_DRIVER say:
 //
 //   32_bits         Their `size_t` has 32 bits.
 //   gpu             They are GPUs.
@@ -14,7 +14,7 @@
 //
 // It depends on the real loader, so `dlsym` finds there every function that is not defined here.
 
-#include "stand_in_calls.hpp"
+#include "fake_driver_calls.hpp"
 
 #include <algorithm>
 #include <cstdlib>
@@ -41,7 +41,7 @@ constexpr const char* without_doubles = R"(
 )";
 
 bool pretends(std::string_view word) {
-  const char* words = std::getenv("STAND_IN");
+  const char* words = std::getenv("FAKE_DRIVER");
   return words != nullptr && std::string_view{words}.find(word) != std::string_view::npos;
 }
 
@@ -52,9 +52,9 @@ void blot_out(char* text, std::string_view word) {
   }
 }
 
-/// Adds the kernel's name to the file that STAND_IN_KERNELS names.
+/// Adds the kernel's name to the file that FAKE_DRIVER_KERNELS names.
 void log_start(cl_kernel kernel) {
-  const char* path = std::getenv("STAND_IN_KERNELS");
+  const char* path = std::getenv("FAKE_DRIVER_KERNELS");
   if (path == nullptr) return;
   char name[64]{};
   REAL(clGetKernelInfo)(kernel, CL_KERNEL_FUNCTION_NAME, sizeof(name), name, nullptr);
@@ -110,11 +110,11 @@ cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id* dev
   for (const char* at = options; at != nullptr && (at = std::strstr(at, " -D")) != nullptr; ++at) {
     if (at[3] != ' ') return CL_INVALID_BUILD_OPTIONS;
   }
-  ++stand_in_record()->builds_begun;
+  ++fake_driver_record()->builds_begun;
   const cl_int status =
       PASS_ON(clBuildProgram, lack_on_host, program, count, devices, options, notify, data);
-  if (stand_in_record()->builds_to_lose == 0) return status;
-  --stand_in_record()->builds_to_lose;
+  if (fake_driver_record()->builds_to_lose == 0) return status;
+  --fake_driver_record()->builds_to_lose;
   return CL_BUILD_PROGRAM_FAILURE;
 }
 
@@ -141,7 +141,7 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint 
   const cl_int status = PASS_ON(clEnqueueNDRangeKernel, lack_on_device, queue, kernel, dimensions,
                                 offset, global, group, event_count, events, event);
   if (status == CL_SUCCESS) {
-    ++stand_in_record()->kernels_started;
+    ++fake_driver_record()->kernels_started;
     log_start(kernel);
   }
   return status;
