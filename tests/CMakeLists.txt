@@ -35,7 +35,8 @@ add_google_tests(stridewise_tests
   conformance/argsort_by_test.cpp
   conformance/arithmetic_cases_test.cpp conformance/arithmetic_random_test.cpp
   conformance/array_test.cpp conformance/complex_keys_test.cpp conformance/copy_test.cpp
-  conformance/faults_test.cpp conformance/fill_test.cpp conformance/for_each_index_test.cu
+  conformance/device_count_test.cpp conformance/faults_test.cpp
+  conformance/fill_test.cpp conformance/for_each_index_test.cu
   conformance/rounding_test.cpp conformance/scratch_test.cpp
   conformance/segment_errors_test.cpp conformance/segments_test.cpp conformance/sort_axis_test.cpp
   conformance/sort_cases_test.cpp conformance/sort_errors_test.cpp

@@ -20,10 +20,8 @@ __global__ void __launch_bounds__(tile_threads)
   const tile_cursor from{job.plan, tiling::from};
   with_word(job.word_size, [&]<class Word>(Word) {
     const auto* const value = reinterpret_cast<const Word*>(job.value);
-    to.for_each_step([&](int step) {
-      const auto offset = reinterpret_cast<std::intptr_t>(from.element<Word>(step));
-      *to.element<Word>(step) = *add_bytes(value, offset);
-    });
+    to.for_each_step(
+        [&](int step) { *to.element<Word>(step) = *add_bytes(value, from.offset(step)); });
   });
 }
 

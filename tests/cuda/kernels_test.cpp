@@ -2,6 +2,7 @@
 
 #include "cuda/fake_driver.hpp"
 #include "cuda/sort/tuning.hpp"
+#include "support/counted_copy.hpp"
 #include "support/trial_maker.hpp"
 
 #include <complex>
@@ -50,6 +51,9 @@ void move_and_add(sw::queue& q) {
     sw::reduce(q, table, results.view().column(0), sw::op::sum, {.axis = 1});
     sw::scan(q, table, table, sw::op::sum);
     sw::take_along_axis(q, table, last, results.view().slice(1, 1, 2));
+    sw::array<std::int64_t> count{q, 1};
+    sw::fill(q, last, 1);
+    copy_first(q, turned.view().transposed(), table, 1, last, count);
     std::vector<T> host(2 * lanes);
     sw::copy(q, results, sw::view{host.data(), {lanes, 2}});
     EXPECT_THAT(host, testing::Each(T(length)));

@@ -2,6 +2,7 @@
 
 #include "core/runtime/backend.hpp"
 #include "opencl/small_trials.hpp"
+#include "support/counted_copy.hpp"
 #include "support/trial_maker.hpp"
 
 #include <algorithm>
@@ -45,6 +46,15 @@ TEST_P(opencl_kernels, fill_and_gather) {
 
   sw::take_along_axis(q(), numbers, upload<std::int8_t>({7, 7, -9}), taken);
   EXPECT_THROW(q().wait(), sw::index_error);
+}
+
+TEST_P(opencl_kernels, copy_as_many_as_a_count_on_the_device) {
+  auto numbers = upload<int>({1, 2, 3});
+  sw::array<std::int64_t> count{q(), 1};
+  const auto others = upload<int>({7, 8, 9});
+  const auto parts = upload<int>({1, 1});
+  copy_first(q(), others, numbers, 0, parts, count);
+  EXPECT_THAT(download(numbers), testing::ElementsAre(7, 8, 3));
 }
 
 TEST_P(opencl_kernels, reduce_and_scan_in_one_pass_and_in_several) {

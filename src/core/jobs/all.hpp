@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/jobs/copy.hpp"
+#include "core/jobs/copy_first.hpp"
 #include "core/jobs/fill.hpp"
 #include "core/jobs/gather.hpp"
 #include "core/jobs/pack_keys.hpp"
@@ -20,8 +21,8 @@
 namespace stridewise::detail {
 
 template <template <class...> class List>
-using all_jobs =
-    List<copy_job, fill_job, gather_job, pack_job, reduce_job, renumber_job, scan_job, sort_job>;
+using all_jobs = List<copy_job, copy_first_job, fill_job, gather_job, pack_job, reduce_job,
+                      renumber_job, scan_job, sort_job>;
 
 template <class... Jobs>
 using pointer_to_one_of = std::variant<const Jobs*...>;

@@ -101,6 +101,11 @@ class tile_cursor {
     return reinterpret_cast<T*>(first_ + walk_->steps[step].offset);
   }
 
+  /// For a walk that starts from address 0.
+  __device__ index_t offset(int step) const {
+    return static_cast<index_t>(reinterpret_cast<std::intptr_t>(element<std::byte>(step)));
+  }
+
   template <class Slot>
   __device__ Slot* slot(int step) const {
     return static_cast<Slot*>(__cvta_shared_to_generic(slot_ + walk_->steps[step].slot));
