@@ -18,13 +18,14 @@ using file_sort::resident;
 
 npy::header header_of_values(npy::header head, const top_k_request& request) {
   if (is_record(head)) throw error(request.input + ": holds records, but top-k needs numbers");
-  index_t& length = head.shape[axis_of(request, head)];
+  const index_t length = head.shape[axis_of(request, head)];
   if (request.k > length) {
     throw usage_error("-k: " + std::to_string(request.k) + " is more than the " +
                       std::to_string(length) + " keys along axis " + std::to_string(request.axis) +
                       " of " + request.input);
   }
-  length = request.k;
+  head.shape =
+      result_of::top_k({head.type, head.shape}, request.k, {request.axis}).values.extents();
   head.is_scalar = false;
   return head;
 }

@@ -15,9 +15,8 @@ if(left_out AND SKBUILD)
   message(WARNING "Stridewise is built without: ${left_out}. See stridewise.left_out().")
 endif()
 
-nanobind_add_module(stridewise_python NOMINSIZE NB_SUPPRESS_WARNINGS
-  native/call.cpp native/devices.cpp native/dlpack.cpp native/elements.cpp native/module.cpp
-  native/numpy.cpp native/options.cpp native/queue.cpp native/sorts.cpp native/view.cpp)
+file(GLOB sources CONFIGURE_DEPENDS native/*.cpp)
+nanobind_add_module(stridewise_python NOMINSIZE NB_SUPPRESS_WARNINGS ${sources})
 stridewise_own_target(stridewise_python)
 target_compile_definitions(stridewise_python PRIVATE
   STRIDEWISE_VERSION="${PROJECT_VERSION}" STRIDEWISE_LEFT_OUT="${left_out}")

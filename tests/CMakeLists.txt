@@ -54,7 +54,7 @@ endif()
 
 add_google_tests(stridewise_unit_tests
   unit/device_test.cpp unit/dtype_test.cpp unit/nd_range_test.cpp unit/overflow_test.cpp
-  unit/overlap_test.cpp unit/pointer_test.cpp unit/view_test.cpp)
+  unit/overlap_test.cpp unit/pointer_test.cpp unit/result_of_test.cpp unit/view_test.cpp)
 
 add_library(test_heap OBJECT support/heap.cpp)
 stridewise_own_target(test_heap)

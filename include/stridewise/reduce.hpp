@@ -1,6 +1,7 @@
 #pragma once
 
 #include <stridewise/any_view.hpp>
+#include <stridewise/array_spec.hpp>
 #include <stridewise/detail/arguments.hpp>
 #include <stridewise/op.hpp>
 #include <stridewise/queue.hpp>
@@ -30,4 +31,11 @@ void reduce(queue& q, From&& from, To&& to, op operation, const reduce_options& 
   detail::reduce(q, from, detail::result_output<From>(to), operation, options);
 }
 
+namespace result_of {
+
+/// The shape omits the axis. The type is the input's for `min` and `max`, and otherwise the widest
+/// that `reduce` writes, with the input's sign.
+array_spec reduce(const array_spec& from, op operation, const reduce_options& options = {});
+
+}  // namespace result_of
 }  // namespace stridewise

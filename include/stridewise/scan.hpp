@@ -1,6 +1,7 @@
 #pragma once
 
 #include <stridewise/any_view.hpp>
+#include <stridewise/array_spec.hpp>
 #include <stridewise/detail/arguments.hpp>
 #include <stridewise/op.hpp>
 #include <stridewise/queue.hpp>
@@ -29,4 +30,10 @@ void scan(queue& q, From&& from, To&& to, op operation, const scan_options& opti
   detail::scan(q, from, detail::result_output<From>(to), operation, options);
 }
 
+namespace result_of {
+
+/// The type is as for `reduce`.
+array_spec scan(const array_spec& from, op operation);
+
+}  // namespace result_of
 }  // namespace stridewise

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <stridewise/any_view.hpp>
+#include <stridewise/array_spec.hpp>
 #include <stridewise/detail/arguments.hpp>
 #include <stridewise/queue.hpp>
 #include <stridewise/sort_options.hpp>
@@ -68,4 +69,10 @@ void sort_by_key(queue& q, Keys&& keys, Values&& values, const sort_options& opt
                    detail::output(values)});
 }
 
+namespace result_of {
+
+/// For any of the sorts, and for `argsort_by`.
+values_and_indices sort(const array_spec& keys);
+
+}  // namespace result_of
 }  // namespace stridewise

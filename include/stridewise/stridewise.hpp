@@ -3,6 +3,7 @@
 #include <stridewise/any_view.hpp>
 #include <stridewise/argsort_by.hpp>
 #include <stridewise/array.hpp>
+#include <stridewise/array_spec.hpp>
 #include <stridewise/config.hpp>
 #include <stridewise/copy.hpp>
 #include <stridewise/cpu.hpp>

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <stridewise/any_view.hpp>
+#include <stridewise/array_spec.hpp>
 #include <stridewise/detail/arguments.hpp>
 #include <stridewise/dtype.hpp>
 #include <stridewise/queue.hpp>
@@ -32,4 +33,10 @@ void take_along_axis(queue& q, From&& from, Indices&& indices, To&& to,
   detail::take_along_axis(q, from, indices, detail::copied_output<From>(to), options);
 }
 
+namespace result_of {
+
+array_spec take_along_axis(const array_spec& from, const array_spec& indices,
+                           const take_options& options = {});
+
+}  // namespace result_of
 }  // namespace stridewise

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <stridewise/any_view.hpp>
+#include <stridewise/array_spec.hpp>
 #include <stridewise/detail/arguments.hpp>
 #include <stridewise/queue.hpp>
 #include <stridewise/sort_options.hpp>
@@ -32,4 +33,10 @@ void top_k(queue& q, Keys&& keys, Values&& values, Indices&& indices,
                 detail::index_output(indices), options);
 }
 
+namespace result_of {
+
+/// `k` may be a symbol.
+values_and_indices top_k(const array_spec& keys, index_t k, const top_k_options& options = {});
+
+}  // namespace result_of
 }  // namespace stridewise

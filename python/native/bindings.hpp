@@ -13,6 +13,7 @@ void bind_dlpack(nb::module_& module);
 void bind_queues(nb::module_& module);
 void bind_sorts(nb::module_& module);
 void bind_elements(nb::module_& module);
+void bind_shape_inference(nb::module_& module);
 
 /// Binds a function whose arguments are any objects, None too.
 template <class... Handles>

@@ -138,6 +138,21 @@ any_view call::result(nb::handle out, const integer_list& shape, std::optional<d
   return remote_ ? sent(dense, use::write) : dense;
 }
 
+std::vector<any_view> call::results(nb::handle out, std::initializer_list<wanted> each) {
+  if (!out.is_none() && (!is_list(out) || nb::len(out) != each.size())) {
+    std::string names;
+    for (const wanted& one : each) names += (names.empty() ? "" : ", ") + std::string{one.name};
+    throw type_error("out must be a tuple with an array for each result: " + names);
+  }
+  std::vector<any_view> views;
+  views.reserve(each.size());
+  for (const wanted& one : each) {
+    const nb::object given = out.is_none() ? nb::none() : nb::object{out[views.size()]};
+    views.push_back(result(given, one.shape, one.type));
+  }
+  return views;
+}
+
 any_view call::shielded(const any_view& output) {
   const bool awaits = runner_->waits() || (checks_ && runner_->can_wait());
   return awaits && !remote_ ? sent(output, use::write) : output;
@@ -184,13 +199,13 @@ any_view call::view(nb::handle framework, const char* name, nb::handle x, use ho
 /// The library cannot see that outputs overlap once one of them is staged.
 void call::note_output(const char* name, const any_view& own, use how, bool is_staged) {
   if (is_staged) refuse_overlap(name, own);
-  if (earlier_output_ && (is_staged || earlier_output_->is_staged)) {
-    const any_view& earlier = earlier_output_->memory;
+  for (const auto& [earlier, was_staged] : earlier_outputs_) {
+    if (!is_staged && !was_staged) continue;
     if (overlaps(earlier, own) && !(how == use::update && keys_lie_inside(earlier, own))) {
-      throw argument_error(std::string{name} + " overlaps the other array that is written");
+      throw argument_error(std::string{name} + " overlaps another array that is written");
     }
   }
-  earlier_output_ = {own, is_staged};
+  earlier_outputs_.push_back({own, is_staged});
 }
 
 any_view call::memory_of(nb::handle framework, const char* name, nb::handle x, use how) {
@@ -273,7 +288,9 @@ nb::object call::finish() {
   }
   if (outputs_.empty()) return nb::none();
   if (outputs_.size() == 1) return outputs_[0].array;
-  return nb::make_tuple(outputs_[0].array, outputs_[1].array);
+  nb::list all;
+  for (const output& each : outputs_) all.append(each.array);
+  return nb::tuple{all};
 }
 
 }  // namespace stridewise::python

@@ -7,6 +7,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <initializer_list>
 #include <optional>
 #include <string>
 #include <utility>
@@ -48,6 +49,16 @@ class call {
   /// The view of `out`, or if that is None of a new array. By default it has the first one's type.
   any_view result(nb::handle out, const integer_list& shape, std::optional<dtype> type = {});
 
+  /// A result of a function that has several.
+  struct wanted {
+    const char* name;
+    integer_list shape;
+    std::optional<dtype> type{};
+  };
+
+  /// `result` for each. `out` is None, or a tuple or list with an array for each.
+  std::vector<any_view> results(nb::handle out, std::initializer_list<wanted> each);
+
   /// A staging array that reaches `output` only if the work succeeds, if the call waits to see
   /// that.
   any_view shielded(const any_view& output);
@@ -55,7 +66,7 @@ class call {
   /// A staging array of a `wide` type of integers, whose low bytes reach `output` at the end.
   any_view widened(const any_view& output, dtype wide);
 
-  /// Calls `work(queue)` without the GIL. Returns None, the result, or a pair of them.
+  /// Calls `work(queue)` without the GIL. Returns None, the result, or a tuple of several.
   template <class Work>
   nb::object run(const Work& work) {
     // Any other error is a refusal, which comes before the first write.
@@ -139,7 +150,7 @@ class call {
   std::vector<std::function<void()>> last_steps_;
   std::vector<output> outputs_;
   std::vector<written_array> written_;
-  std::optional<written_memory> earlier_output_;
+  std::vector<written_memory> earlier_outputs_;
   /// Last, because `begin` uses all the others to make it.
   any_view first_;
 };

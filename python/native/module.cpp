@@ -55,4 +55,5 @@ NB_MODULE(_native, module) {
   bind_queues(module);
   bind_sorts(module);
   bind_elements(module);
+  bind_shape_inference(module);
 }

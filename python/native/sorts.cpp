@@ -9,7 +9,6 @@
 
 #include <algorithm>
 #include <string>
-#include <utility>
 #include <vector>
 
 namespace stridewise::python {
@@ -22,17 +21,17 @@ sort_options options_along(int axis, handle descending, handle nans, handle bits
   return {axis, read_order("descending", descending), read_nans(nans), read_bits(bits), segments};
 }
 
-dtype index_type(const call& work, handle asked, const char* results = "indices") {
-  return work.result_type(results, asked, dtype::int64);
+/// Room for positions, of the type that was `asked` for, or else the framework's.
+any_view positions(call& work, handle out, const array_spec& usual, handle asked) {
+  return work.result(out, usual.extents(), work.result_type("indices", asked, usual.dtype()));
 }
 
-std::pair<any_view, any_view> values_and_indices(call& work, handle out, const integer_list& shape,
-                                                 dtype type) {
-  if (!out.is_none() && (!is_list(out) || nb::len(out) != 2)) {
-    throw type_error("out must be a pair of arrays, for the values and the indices");
-  }
-  const auto part = [&](int index) { return out.is_none() ? nb::none() : nb::object{out[index]}; };
-  return {work.result(part(0), shape), work.result(part(1), shape, type)};
+std::vector<any_view> keys_and_positions(call& work, handle out, const values_and_indices& usual,
+                                         handle asked, const char* results) {
+  const auto& [values, indices] = usual;
+  return work.results(
+      out, {{"values", values.extents()},
+            {"indices", indices.extents(), work.result_type(results, asked, indices.dtype())}});
 }
 
 nb::object sort(handle x, handle axis, handle descending, handle nans, handle bits, handle segments,
@@ -40,7 +39,7 @@ nb::object sort(handle x, handle axis, handle descending, handle nans, handle bi
   call work{"x", x, use::read, device};
   const sort_options options = options_along(work.axis_or_flatten(axis), descending, nans, bits,
                                              work.segments(segments, check));
-  const any_view sorted = work.result(out, work.first().extents());
+  const any_view sorted = work.result(out, result_of::sort(work.first()).values.extents());
   return work.run([&](queue& q) { sort_copy(q, work.first(), sorted, options); });
 }
 
@@ -49,7 +48,7 @@ nb::object argsort(handle x, handle axis, handle descending, handle nans, handle
   call work{"x", x, use::order, device};
   const sort_options options = options_along(work.axis_or_flatten_scalar(axis), descending, nans,
                                              bits, work.segments(segments, check));
-  const any_view indices = work.result(out, work.first().extents(), index_type(work, type));
+  const any_view indices = positions(work, out, result_of::sort(work.first()).indices, type);
   return work.run([&](queue& q) { stridewise::argsort(q, work.first(), indices, options); });
 }
 
@@ -59,10 +58,9 @@ nb::object sort_with_indices(handle x, handle axis, handle descending, handle na
   call work{"x", x, use::read, device};
   const sort_options options = options_along(work.axis_or_flatten(axis), descending, nans, bits,
                                              work.segments(segments, check));
-  const auto to = values_and_indices(work, out, work.first().extents(), index_type(work, type));
-  return work.run([&](queue& q) {
-    stridewise::sort_with_indices(q, work.first(), to.first, to.second, options);
-  });
+  const auto to = keys_and_positions(work, out, result_of::sort(work.first()), type, "indices");
+  return work.run(
+      [&](queue& q) { stridewise::sort_with_indices(q, work.first(), to[0], to[1], options); });
 }
 
 nb::object sort_by_key(handle keys, handle values, handle axis, handle descending, handle nans,
@@ -99,7 +97,7 @@ nb::object argsort_by(handle keys, handle axis, handle descending, handle nans, 
                         read_nans(for_key("nans", nans, i, count)));
   }
   const argsort_by_options options{read_axis(axis), work.segments(segments, check)};
-  any_view indices = work.result(out, work.first().extents(), index_type(work, type));
+  any_view indices = positions(work, out, result_of::sort(work.first()).indices, type);
   // As in `numpy.lexsort`, keys of rank 0 are one lane, and their result has rank 0.
   if (indices.rank() == 0 &&
       std::ranges::all_of(listed, [](const sort_key& key) { return key.view.rank() == 0; })) {
@@ -114,22 +112,15 @@ nb::object top_k(handle x, handle k, handle axis, handle largest, handle nans, h
   call work{"x", x, use::read, device};
   const top_k_options options{read_axis(axis), read_order("largest", largest), read_nans(nans)};
   const index_t count = read_count("k", k);
-  integer_list shape = work.first().extents();
-  const auto along = find_axis(shape, options.axis);
-  if (along) {
-    if (count < 0 || count > shape[*along]) {
-      throw argument_error("k is " + text(k) + " but must be from 0 to " +
-                           std::to_string(shape[*along]));
-    }
-    shape[*along] = count;
-  }
-  const auto to = values_and_indices(work, out, shape, index_type(work, type, "top_k"));
-  if (along && to.first.extents() != shape) {
-    throw argument_error("out has shape " + text(to_python(to.first.extents())) +
+  // To `result_of`, a negative one would be a symbol.
+  if (count < 0) throw argument_error("k is " + text(k) + " but must not be negative");
+  const values_and_indices usual = result_of::top_k(work.first(), count, options);
+  const auto to = keys_and_positions(work, out, usual, type, "top_k");
+  if (const integer_list shape = usual.values.extents(); to[0].extents() != shape) {
+    throw argument_error("out has shape " + text(to_python(to[0].extents())) +
                          ", but with k = " + text(k) + " it must have " + text(to_python(shape)));
   }
-  return work.run(
-      [&](queue& q) { stridewise::top_k(q, work.first(), to.first, to.second, options); });
+  return work.run([&](queue& q) { stridewise::top_k(q, work.first(), to[0], to[1], options); });
 }
 
 }  // namespace

@@ -76,12 +76,6 @@ integer_list in_bytes(std::string_view name, const integer_list& shape, integer_
   return strides;
 }
 
-std::optional<int> find_axis(const integer_list& shape, int axis) {
-  const auto rank = static_cast<int>(shape.size());
-  if (axis < -rank || axis >= rank) return {};
-  return axis < 0 ? axis + rank : axis;
-}
-
 void bind_views(nb::module_& module) {
   nb::class_<held_view>(module, "View")
       .def_prop_ro("format",

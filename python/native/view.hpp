@@ -47,7 +47,4 @@ nb::object to_python(const integer_list& shape);
 integer_list in_bytes(std::string_view name, const integer_list& shape, integer_list strides,
                       index_t unit);
 
-/// Its number from 0. None if it is out of range, which is left for the library to refuse.
-std::optional<int> find_axis(const integer_list& shape, int axis);
-
 }  // namespace stridewise::python

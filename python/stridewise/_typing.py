@@ -28,6 +28,8 @@ Shape: TypeAlias = tuple[int, ...]
 
 # The name of a type, or the size of an element that has no order.
 Format: TypeAlias = str | int
+# The shape and format of an array that need not exist. An extent that is no `int` is a symbol.
+Spec: TypeAlias = tuple[Sequence[Any], Format]
 # The positions of a sort, those of `top_k`, or the values of `reduce` or `scan`.
 Results: TypeAlias = Literal["indices", "top_k", "reduce", "scan"]
 

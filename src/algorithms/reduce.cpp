@@ -1,4 +1,5 @@
-#include "algorithms/arithmetic_checks.hpp"
+#include "algorithms/arithmetic_types.hpp"
+#include "algorithms/reduced_shape.hpp"
 #include "core/layout/lanes.hpp"
 #include "core/layout/queries.hpp"
 #include "core/runtime/checks.hpp"
@@ -13,22 +14,6 @@
 
 namespace stridewise::detail {
 namespace {
-
-void check_shape(const checker& check, const any_layout& from, const any_layout& to,
-                 std::optional<int> axis) {
-  if (!axis) {
-    if (to.size() == 1) return;
-    check.refuse("to has shape ", describe_shape(to), " but with no axis it must have one element");
-  }
-  any_layout kept = from;
-  kept.extents[*axis] = 1;
-  const any_layout omitted = kept.at(*axis, 0);
-  if (!same_extents(to, kept) && !same_extents(to, omitted)) {
-    check.refuse("to has shape ", describe_shape(to), " but for axis ", *axis, " of ",
-                 describe_shape(from), " it must have ", describe_shape(omitted), " or ",
-                 describe_shape(kept));
-  }
-}
 
 reduce_job make_job(const any_const_view& from, const any_view& to, std::optional<int> axis) {
   reduce_job job;
@@ -55,10 +40,9 @@ void reduce(queue& q, const any_const_view& from, const any_view& to, op operati
             const reduce_options& options) {
   backend& device = *backend_of(q);
   const checker check{"reduce", device};
-  std::optional<int> axis;
-  if (options.axis) axis = layout_of(from).resolve("reduce", *options.axis);
+  const std::optional<int> axis = resolve_axis("reduce", layout_of(from), options.axis);
   check_arithmetic_types(check, operation, {"from", from}, {"to", to});
-  check_shape(check, layout_of(from), layout_of(to), axis);
+  check_reduced_shape(check, {"to", to}, layout_of(from), axis);
   check.input({"from", from});
   check.output({"to", to});
   if (axis ? from.extent(*axis) == 0 : from.empty()) {
@@ -84,3 +68,14 @@ void reduce(queue& q, const any_const_view& from, const any_view& to, op operati
 }
 
 }  // namespace stridewise::detail
+
+namespace stridewise {
+
+array_spec result_of::reduce(const array_spec& from, op operation, const reduce_options& options) {
+  using namespace detail;
+  const any_layout& shape = layout_of(from);
+  return {reduced_shape(shape, resolve_axis("reduce", shape, options.axis), false),
+          usual_result(operation, from.format())};
+}
+
+}  // namespace stridewise

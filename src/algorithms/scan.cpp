@@ -1,4 +1,4 @@
-#include "algorithms/arithmetic_checks.hpp"
+#include "algorithms/arithmetic_types.hpp"
 #include "core/layout/lanes.hpp"
 #include "core/layout/queries.hpp"
 #include "core/runtime/checks.hpp"
@@ -47,3 +47,11 @@ void scan(queue& q, const any_const_view& from, const any_view& to, op operation
 }
 
 }  // namespace stridewise::detail
+
+namespace stridewise {
+
+array_spec result_of::scan(const array_spec& from, op operation) {
+  return {detail::layout_of(from), detail::usual_result(operation, from.format())};
+}
+
+}  // namespace stridewise

@@ -4,41 +4,46 @@
 
 #include <stridewise/take_along_axis.hpp>
 
-namespace stridewise::detail {
+namespace stridewise {
 namespace {
 
-/// The extents of the result: those of `indices`, broadcast against the other axes of `from`.
-any_layout result_shape(const checker& check, const any_layout& from, const any_layout& indices,
-                        int axis) {
-  const auto mismatch = [&](const char* rule) {
-    check.refuse("indices has shape ", describe_shape(indices), " but from has ",
-                 describe_shape(from), "; ", rule);
-  };
-  if (indices.rank != from.rank) mismatch("they need the same rank");
-  any_layout shape = indices;
-  for (int other = 0; other < shape.rank; ++other) {
-    if (other == axis || from.extents[other] == 1) continue;
-    if (indices.extents[other] != 1 && indices.extents[other] != from.extents[other]) {
-      mismatch("apart from the axis, their extents must be equal or 1");
-    }
-    shape.extents[other] = from.extents[other];
-  }
-  return shape;
-}
+constexpr const char* call = "take_along_axis";
 
 }  // namespace
 
-void take_along_axis(queue& q, const any_const_view& from, const any_const_view& indices,
-                     const any_view& to, const take_options& options) {
-  constexpr const char* call = "take_along_axis";
+/// The shape of `indices`, broadcast against the other axes of `from`.
+array_spec result_of::take_along_axis(const array_spec& from, const array_spec& indices,
+                                      const take_options& options) {
+  using namespace detail;
+  const int axis = layout_of(from).resolve(call, options.axis);
+  if (!is_integer(indices.dtype())) {
+    throw type_error(message(call, ": indices has type ", describe(indices.format()),
+                             " but must be an integer"));
+  }
+  const auto mismatch = [&](const char* rule) {
+    refuse(call, ": indices has shape ", describe_shape(layout_of(indices)), " but from has ",
+           describe_shape(layout_of(from)), "; ", rule);
+  };
+  if (indices.rank() != from.rank()) mismatch("they need the same rank");
+  any_layout shape = layout_of(indices);
+  for (int other = 0; other < shape.rank; ++other) {
+    const index_t extent = from.extent(other);
+    index_t& own = shape.extents[other];
+    if (other == axis || extent == 1) continue;
+    if (own != 1 && own != extent && own >= 0 && extent >= 0) {
+      mismatch("apart from the axis, their extents must be equal or 1");
+    }
+    if (own == 1 || extent >= 0) own = extent;
+  }
+  return {shape, from.format()};
+}
+
+void detail::take_along_axis(queue& q, const any_const_view& from, const any_const_view& indices,
+                             const any_view& to, const take_options& options) {
   backend& device = *backend_of(q);
   const checker check{call, device};
   const int axis = layout_of(from).resolve(call, options.axis);
-  if (!is_integer(indices.dtype())) {
-    check.refuse_type({"indices", indices}, " but must be an integer");
-  }
-  const any_layout shape = result_shape(check, layout_of(from), layout_of(indices), axis);
-  check.same_shape({"to", to}, {"the result", {shape, to.format()}});
+  check.result_shape({"to", to}, result_of::take_along_axis(from, indices, options));
   check.same_format({"to", to}, {"from", from});
   check.input({"from", from});
   check.input({"indices", indices});
@@ -52,4 +57,4 @@ void take_along_axis(queue& q, const any_const_view& from, const any_const_view&
   });
 }
 
-}  // namespace stridewise::detail
+}  // namespace stridewise

@@ -150,8 +150,9 @@ void top_k(queue& q, const any_const_view& keys, const any_view& values, const a
   const checker check{name, device};
   check_keys(check, {"keys", keys});
   const int axis = layout_of(keys).resolve(name, options.axis);
-  if (values.rank() != keys.rank() || values.extent(axis) > keys.extent(axis) ||
-      !same_extents(layout_of(values), layout_of(resized(keys, axis, values.extent(axis))))) {
+  const index_t k = values.rank() == keys.rank() ? values.extent(axis) : 0;
+  if (k > keys.extent(axis) ||
+      !same_extents(layout_of(values), layout_of(result_of::top_k(keys, k, options).values))) {
     check.refuse("values has shape ", describe_shape(layout_of(values)), " but keys has ",
                  describe_shape(layout_of(keys)), "; they may differ only along axis ", axis,
                  ", where k must be from 0 to ", keys.extent(axis));
@@ -169,3 +170,17 @@ void top_k(queue& q, const any_const_view& keys, const any_view& values, const a
 }
 
 }  // namespace stridewise::detail
+
+namespace stridewise {
+
+values_and_indices result_of::top_k(const array_spec& keys, index_t k,
+                                    const top_k_options& options) {
+  detail::any_layout shape = detail::layout_of(keys);
+  index_t& length = shape.extents[shape.resolve(detail::name, options.axis)];
+  detail::require(k <= length || length < 0, detail::name, ": k is ", k, " but must be from 0 to ",
+                  length);
+  length = k;
+  return {{shape, keys.format()}, {shape, dtype::int64}};
+}
+
+}  // namespace stridewise

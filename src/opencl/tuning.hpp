@@ -44,7 +44,7 @@ inline constexpr index_t shortest_chunk = 64;
 inline constexpr index_t rounded_serial_chunk = 1024;
 inline constexpr index_t exact_serial_chunk = 16384;
 /// What it takes of a radix sort's pass.
-inline constexpr index_t serial_chunk = 65536;
+inline constexpr index_t serial_radix_chunk = 65536;
 /// A chunk's records take at least this many times the bytes of its counts.
 inline constexpr index_t chunk_over_counts = 8;
 

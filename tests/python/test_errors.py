@@ -52,7 +52,7 @@ REFUSALS = [
     (lambda: sw.sort(X, device="cuda:99"), ValueError, "there is no cuda:99"),
     (lambda: sw.argsort(X, dtype="int16"), TypeError, "must be a 32- or 64-bit integer"),
     (lambda: sw.argsort(X, dtype=str), TypeError, "dtype is"),
-    (lambda: sw.sort_with_indices(X, out=X), TypeError, "out must be a pair"),
+    (lambda: sw.sort_with_indices(X, out=X), TypeError, "for each result: values, indices"),
     (lambda: sw.argsort_by([]), ValueError, "needs at least one"),
     (lambda: sw.argsort_by(X), TypeError, "must be a list or tuple"),
     (lambda: sw.argsort_by([X, X], descending=[True]), ValueError, "but there are 2 keys"),

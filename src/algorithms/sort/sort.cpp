@@ -13,3 +13,11 @@ void sort(queue& q, const sort_call& call) {
 }
 
 }  // namespace stridewise::detail
+
+namespace stridewise {
+
+values_and_indices result_of::sort(const array_spec& keys) {
+  return {keys, {detail::layout_of(keys), dtype::int64}};
+}
+
+}  // namespace stridewise

@@ -34,6 +34,10 @@ void checker::same_shape(const argument& checked, const argument& model) const {
   same_leading_shape(model, checked);
 }
 
+void checker::result_shape(const argument& checked, const array_spec& result) const {
+  same_shape(checked, {"the result", {layout_of(result), result.format()}});
+}
+
 void checker::same_leading_shape(const argument& checked, const argument& model) const {
   if (!begins_with(layout_of(checked.view), layout_of(model.view))) {
     refuse(checked.name, " has shape ", shape(checked.view), " but ", model.name, " has ",

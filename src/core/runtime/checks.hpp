@@ -3,6 +3,7 @@
 #include "core/runtime/backend.hpp"
 
 #include <stridewise/any_view.hpp>
+#include <stridewise/array_spec.hpp>
 
 #include <string>
 
@@ -38,6 +39,8 @@ class checker {
   }
 
   void same_shape(const argument& checked, const argument& model) const;
+  /// Checks an output against what `result_of` gives for it.
+  void result_shape(const argument& checked, const array_spec& result) const;
   /// As `same_shape`, but `checked` may have more axes at the end.
   void same_leading_shape(const argument& checked, const argument& model) const;
   void same_format(const argument& checked, const argument& model) const;

@@ -40,7 +40,7 @@ kernel_variant short_lanes_variant(const sort_job& job) {
   const index_t record_size = job.key_size + (job.stable ? index_t{sizeof(ushort)} : 0);
   return {.file = "short_lanes.cl",
           .name = "sort_short_lanes",
-          .variant = record_macros(job),
+          .defines = record_macros(job),
           .items = sort_items,
           .local_bytes_each = local_bytes(job, record_size),
           .is_large = true};

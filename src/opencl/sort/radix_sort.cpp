@@ -38,7 +38,7 @@ digit_range digits_of(const sort_job& job) {
   return {0, static_cast<int>(std::clamp<index_t>(divide_up(bits, digit_bits), 1, job.key_size))};
 }
 
-radix_sort::radix_sort(const stream& on, const sort_job& job, digit_range digits, address scratch,
+radix_sort::radix_sort(stream& on, const sort_job& job, digit_range digits, address scratch,
                        scratch_layout& parts, address tile_segments, index_t spacing)
     : job_(job),
       first_digit_(digits.first),
@@ -77,7 +77,7 @@ radix_sort::route radix_sort::plan_route(words element, const operand& in, const
 
 index_t radix_sort::chunk_length(const stream& on) const {
   const kernel_variant variant = scatter_variant(on);
-  if (variant.is_serial) return serial_chunk;
+  if (variant.is_serial) return serial_radix_chunk;
   const index_t tile = on.largest_shape(variant).tile();
   const index_t least_bytes = chunk_over_counts * digit_values * position_size_;
   return tile * divide_up(least_bytes, tile * (job_.key_size + job_.payload.bytes()));

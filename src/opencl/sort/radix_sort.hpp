@@ -22,7 +22,7 @@ class radix_sort {
  public:
   /// Adds its scratch to `parts`. With segments, `tile_segments` lie `spacing` apart, and it sorts
   /// those that are longer than that.
-  radix_sort(const stream& on, const sort_job& job, digit_range digits, address scratch,
+  radix_sort(stream& on, const sort_job& job, digit_range digits, address scratch,
              scratch_layout& parts, address tile_segments = {}, index_t spacing = 0);
 
   void run(stream& on) const;

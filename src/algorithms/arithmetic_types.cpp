@@ -1,10 +1,21 @@
-#include "algorithms/arithmetic_checks.hpp"
+#include "algorithms/arithmetic_types.hpp"
 
 #include <stridewise/detail/arguments.hpp>
 
 #include <string>
 
 namespace stridewise::detail {
+
+element_format usual_result(op operation, element_format from) {
+  if (operation == op::min || operation == op::max) return from;
+  switch (kind_of(from.dtype())) {
+    case number_kind::boolean:
+    case number_kind::signed_: return dtype::int64;
+    case number_kind::unsigned_: return dtype::uint64;
+    case number_kind::real: return from.size() == 2 ? dtype::float32 : from;
+    default: return from;
+  }
+}
 
 void check_arithmetic_types(const checker& check, op operation, const argument& from,
                             const argument& to) {

@@ -1,0 +1,39 @@
+#include "algorithms/reduced_shape.hpp"
+
+#include "core/layout/queries.hpp"
+
+namespace stridewise::detail {
+
+any_layout reduced_shape(const any_layout& from, std::optional<int> axis, bool keeps_axes) {
+  any_layout shape = any_layout::blank({}, 0);
+  for (int own = 0; own < from.rank; ++own) {
+    const bool goes = own == axis.value_or(own);
+    if (!goes || keeps_axes) shape.append(goes ? 1 : from.extents[own], 0);
+  }
+  return shape;
+}
+
+void check_reduced_shape(const checker& check, const argument& to, const any_layout& from,
+                         std::optional<int> axis) {
+  const any_layout& given = layout_of(to.view);
+  if (!axis) {
+    if (given.size() == 1) return;
+    check.refuse(to.name, " has shape ", describe_shape(given),
+                 " but with no axis it must have one element");
+  }
+  const any_layout kept = reduced_shape(from, axis, true);
+  const any_layout omitted = reduced_shape(from, axis, false);
+  if (!same_extents(given, kept) && !same_extents(given, omitted)) {
+    check.refuse(to.name, " has shape ", describe_shape(given), " but for axis ", *axis, " of ",
+                 describe_shape(from), " it must have ", describe_shape(omitted), " or ",
+                 describe_shape(kept));
+  }
+}
+
+std::optional<int> resolve_axis(const char* call, const any_layout& layout,
+                                std::optional<int> axis) {
+  if (!axis) return {};
+  return layout.resolve(call, *axis);
+}
+
+}  // namespace stridewise::detail

@@ -1,0 +1,56 @@
+"""The rules for results agree with the calls, and carry a compiler's symbols through."""
+
+import numpy as np
+import pytest
+
+import stridewise as sw
+from stridewise import _native
+
+
+def spec(x):
+    return tuple(map(spec, x)) if isinstance(x, tuple) else (tuple(x.shape), str(x.dtype))
+
+
+@pytest.mark.parametrize("dtype", ["bool", "int8", "uint16", "int64", "float16", "float64"])
+def test_the_rules_give_what_the_calls_do(dtype):
+    x, indices = np.zeros((2, 1, 5), dtype), np.zeros((1, 3, 4), "int32")
+    assert _native.result_of_sort(spec(x)) == spec(sw.sort_with_indices(x))
+    assert _native.result_of_top_k(spec(x), 1, 0) == spec(sw.top_k(x, 1, 0))
+    taken = np.take_along_axis(x, indices, -1)
+    assert _native.result_of_take_along_axis(spec(x), spec(indices), -1) == spec(taken)
+    for op in ("sum", "max"):
+        assert _native.result_of_scan(spec(x), op) == spec(sw.scan(x, op))
+        for axis in (None, 0, -1):
+            assert _native.result_of_reduce(spec(x), op, axis) == spec(sw.reduce(x, op, axis))
+
+
+def test_symbols_pass_through():
+    x = (("b", 1, "n"), "float32")
+    assert _native.result_of_top_k(x, 50, -1) == ((("b", 1, 50), "float32"), (("b", 1, 50), "int64"))
+    assert _native.result_of_top_k(x, "k", 1)[0][0] == ("b", "k", "n")
+    assert _native.result_of_reduce(x, "sum", 0)[0] == (1, "n")
+    assert _native.result_of_take_along_axis(x, ((1, "h", 7), "int8"), 2)[0] == ("b", "h", 7)
+    assert _native.result_of_take_along_axis(x, ((4, 1, "m"), "int8"), 2)[0] == (4, 1, "m")
+
+
+def test_known_extents_are_still_checked():
+    with pytest.raises(ValueError, match="k is 4 but must be from 0 to 3"):
+        _native.result_of_top_k((("b", 3), "int8"), 4, 1)
+    with pytest.raises(ValueError, match="extents must be equal or 1"):
+        _native.result_of_take_along_axis(((2, "n"), "int8"), ((3, "m"), "int8"), 1)
+    with pytest.raises(ValueError, match="must not be negative"):
+        _native.result_of_sort(((-1,), "int8"))
+
+
+def test_the_symbols_of_jax():
+    b, n = pytest.importorskip("jax.export").symbolic_shape("b, n")
+    assert _native.result_of_top_k(((b, n), "float32"), 5, 1)[0][0] == (b, 5)
+
+
+def test_the_symbols_of_pytorch_gain_no_guard():
+    symbols = pytest.importorskip("torch.fx.experimental.symbolic_shapes").ShapeEnv()
+    b, n = symbols.create_unbacked_symint(), symbols.create_unbacked_symint()
+    rows, k = _native.result_of_top_k(((b, n), "float32"), 5, 1)[0][0]
+    assert rows is b
+    assert k == 5
+    assert not symbols.guards

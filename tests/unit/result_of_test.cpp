@@ -1,0 +1,41 @@
+#include "support/on_device.hpp"
+
+namespace {
+
+using sw::dtype;
+using testing::ElementsAre;
+
+TEST(result_of, describes_outputs_that_the_call_takes) {
+  sw::queue q{sw::device{"cpu"}};
+  const std::vector<std::uint8_t> numbers{200, 100, 3, 4, 5, 6};
+  const auto table = sw::view{numbers.data(), {2, 3}};
+  const sw::array_spec sums = sw::result_of::reduce(table, sw::op::sum, {.axis = 1});
+  ASSERT_EQ(sums.dtype(), dtype::uint64);
+  std::vector<std::uint64_t> room(2);
+  sw::reduce(q, table, sw::any_view{room.data(), sums.format(), sums.extents()}, sw::op::sum,
+             {.axis = 1});
+  EXPECT_THAT(room, ElementsAre(303, 15));
+}
+
+TEST(result_of, gives_shapes_and_types) {
+  const sw::array_spec x{dtype::float16, {4, 1, 9}};
+  EXPECT_THAT(sw::result_of::sort(x).indices.extents(), ElementsAre(4, 1, 9));
+  EXPECT_EQ(sw::result_of::sort(x).indices.dtype(), dtype::int64);
+  EXPECT_THAT(sw::result_of::top_k(x, 2, {.axis = 0}).values.extents(), ElementsAre(2, 1, 9));
+  EXPECT_THAT(sw::result_of::take_along_axis(x, {dtype::int8, {1, 5, 2}}).extents(),
+              ElementsAre(4, 5, 2));
+  EXPECT_EQ(sw::result_of::reduce(x, sw::op::max).rank(), 0);
+  EXPECT_EQ(sw::result_of::reduce(x, sw::op::max).dtype(), dtype::float16);
+  EXPECT_EQ(sw::result_of::scan(x, sw::op::product).dtype(), dtype::float32);
+}
+
+TEST(result_of, refuses_what_has_no_result) {
+  const sw::array_spec x{dtype::int32, {4, 9}};
+  EXPECT_THAT([&] { sw::result_of::top_k(x, 10); }, refuses("k is 10 but must be from 0 to 9"));
+  EXPECT_THAT([&] { sw::result_of::reduce(x, sw::op::sum, {.axis = 2}); },
+              refuses<sw::axis_error>("axis 2 is out of range"));
+  EXPECT_THAT(([&] { sw::result_of::take_along_axis(x, {dtype::float32, {4, 9}}); }),
+              refuses<sw::type_error>("must be an integer"));
+}
+
+}  // namespace
