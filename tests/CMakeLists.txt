@@ -32,7 +32,7 @@ endfunction()
 
 stridewise_portable_sources(conformance/for_each_index_test.cu unit/debug_checks_test.cu)
 add_google_tests(stridewise_tests
-  conformance/argsort_by_test.cpp
+  conformance/argmax_test.cpp conformance/argsort_by_test.cpp
   conformance/arithmetic_cases_test.cpp conformance/arithmetic_random_test.cpp
   conformance/array_test.cpp conformance/complex_keys_test.cpp conformance/copy_test.cpp
   conformance/device_count_test.cpp conformance/faults_test.cpp

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <stridewise/any_view.hpp>
+#include <stridewise/argmax.hpp>
 #include <stridewise/argsort_by.hpp>
 #include <stridewise/array.hpp>
 #include <stridewise/array_spec.hpp>

@@ -81,6 +81,12 @@ nb::object scan(handle x, handle name) {
   return of.results(result_of::scan(of.array(x), read_op(name)));
 }
 
+nb::object argmax(handle x, handle axis, handle keepdims) {
+  inference of;
+  return of.results(
+      result_of::argmax(of.array(x), {axis_or_none(axis)}, read_flag("keepdims", keepdims)));
+}
+
 }  // namespace
 
 void bind_shape_inference(nb::module_& module) {
@@ -89,6 +95,7 @@ void bind_shape_inference(nb::module_& module) {
   bind_function(module, "result_of_take_along_axis", take_along_axis);
   bind_function(module, "result_of_reduce", reduce);
   bind_function(module, "result_of_scan", scan);
+  bind_function(module, "result_of_argmax", argmax);
 }
 
 }  // namespace stridewise::python

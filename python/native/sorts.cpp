@@ -3,6 +3,7 @@
 #include "call.hpp"
 #include "options.hpp"
 
+#include <stridewise/argmax.hpp>
 #include <stridewise/argsort_by.hpp>
 #include <stridewise/sort.hpp>
 #include <stridewise/top_k.hpp>
@@ -123,6 +124,25 @@ nb::object top_k(handle x, handle k, handle axis, handle largest, handle nans, h
   return work.run([&](queue& q) { stridewise::top_k(q, work.first(), to[0], to[1], options); });
 }
 
+template <order Direction>
+nb::object first_in_order(handle x, handle axis, handle keepdims, handle out, handle device,
+                          handle type) {
+  call work{"x", x, use::order, device};
+  const bool keeps_axes = read_flag("keepdims", keepdims) && work.first().rank() > 0;
+  argmax_options options;
+  if (!axis.is_none()) options.axis = work.axis_or_flatten_scalar(axis);
+  const array_spec usual = result_of::argmax(work.first(), options, keeps_axes);
+  const any_view indices = positions(work, out, usual, type);
+  if (indices.extents() != usual.extents()) {
+    throw argument_error("out has shape " + text(to_python(indices.extents())) + " but must have " +
+                         text(to_python(usual.extents())));
+  }
+  return work.run([&](queue& q) {
+    Direction == order::descending ? argmax(q, work.first(), indices, options)
+                                   : argmin(q, work.first(), indices, options);
+  });
+}
+
 }  // namespace
 
 void bind_sorts(nb::module_& module) {
@@ -132,6 +152,8 @@ void bind_sorts(nb::module_& module) {
   bind_function(module, "sort_by_key", sort_by_key);
   bind_function(module, "argsort_by", argsort_by);
   bind_function(module, "top_k", top_k);
+  bind_function(module, "argmax", first_in_order<order::descending>);
+  bind_function(module, "argmin", first_in_order<order::ascending>);
 }
 
 }  // namespace stridewise::python

@@ -11,12 +11,14 @@ array([1, 3, 2, 0])
 from . import _conversion, _frameworks, _native, _queues
 from ._elements import copy, reduce, scan, take_along_axis
 from ._native import version as __version__
-from ._sorts import argsort, argsort_by, sort, sort_by_key, sort_with_indices, top_k
+from ._sorts import argmax, argmin, argsort, argsort_by, sort, sort_by_key, sort_with_indices, top_k
 from ._system import Device, devices, include_dir, left_out, max_threads, set_max_threads, wait
 
 __all__ = [
     "Device",
     "__version__",
+    "argmax",
+    "argmin",
     "argsort",
     "argsort_by",
     "copy",

@@ -156,3 +156,42 @@ def top_k(
     (array([9, 9, 6]), array([1, 3, 0]))
     """
     return _native.top_k(x, k, axis, largest, nans, out, device, dtype)
+
+
+def argmax(
+    x: ArrayLike,
+    axis: int | None = None,
+    *,
+    keepdims: bool = False,
+    dtype: Any = None,
+    out: SupportsDLPack | None = None,
+    device: str | None = None,
+) -> Retyped:
+    """Returns the position of each lane's first greatest element, as `numpy.argmax` does.
+
+    With no axis, the position counts through all of `x` in row-major order. The first NaN wins. An
+    empty lane is a ValueError. `keepdims` keeps the axes that are searched, with an extent of 1.
+
+    >>> argmax([[1, 9, 9], [7, 2, 3]], axis=1)
+    array([1, 0])
+    >>> argmax([1.0, float("nan"), 5.0])
+    array(1)
+    """
+    return _native.argmax(x, axis, keepdims, out, device, dtype)
+
+
+def argmin(
+    x: ArrayLike,
+    axis: int | None = None,
+    *,
+    keepdims: bool = False,
+    dtype: Any = None,
+    out: SupportsDLPack | None = None,
+    device: str | None = None,
+) -> Retyped:
+    """Returns the position of each lane's first least element, and is otherwise as `argmax`.
+
+    >>> argmin([[1, 9, 9], [7, 2, 3]], axis=0, keepdims=True)
+    array([[0, 1, 1]])
+    """
+    return _native.argmin(x, axis, keepdims, out, device, dtype)

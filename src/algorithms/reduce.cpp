@@ -26,10 +26,7 @@ reduce_job make_job(const any_const_view& from, const any_view& to, std::optiona
     return job;
   }
   if (source.extents[*axis] > 1 && source.strides[*axis] < 0) source = source.reversed(*axis);
-  for (int other = 0; other < from.rank(); ++other) {
-    const bool moved_up = other > *axis && to.rank() < from.rank();
-    if (other != *axis) target.strides[other] = to.byte_stride(moved_up ? other - 1 : other);
-  }
+  target = layout_of(with_axis_kept(to, source, *axis));
   job.shape = split_into_lanes(views, *axis);
   return job;
 }

@@ -30,6 +30,16 @@ void check_reduced_shape(const checker& check, const argument& to, const any_lay
   }
 }
 
+any_view with_axis_kept(const any_view& to, const any_layout& from, int axis) {
+  any_layout kept = reduced_shape(from, axis, true);
+  kept.origin = layout_of(to).origin;
+  for (int other = 0; other < from.rank; ++other) {
+    const bool moved_up = other > axis && to.rank() < from.rank;
+    if (other != axis) kept.strides[other] = to.byte_stride(moved_up ? other - 1 : other);
+  }
+  return {kept, to.format()};
+}
+
 std::optional<int> resolve_axis(const char* call, const any_layout& layout,
                                 std::optional<int> axis) {
   if (!axis) return {};

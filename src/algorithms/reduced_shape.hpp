@@ -14,6 +14,9 @@ any_layout reduced_shape(const any_layout& from, std::optional<int> axis, bool k
 void check_reduced_shape(const checker& check, const argument& to, const any_layout& from,
                          std::optional<int> axis);
 
+/// An output that has passed that check, in the shape that keeps `axis`.
+any_view with_axis_kept(const any_view& to, const any_layout& from, int axis);
+
 /// Counts an axis from 0, if there is one.
 std::optional<int> resolve_axis(const char* call, const any_layout& layout,
                                 std::optional<int> axis);

@@ -2,13 +2,13 @@
 // Each of the first k groups has a key that beats all keys of the later ones, so the answer lies in
 // those k. That takes one read of the lane and two far shorter selections, whatever the keys are.
 
+#include "algorithms/top_k.hpp"
+
 #include "algorithms/sort/checks.hpp"
 #include "algorithms/sort/steps.hpp"
 #include "core/layout/derived_views.hpp"
 #include "core/layout/lanes.hpp"
 #include "core/layout/queries.hpp"
-
-#include <stridewise/top_k.hpp>
 
 #include <algorithm>
 #include <array>
@@ -129,7 +129,9 @@ class selector {
   sort_options options_;
 };
 
-void top_k_steps(pipeline work, const any_const_view& keys, const any_view& values,
+}  // namespace
+
+void top_k_steps(pipeline work, const any_const_view& keys, const std::optional<any_view>& values,
                  const any_view& indices, const top_k_options& options) {
   const selector by_order{options};
   if (is_complex(keys.dtype())) {
@@ -141,8 +143,6 @@ void top_k_steps(pipeline work, const any_const_view& keys, const any_view& valu
   by_order.select(work, source, values, positions);
   work.copy(positions, indices);
 }
-
-}  // namespace
 
 void top_k(queue& q, const any_const_view& keys, const any_view& values, const any_view& indices,
            const top_k_options& options) {

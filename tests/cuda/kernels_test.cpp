@@ -52,6 +52,7 @@ void move_and_add(sw::queue& q) {
     sw::scan(q, table, table, sw::op::sum);
     sw::take_along_axis(q, table, last, results.view().slice(1, 1, 2));
     sw::array<std::int64_t> count{q, 1};
+    sw::argmax(q, results, count);
     sw::fill(q, last, 1);
     copy_first(q, turned.view().transposed(), table, 1, last, count);
     std::vector<T> host(2 * lanes);

@@ -7,6 +7,8 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
+#include <complex>
 #include <cstdint>
 #include <vector>
 
@@ -55,6 +57,13 @@ TEST_P(opencl_kernels, copy_as_many_as_a_count_on_the_device) {
   const auto parts = upload<int>({1, 1});
   copy_first(q(), others, numbers, 0, parts, count);
   EXPECT_THAT(download(numbers), testing::ElementsAre(7, 8, 3));
+}
+
+TEST_P(opencl_kernels, find_the_first_complex_nan) {
+  const auto keys = upload<std::complex<float>>({{9, 9}, {0, NAN}, {NAN, 0}});
+  sw::array<int> position{q(), 1};
+  sw::argmax(q(), keys, position);
+  EXPECT_THAT(download(position), testing::ElementsAre(1));
 }
 
 TEST_P(opencl_kernels, reduce_and_scan_in_one_pass_and_in_several) {

@@ -76,6 +76,10 @@ void sample_calls::add_sorts(index_t size) {
        [=](sw::queue& q, address at) {
          sw::top_k(q, keys.in(at), other.in(at).slice(0, 0, 5), indices.in(at).slice(0, 0, 5));
        }},
+      {"argmax",
+       [=](sw::queue& q, address at) {
+         sw::argmax(q, table.in(at).transposed(), indices.in(at).at(0, 0));
+       }},
       {"radix_sorter", [=](sw::queue& q, address at) {
          sw::radix_sorter<std::uint32_t, std::uint32_t>{q, size}.sort(keys.in(at), other.in(at));
        }}};

@@ -9,6 +9,7 @@
 #include "core/jobs/renumber.hpp"
 #include "core/jobs/scan.hpp"
 #include "core/jobs/sort.hpp"
+#include "core/jobs/unify_nans.hpp"
 
 #include <variant>
 
@@ -22,7 +23,7 @@ namespace stridewise::detail {
 
 template <template <class...> class List>
 using all_jobs = List<copy_job, copy_first_job, fill_job, gather_job, pack_job, reduce_job,
-                      renumber_job, scan_job, sort_job>;
+                      renumber_job, scan_job, sort_job, unify_nans_job>;
 
 template <class... Jobs>
 using pointer_to_one_of = std::variant<const Jobs*...>;

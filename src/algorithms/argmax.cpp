@@ -1,0 +1,81 @@
+// The first of the greatest keys is the top 1 of a stable sort that puts NaNs first.
+
+#include "algorithms/reduced_shape.hpp"
+#include "algorithms/sort/checks.hpp"
+#include "algorithms/top_k.hpp"
+#include "core/jobs/unify_nans.hpp"
+
+#include <stridewise/argmax.hpp>
+
+namespace stridewise::detail {
+namespace {
+
+/// All the keys as one lane, in row-major order. Unless their strides allow that, it is in scratch.
+any_const_view flattened(pipeline& work, const any_const_view& keys) {
+  const any_layout& layout = layout_of(keys);
+  any_layout lane = any_layout::blank(layout.origin, 0);
+  lane.append(1, 0);
+  bool is_even = true;
+  for (int axis = layout.rank - 1; axis >= 0; --axis) {
+    if (layout.extents[axis] == 1) continue;
+    if (lane.extents[0] == 1) lane.strides[0] = layout.strides[axis];
+    is_even = is_even && layout.strides[axis] == lane.strides[0] * lane.extents[0];
+    lane.extents[0] *= layout.extents[axis];
+  }
+  if (is_even) return {lane, keys.format()};
+
+  const any_view dense = work.reserve({lane, keys.format()}, keys.format());
+  const any_layout rows =
+      any_layout::dense(layout_of(dense).origin, keys.element_size(), layout.rank, layout.extents);
+  work.copy(keys, {rows, keys.format()});
+  return dense;
+}
+
+/// A sort tells complex NaNs apart by their other part, but here they all tie.
+any_const_view with_one_nan(pipeline& work, const any_const_view& keys, int axis) {
+  if (!is_complex(keys.dtype())) return keys;
+  const any_view unified = work.reserve(keys, keys.format(), axis);
+  work.submit(make_map_job(unify_nans_step{keys.element_size() / 2}, unified, keys));
+  return unified;
+}
+
+}  // namespace
+
+void first_in_order(queue& q, const any_const_view& keys, const any_view& indices, order direction,
+                    const argmax_options& options) {
+  const char* const name = direction == order::descending ? "argmax" : "argmin";
+  backend& device = *backend_of(q);
+  const checker check{name, device};
+  check_keys(check, {"keys", keys});
+  const std::optional<int> axis = resolve_axis(name, layout_of(keys), options.axis);
+  check_reduced_shape(check, {"indices", indices}, layout_of(keys), axis);
+  const index_t length = axis ? keys.extent(*axis) : keys.size();
+  check_indices(check, indices, length);
+  if (length == 0) {
+    check.refuse("keys has shape ", describe_shape(layout_of(keys)),
+                 ", but a lane needs at least one key");
+  }
+  if (indices.empty()) return;
+
+  pipeline::run(name, device, [&](pipeline work) {
+    const int along = axis.value_or(0);
+    const any_const_view lanes = axis ? keys : flattened(work, keys);
+    const any_const_view comparable = with_one_nan(work, lanes, along);
+    top_k_steps(work, comparable, {}, with_axis_kept(indices, layout_of(lanes), along),
+                {along, direction, nan_position::first});
+  });
+}
+
+}  // namespace stridewise::detail
+
+namespace stridewise {
+
+array_spec result_of::argmax(const array_spec& keys, const argmax_options& options,
+                             bool keeps_axes) {
+  using namespace detail;
+  const any_layout& shape = layout_of(keys);
+  return {reduced_shape(shape, resolve_axis("argmax", shape, options.axis), keeps_axes),
+          dtype::int64};
+}
+
+}  // namespace stridewise
