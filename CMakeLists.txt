@@ -3,11 +3,16 @@ set(parents_version ${CMAKE_PROJECT_VERSION})
 project(stridewise VERSION 0.1.0 LANGUAGES CXX
         DESCRIPTION "Typed strided views, and fast stable sorts over them on GPUs and CPUs")
 
-set(STRIDEWISE_CUDA AUTO CACHE STRING "Build the CUDA back end: ON, OFF, or AUTO if nvcc is found")
+set(STRIDEWISE_CUDA AUTO CACHE STRING "Build the CUDA back end: ON, OFF, or AUTO if it can be built")
 set(STRIDEWISE_OPENCL AUTO CACHE STRING "Build the OpenCL back end: ON, OFF, or AUTO if it has headers")
 set(STRIDEWISE_HIGHWAY AUTO CACHE STRING "Sort with SIMD on the CPU: ON, OFF, or AUTO if Highway is found")
 set(STRIDEWISE_MPI AUTO CACHE STRING "Build stridewise::mpi: ON, OFF, or AUTO if MPI 3.1 is found")
-set(STRIDEWISE_CLI ${PROJECT_IS_TOP_LEVEL} CACHE STRING
+if(PROJECT_IS_TOP_LEVEL)
+  set(cli_default AUTO)
+else()
+  set(cli_default OFF)
+endif()
+set(STRIDEWISE_CLI ${cli_default} CACHE STRING
     "Build the stridewise command: ON, OFF, or AUTO if CLI11 is found")
 option(STRIDEWISE_INSTALL "Install the library and the commands" ${PROJECT_IS_TOP_LEVEL})
 option(STRIDEWISE_PYTHON "Build the Python package, which needs nanobind" OFF)
@@ -32,6 +37,7 @@ include(cmake/cuda.cmake)
 include(cmake/highway.cmake)
 include(cmake/mpi.cmake)
 include(cmake/opencl.cmake)
+include(cmake/precompile.cmake)
 include(cmake/warnings.cmake)
 
 add_subdirectory(src)

@@ -1,6 +1,7 @@
 find_package(CLI11 2.1 QUIET)
 set(STRIDEWISE_HAS_COMMAND ${CLI11_FOUND} PARENT_SCOPE)
 if(NOT CLI11_FOUND AND STRIDEWISE_CLI STREQUAL "AUTO")
+  message(NOTICE "Stridewise: the command is left out, since it needs CLI11 (Debian: libcli11-dev).")
   return()
 elseif(NOT CLI11_FOUND)
   message(FATAL_ERROR "The stridewise command needs CLI11 (Debian: libcli11-dev). "

@@ -11,6 +11,7 @@ stridewise_sources(stridewise
   algorithms/*.cpp algorithms/*/*.cpp core/*/*.cpp cpu/*.cpp run_merge/*.cpp)
 add_library(stridewise::stridewise ALIAS stridewise)
 stridewise_own_target(stridewise)
+stridewise_precompile(stridewise)
 set_target_properties(stridewise PROPERTIES POSITION_INDEPENDENT_CODE ON VERSION ${PROJECT_VERSION})
 target_compile_features(stridewise PUBLIC cxx_std_20)
 target_include_directories(stridewise
@@ -82,6 +83,7 @@ add_library(stridewise_npy STATIC EXCLUDE_FROM_ALL
   npy/output_file.cpp npy/output_path.cpp npy/passing_name.cpp npy/protection.cpp npy/raw.cpp
   npy/reader.cpp npy/replacement.cpp npy/scratch_file.cpp npy/system.cpp npy/temporary.cpp)
 stridewise_own_target(stridewise_npy)
+stridewise_precompile(stridewise_npy filesystem)
 target_include_directories(stridewise_npy PUBLIC .)
 target_link_libraries(stridewise_npy PUBLIC stridewise)
 
@@ -90,6 +92,7 @@ add_library(stridewise_file_sort STATIC EXCLUDE_FROM_ALL
   file_sort/numbered_keys.cpp file_sort/ordering.cpp file_sort/resident.cpp file_sort/sort.cpp
   file_sort/transpose.cpp)
 stridewise_own_target(stridewise_file_sort)
+stridewise_precompile(stridewise_file_sort filesystem)
 target_link_libraries(stridewise_file_sort PUBLIC stridewise_npy)
 if(STRIDEWISE_HAS_MPI)
   add_library(stridewise_mpi_file_sort STATIC EXCLUDE_FROM_ALL

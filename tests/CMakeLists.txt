@@ -52,6 +52,13 @@ if(STRIDEWISE_HAS_CUDA)
   include(cuda/cuda.cmake)
 endif()
 
+# With the drivers hidden, a device that must be present fails its tests.
+add_test(NAME a_required_device_is_not_skipped
+         COMMAND stridewise_tests --gtest_filter=argmax.the_output_may_lie_in_the_keys/cuda)
+set_tests_properties(a_required_device_is_not_skipped PROPERTIES
+  ENVIRONMENT "STRIDEWISE_TEST_DEVICES=cpu,cuda:0;CUDA_VISIBLE_DEVICES=-1"
+  PASS_REGULAR_EXPRESSION "there is no cuda:0.*1 FAILED TEST")
+
 add_google_tests(stridewise_unit_tests
   unit/device_test.cpp unit/dtype_test.cpp unit/nd_range_test.cpp unit/overflow_test.cpp
   unit/overlap_test.cpp unit/pointer_test.cpp unit/result_of_test.cpp unit/view_test.cpp)
@@ -118,6 +125,7 @@ endif()
 if(STRIDEWISE_HAS_CUDA)
   add_python_tests(codegen NVCC=${CMAKE_CUDA_COMPILER})
 endif()
+add_python_tests(layers)
 include(package/package.cmake)
 if(STRIDEWISE_PYTHON)
   find_package(Python REQUIRED COMPONENTS Interpreter)

@@ -35,7 +35,7 @@ template <class Source>
 concept viewable = requires(Source&& source) { detail::view_of(std::forward<Source>(source)); };
 
 template <class Source>
-using element_of = decltype(detail::view_of(std::declval<Source&>()))::element_type;
+using element_of = typename decltype(detail::view_of(std::declval<Source&>()))::element_type;
 
 }  // namespace detail
 

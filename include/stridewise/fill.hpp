@@ -27,9 +27,9 @@ struct fill_value<To> {
 
 /// Sets every element of `to` to `value`, which has been read on return. A number is converted to
 /// the elements' type; only rounding to a real type may change it, or `argument_error` is thrown.
-template <class To, class Value = detail::fill_value<To>::type>
+template <class To, class Value = typename detail::fill_value<To>::type>
 void fill(queue& q, To&& to, const Value& value) {
-  using element = detail::fill_value<To>::type;
+  using element = typename detail::fill_value<To>::type;
   if constexpr (!detail::typed<To> || dtype_of_v<element> != dtype::opaque) {
     static_assert(!detail::typed<To> || dtype_of_v<Value> != dtype::opaque,
                   "numbers are filled with a number of a type that has a dtype");

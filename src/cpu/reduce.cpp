@@ -34,7 +34,7 @@ void add_rows(const Operation& op, T* results, index_t width, index_t first, ind
 }
 
 /// Takes the numbers as rows of a group's length, and then combines the columns in pairs.
-template <class Operation, class Number, class T = Operation::value_type>
+template <class Operation, class Number, class T = typename Operation::value_type>
 T fold(const Operation& op, const Number* numbers, index_t length) {
   T results[group_length];
   std::fill_n(results, group_length, op.identity);
@@ -55,7 +55,7 @@ T fold(const Operation& op, const Number* numbers, index_t length) {
 
 template <class Operation, class T>
 void reduce_one_by_one(const Operation op, dtype type, const lane_tile& own, T* results) {
-  using number = Operation::number_type;
+  using number = typename Operation::number_type;
   const numbers<number> input{type, own.elements_in.along};
   buffer<number, chunk_length> loaded;
   for (index_t lane = 0; lane < own.lanes; ++lane) {
@@ -66,7 +66,7 @@ void reduce_one_by_one(const Operation op, dtype type, const lane_tile& own, T* 
 
 template <class Operation, class T>
 void reduce_side_by_side(const Operation op, dtype type, const lane_tile& own, T* results) {
-  using number = Operation::number_type;
+  using number = typename Operation::number_type;
   const numbers<number> input{type, own.elements_in.across};
   const index_t lanes = own.lanes;
   std::array<buffer<number>, 4> loaded;
@@ -86,7 +86,7 @@ void reduce_side_by_side(const Operation op, dtype type, const lane_tile& own, T
 /// Writes the values of a tile's lanes as elements of `type`.
 template <class Operation, class T>
 void write_results(const Operation op, dtype type, const lane_tile& own, const T* results) {
-  using number = Operation::number_type;
+  using number = typename Operation::number_type;
   if constexpr (is_scaled<Operation>) {
     if (type == dtype::opaque) return write_results(on_partials<Operation>{}, type, own, results);
   } else if constexpr (requires { typename Operation::on_numbers; }) {

@@ -70,7 +70,7 @@ void run_across(const Operation op, T* running, dtype type, const lane_tile& own
   }
 }
 
-template <class Operation, class T = Operation::value_type>
+template <class Operation, class T = typename Operation::value_type>
 void total_tile(const Operation op, dtype type, const lane_tile& own) {
   const auto ignore = [](index_t, T, T) {};
   buffer<T> totals;
@@ -94,7 +94,7 @@ void total_tile(const Operation op, dtype type, const lane_tile& own) {
 }
 
 /// The running value with which a chunk begins. A rounded sum adds its start later.
-template <class Operation, class T = Operation::value_type>
+template <class Operation, class T = typename Operation::value_type>
 T first_value(const Operation& op, const lane_tile& own, index_t lane) {
   if (is_rounded_sum<Operation> || own.partials.first == nullptr) return op.identity;
   const T start = load_bytes<T>(own.partials.at(lane, 0));
@@ -118,8 +118,8 @@ scan_part<T> part_of(const arithmetic_job& starts, const lane_tile& own, index_t
 template <bool Exclusive, class Operation>
 void scan_one_by_one(const Operation op, const arithmetic& math, const arithmetic_job& starts,
                      const lane_tile& own) {
-  using number = Operation::number_type;
-  using value = Operation::value_type;
+  using number = typename Operation::number_type;
+  using value = typename Operation::value_type;
   const numbers<number> input{math.from, own.elements_in.along};
   const numbers<number> output{math.to, own.elements_out.along};
   const index_t length = own.length;
@@ -148,8 +148,8 @@ void scan_one_by_one(const Operation op, const arithmetic& math, const arithmeti
 template <bool Exclusive, class Operation>
 void scan_side_by_side(const Operation op, const arithmetic& math, const arithmetic_job& starts,
                        const lane_tile& own) {
-  using number = Operation::number_type;
-  using value = Operation::value_type;
+  using number = typename Operation::number_type;
+  using value = typename Operation::value_type;
   const numbers<number> output{math.to, own.elements_out.across};
   const index_t lanes = own.lanes;
   buffer<number> spare;

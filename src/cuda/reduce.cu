@@ -116,7 +116,7 @@ __global__ void __launch_bounds__(tile_threads)
     product_kernel(const __grid_constant__ reduce_arguments job) {
   using operation = scaled_multiplication<Number>;
   using value = operation::value_type;
-  const operation op;
+  const operation op{};
   const on_partials<operation> on_values;
   const tile_cursor from{job.plan, tiling::from};
   take_over();

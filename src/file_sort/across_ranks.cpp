@@ -7,10 +7,10 @@
 
 #include <stridewise/mpi.hpp>
 
+#include <algorithm>
 #include <array>
 #include <functional>
 #include <memory>
-#include <ranges>
 #include <string>
 
 namespace stridewise::file_sort {
@@ -67,9 +67,9 @@ void sort_across_ranks(group& ranks, queue& q, npy::npy_reader& input, const ord
                                           input.read(end - first));
   });
   // Each sort is stable, so it leaves its ties in the order of the keys after it.
-  for (const key_field& key : order.keys | std::views::reverse) {
+  std::for_each(order.keys.rbegin(), order.keys.rend(), [&](const key_field& key) {
     sort_by(ranks, q, *own, key, order.options_for(key));
-  }
+  });
   write_together(ranks, output, head, first, std::move(*own).release());
 }
 

@@ -3,7 +3,6 @@
 #include "core/layout/range.hpp"
 
 #include <algorithm>
-#include <ranges>
 #include <span>
 #include <utility>
 
@@ -27,12 +26,12 @@ void take_fronts(std::span<index_range> runs, index_t window, CodeAt code_at, Ta
     }
   }
   for (index_range& run : runs) {
-    const auto front = std::views::iota(run.begin, run.begin + std::min(window, run.size()));
+    const index_range front{run.begin, run.begin + std::min(window, run.size())};
     const auto comes_before = [&](index_t position) {
       return &run < limiting ? code_at(position) <= limit : code_at(position) < limit;
     };
     const bool whole = limiting == nullptr || &run == limiting;
-    const index_t end = *(whole ? front.end() : std::ranges::partition_point(front, comes_before));
+    const index_t end = whole ? front.end : front.partition_point(comes_before);
     if (end > run.begin) take(index_range{std::exchange(run.begin, end), end});
   }
 }

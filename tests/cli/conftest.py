@@ -126,6 +126,7 @@ def device_ids(tmp_path_factory):
 @pytest.fixture(params=["cpu", "cuda:0", "opencl:0"])
 def device(request, device_ids):
     if request.param not in device_ids:
+        assert request.param not in os.environ.get("STRIDEWISE_TEST_DEVICES", "").split(",")
         pytest.skip(f"there is no {request.param}")
     return request.param
 

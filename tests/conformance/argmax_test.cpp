@@ -22,7 +22,7 @@ T read(const std::byte* place) {
 template <class T>
 std::int64_t first_best(const std::vector<std::byte*>& lane, bool greatest) {
   const auto parts = [&](std::int64_t i) {
-    const std::complex<double> key{read<T>(lane[i])};
+    const std::complex<double> key(read<T>(lane[i]));
     return std::pair{key.real(), key.imag()};
   };
   std::int64_t best = 0;

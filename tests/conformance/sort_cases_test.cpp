@@ -13,7 +13,7 @@ namespace {
 using testing::ElementsAre;
 using testing::IsNan;
 
-constexpr sw::sort_options descending{.order = sw::order::descending};
+const sw::sort_options descending{.order = sw::order::descending};
 constexpr float nan = std::numeric_limits<float>::quiet_NaN();
 constexpr float infinity = std::numeric_limits<float>::infinity();
 

@@ -152,8 +152,8 @@ TEST(mpi_huge, messages_beyond_2_to_the_31_bytes) {
   sw::mpi::sort_by_key(MPI_COMM_WORLD, q, keys, values);
   EXPECT_THAT(keys, testing::Each(own_rank()));
   const std::span arrived{values.data(), static_cast<std::size_t>(values.size())};
-  EXPECT_TRUE(std::ranges::equal(
-      arrived, std::views::iota(word(1 - own_rank(), 0), word(2 - own_rank(), 0))));
+  EXPECT_TRUE(std::ranges::all_of(
+      arrived, [next = word(1 - own_rank(), 0)](auto value) mutable { return value == next++; }));
 }
 
 }  // namespace

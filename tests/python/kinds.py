@@ -1,5 +1,6 @@
 """Each kind of array that the package takes, made from NumPy's and turned back."""
 
+import os
 from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import dataclass, field
@@ -49,6 +50,7 @@ class Producer:
 
 def need(device):
     if device not in sw.devices():
+        assert device not in os.environ.get("STRIDEWISE_TEST_DEVICES", "").split(",")
         pytest.skip(f"there is no {device}")
 
 

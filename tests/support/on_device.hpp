@@ -1,6 +1,7 @@
 #pragma once
 
 #include "support/address.hpp"
+#include "support/required_devices.hpp"
 
 #include <stridewise/stridewise.hpp>
 
@@ -23,6 +24,7 @@ class on_device : public testing::TestWithParam<const char*> {
     try {
       queue_ = std::make_unique<sw::queue>(sw::device{GetParam()});
     } catch (const sw::argument_error& absent) {
+      ASSERT_FALSE(is_required(GetParam())) << absent.what();
       GTEST_SKIP() << absent.what();
     }
   }

@@ -22,16 +22,6 @@ struct pack_step {
   index_t word_size = 0;
   int shift = 0;  ///< The field at 0 comes first, and clears the rest of the word.
 
-  STRIDEWISE_HOST_DEVICE void operator()(std::byte* to, const std::byte* from) const {
-    const std::uint64_t code = with_unsigned(
-        code_size, [&]<class Bits>(Bits) -> std::uint64_t { return code_of<Bits>(from); });
-    with_unsigned(word_size, [&]<class Word>(Word) {
-      Word& word = *reinterpret_cast<Word*>(to);
-      word = static_cast<Word>(shift == 0 ? code : word | code << shift);
-    });
-  }
-
- private:
   template <class Bits>
   STRIDEWISE_HOST_DEVICE Bits code_of(const std::byte* key) const {
     const key_order<Bits> own = order.as<Bits>();
@@ -46,6 +36,15 @@ struct pack_step {
     if (real == nan) return first ? static_cast<Bits>(nans_last ? nan + 1 : nan - 1) : imag;
     if (imag == nan) return first ? nan : real;
     return first ? real : imag;
+  }
+
+  STRIDEWISE_HOST_DEVICE void operator()(std::byte* to, const std::byte* from) const {
+    const std::uint64_t code = with_unsigned(
+        code_size, [&]<class Bits>(Bits) -> std::uint64_t { return code_of<Bits>(from); });
+    with_unsigned(word_size, [&]<class Word>(Word) {
+      Word& word = *reinterpret_cast<Word*>(to);
+      word = static_cast<Word>(shift == 0 ? code : word | code << shift);
+    });
   }
 };
 

@@ -21,6 +21,12 @@ struct segment_offsets {
 
   STRIDEWISE_HOST_DEVICE bool present() const { return origin.base != nullptr; }
 
+  template <class Bits>
+  STRIDEWISE_HOST_DEVICE index_t widened(Bits bits) const {
+    if (is_signed) return static_cast<std::make_signed_t<Bits>>(bits);
+    return static_cast<index_t>(bits);
+  }
+
   /// From the offset before `position`, or from 0, to that one. An unsigned offset of 2^63 or more
   /// comes out negative.
   STRIDEWISE_HOST_DEVICE index_range up_to(index_t position) const {
@@ -38,12 +44,6 @@ struct segment_offsets {
   STRIDEWISE_HOST_DEVICE fault fault_at(index_t position, index_t length) const {
     const auto [previous, value] = up_to(position);
     return {fault::bad_offset, is_signed, value, length, position, previous};
-  }
-
-  template <class Bits>
-  STRIDEWISE_HOST_DEVICE index_t widened(Bits bits) const {
-    if (is_signed) return static_cast<std::make_signed_t<Bits>>(bits);
-    return static_cast<index_t>(bits);
   }
 };
 

@@ -121,12 +121,12 @@ template <class Operation>
 inline constexpr bool is_scaled =
     !std::is_same_v<typename Operation::number_type, typename Operation::value_type>;
 
-template <class Operation, class T = Operation::value_type>
+template <class Operation, class T = typename Operation::value_type>
 inline constexpr bool is_rounded_sum =
     std::is_same_v<Operation, addition<T>> && !std::is_integral_v<T>;
 
 /// A scaled operation on the results of chunks, which are its values already.
-template <class Operation, class T = Operation::value_type>
+template <class Operation, class T = typename Operation::value_type>
 struct on_partials : plain_operation<T> {
   using on_numbers = Operation;
 
@@ -187,7 +187,7 @@ STRIDEWISE_HOST_DEVICE complex_number<Real> result_in(const addition<complex_num
 
 /// Whether elements of a narrower type can be the input of an operation, which spares the compiler
 /// the loops that nothing reaches.
-template <class Stored, class Operation, class T = Operation::number_type>
+template <class Stored, class Operation, class T = typename Operation::number_type>
 inline constexpr bool widens_for =
     dtype_of_v<Stored> == dtype::float16 || dtype_of_v<Stored> == dtype::bfloat16
         ? std::is_same_v<T, float> || std::is_same_v<Operation, extreme<T>>

@@ -7,7 +7,6 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
-#include <ranges>
 
 namespace stridewise::detail::cpu {
 
@@ -55,11 +54,10 @@ void sort_segments(const segment_offsets& offsets, index_t length, worker_set al
   std::array<boundary, tuning::most_segment_tasks + 1> starts;
   starts[0] = {0, start};
   for (index_t task = 1; task <= tasks; ++task) {
-    const auto later = std::views::iota(starts[task - 1].segment, offsets.count);
+    const index_range later{starts[task - 1].segment, offsets.count};
     const index_t done = range_begin(work, task, tasks);
     const index_t segment =
-        starts[task - 1].segment +
-        (std::ranges::lower_bound(later, done, {}, work_before) - later.begin());
+        later.partition_point([&](index_t own) { return work_before(own) < done; });
     starts[task] = {segment, offset(segment, starts[task - 1].position, length)};
   }
   const auto is_large = [&](index_t size) { return workers.needs_all(size, work); };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/numbers/conversion.hpp"
 #include "cuda/sort/block.cuh"
 #include "cuda/sort/lane_state.hpp"
 
@@ -94,7 +95,7 @@ class counting_sort {
       unrolled<batch>([&](int j) { loaded[j] = from[min(i + j * step, from.count() - 1)]; });
       unrolled<batch>([&](int j) {
         if (i + j * step >= from.count()) return;
-        const auto own = __builtin_bit_cast(vector, loaded[j]);
+        const auto own = with_bits_of<vector>(loaded[j]);
         if (job.keys_are_codes) return unrolled<vectors::width>([&](int k) { add(own.keys[k]); });
         unrolled<vectors::width>([&](int k) { add(order.encode(own.keys[k])); });
       });

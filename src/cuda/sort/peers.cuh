@@ -10,8 +10,13 @@ namespace stridewise::detail::cuda {
 
 /// The threads of the warp whose `bucket` is the same as this one's.
 __device__ inline unsigned peers_of(unsigned bucket) {
-  // The compiler's own code for this is twice as long.
   const auto agreeing_on = [&](int bit) {
+#if __CUDA_ARCH__ >= 1000
+    // Here ptxas can run out of predicate registers on the assembly below.
+    const bool is_set = (bucket & 1U << bit) != 0;
+    return __ballot_sync(whole_warp, is_set) ^ (is_set ? 0 : whole_warp);
+#else
+    // The compiler's own code for this is twice as long.
     unsigned threads = 0;
     asm volatile(
         "{ .reg .pred set; setp.ne.u32 set, %1, 0; vote.sync.ballot.b32 %0, set, 0xffffffff;"
@@ -19,6 +24,7 @@ __device__ inline unsigned peers_of(unsigned bucket) {
         : "=r"(threads)
         : "r"(bucket & 1U << bit));
     return threads;
+#endif
   };
   unsigned peers = whole_warp;
 #pragma unroll

@@ -89,7 +89,8 @@ std::vector<device_facts> find_devices() {
       }
     }
   }
-  std::ranges::stable_partition(found, &device_facts::is_gpu);
+  std::stable_partition(found.begin(), found.end(),
+                        [](const device_facts& each) { return each.is_gpu; });
   return found;
 }
 

@@ -1,0 +1,87 @@
+# Chooses the GPUs to compile for. An architecture is a number, such as 90 for sm_90.
+
+set(oldest_architecture 75)
+# Code for one of these runs on the later members of its family too: that for 80 on 86 and 89.
+set(architecture_families 75 80 90 100 120)
+
+# Sets `result` to what `nvcc` can compile for, from the oldest that is supported.
+function(stridewise_architectures_of_toolkit result nvcc)
+  execute_process(COMMAND ${nvcc} --list-gpu-arch OUTPUT_VARIABLE listed)
+  string(REGEX MATCHALL "[0-9]+" listed "${listed}")
+  list(SORT listed COMPARE NATURAL)
+  list(FIND listed ${oldest_architecture} first)
+  list(SUBLIST listed ${first} -1 listed)
+  set(${result} ${listed} PARENT_SCOPE)
+endfunction()
+
+function(stridewise_architectures_present result)
+  execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader
+                  OUTPUT_VARIABLE listed ERROR_QUIET)
+  string(REGEX MATCHALL "(^|\n)[0-9]+\\.[0-9]" listed "${listed}")
+  string(REGEX REPLACE "[.\n]" "" listed "${listed}")
+  list(REMOVE_DUPLICATES listed)
+  set(${result} ${listed} PARENT_SCOPE)
+endfunction()
+
+# Machine code for each family that the toolkit knows. The driver compiles PTX for any other GPU, and
+# that of 100 suits all later ones.
+function(stridewise_every_family result known)
+  set(chosen)
+  foreach(family IN LISTS architecture_families)
+    if(family IN_LIST known)
+      list(APPEND chosen ${family}-real)
+    endif()
+  endforeach()
+  if(100 IN_LIST known)
+    list(TRANSFORM chosen REPLACE "^100-real$" 100)
+  else()
+    list(TRANSFORM chosen REPLACE "^90-real$" 90)
+  endif()
+  set(${result} ${chosen} PARENT_SCOPE)
+endfunction()
+
+function(stridewise_without_old_architectures result)
+  set(kept)
+  foreach(architecture IN LISTS ARGN)
+    string(REGEX MATCH "^[0-9]+" number ${architecture})
+    if(number LESS oldest_architecture)
+      message(NOTICE "Stridewise: sm_${number} is left out of the CUDA back end, which needs "
+                     "sm_${oldest_architecture} or later. Such a GPU can be used through OpenCL.")
+    else()
+      list(APPEND kept ${architecture})
+    endif()
+  endforeach()
+  set(${result} ${kept} PARENT_SCOPE)
+endfunction()
+
+# `asked` is a value of CMAKE_CUDA_ARCHITECTURES, or empty. The result is empty if the GPUs present
+# were to decide, and are all too old, unless CUDA is `required`.
+function(stridewise_choose_architectures result nvcc asked required)
+  stridewise_architectures_of_toolkit(known ${nvcc})
+  stridewise_without_old_architectures(chosen ${asked})
+  if(asked STREQUAL "all")
+    set(chosen ${known})
+  elseif(asked STREQUAL "all-major")
+    stridewise_every_family(chosen "${known}")
+  elseif(asked STREQUAL "native" OR NOT chosen)
+    stridewise_architectures_present(present)
+    stridewise_without_old_architectures(usable ${present})
+    set(chosen)
+    foreach(gpu IN LISTS usable)
+      # A GPU that the toolkit does not know gets the newest PTX that it can run.
+      foreach(candidate IN LISTS known)
+        if(candidate EQUAL gpu)
+          set(best ${gpu}-real)
+        elseif(candidate LESS gpu)
+          set(best ${candidate})
+        endif()
+      endforeach()
+      list(APPEND chosen ${best})
+    endforeach()
+    list(REMOVE_DUPLICATES chosen)
+    if(NOT chosen AND (required OR NOT present))
+      stridewise_every_family(chosen "${known}")
+    endif()
+  endif()
+  set(${result} "${chosen}" PARENT_SCOPE)
+endfunction()
