@@ -3,7 +3,8 @@ include(GoogleTest)
 
 add_library(test_support STATIC
   support/hard_cases.cpp support/image.cpp support/keys.cpp support/main.cpp support/numbers.cpp
-  support/oracle.cpp support/sample_calls.cpp support/trial.cpp support/trial_maker.cpp)
+  support/on_device.cpp support/oracle.cpp support/sample_calls.cpp support/trial.cpp
+  support/trial_maker.cpp)
 stridewise_own_target(test_support)
 target_include_directories(test_support PUBLIC . ${PROJECT_SOURCE_DIR}/src)
 target_compile_options(test_support PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-fno-sanitize=all>)

@@ -110,8 +110,8 @@ void sample_visits(sw::queue& q, index_t rows, index_t columns, sw::view<int> co
 
 TEST_P(for_each_index, takes_more_than_2_to_the_32_indices) {
   const index_t huge = (index_t{1} << 32) + 12345;
-  for (const auto& [rows, columns] :
-       {std::pair<index_t, index_t>{1, huge}, {huge / 3, 3}, {70001, 70001}}) {
+  const std::pair<index_t, index_t> shapes[] = {{1, huge}, {huge / 3, 3}, {70001, 70001}};
+  for (const auto& [rows, columns] : shapes) {
     auto counters = upload(std::vector<int>(((rows * columns - 1 + 0xfffff) >> 20) + 1));
     sample_visits(q(), rows, columns, counters.view());
     EXPECT_THAT(download(counters), Each(1)) << rows << " x " << columns;

@@ -19,11 +19,12 @@ __global__ void number(sw::view<int, 3> cells) {
 }
 
 TEST_P(launch, runs_each_work_item_with_the_last_dimension_as_x) {
-  for (const sw::nd_range& range : {sw::nd_range{{4, 6, 256}, {2, 1, 128}},
-                                    {{70000, 1, 3}},
-                                    {{3, 70000, 2}},
-                                    {{2, 3, 70001}},
-                                    {{3, 0, 5}}}) {
+  const sw::nd_range ranges[] = {sw::nd_range{{4, 6, 256}, {2, 1, 128}},
+                                 {{70000, 1, 3}},
+                                 {{3, 70000, 2}},
+                                 {{2, 3, 70001}},
+                                 {{3, 0, 5}}};
+  for (const sw::nd_range& range : ranges) {
     const auto extents = range.global();
     sw::array<int, 3> cells{q(), {extents[0], extents[1], extents[2]}};
     sw::cuda::launch(q(), number, range, cells);

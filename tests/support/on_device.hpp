@@ -1,7 +1,6 @@
 #pragma once
 
 #include "support/address.hpp"
-#include "support/required_devices.hpp"
 
 #include <stridewise/stridewise.hpp>
 
@@ -16,6 +15,10 @@
 
 namespace sw = stridewise;
 using sw::index_t;
+
+/// Whether STRIDEWISE_TEST_DEVICES, which lists ids with commas between them, names this device. If
+/// so its absence fails a test, which would otherwise be skipped.
+bool is_required(const char* device);
 
 /// Gives a test a queue on the device that its parameter names, or skips it if that is absent.
 class on_device : public testing::TestWithParam<const char*> {
