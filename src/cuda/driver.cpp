@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cstddef>
 
 namespace stridewise::detail::cuda {
 namespace {
@@ -42,6 +43,21 @@ cudaError_t as_runtime(CUresult status) { return static_cast<cudaError_t>(status
 bool is_default(cudaStream_t stream) {
   return stream == nullptr || stream == cudaStreamLegacy || stream == cudaStreamPerThread;
 }
+
+/// `CUdevResource` for multiprocessors. Headers before CUDA 12.4 lack it, but a newer driver may
+/// still give such a build a green context.
+struct alignas(8) processor_resource {
+  static constexpr int kind = 1;
+
+  std::byte head[96]{};
+  unsigned count = 0;
+  std::byte tail[44]{};
+};
+#if CUDA_VERSION >= 12040
+static_assert(processor_resource::kind == CU_DEV_RESOURCE_TYPE_SM);
+static_assert(sizeof(processor_resource) == sizeof(CUdevResource));
+static_assert(offsetof(processor_resource, count) == offsetof(CUdevResource, sm.smCount));
+#endif
 
 struct driver {
   driver() {
@@ -156,15 +172,14 @@ context_id id_of_current_context() {
 
 int processors_in_context(int device) {
   const int all = attribute(cudaDevAttrMultiProcessorCount, device);
-#if CUDA_VERSION >= 12040
   // Where this is missing or fails, there are no green contexts.
-  decltype(cuCtxGetDevResource)* const get_resource = find_optional("cuCtxGetDevResource");
-  CUdevResource granted{};
-  if (get_resource != nullptr && get_resource(static_cast<CUcontext>(current_context()), &granted,
-                                              CU_DEV_RESOURCE_TYPE_SM) == CUDA_SUCCESS) {
-    return std::min(all, static_cast<int>(granted.sm.smCount));
+  CUresult (*const get_resource)(void*, processor_resource*, int) =
+      find_optional("cuCtxGetDevResource");
+  processor_resource granted;
+  if (get_resource != nullptr &&
+      get_resource(current_context(), &granted, processor_resource::kind) == CUDA_SUCCESS) {
+    return std::min(all, static_cast<int>(granted.count));
   }
-#endif
   return all;
 }
 

@@ -44,8 +44,7 @@ __device__ void prefetch_later_tile(const scan_arguments& job) {
 /// While a block waits for earlier ones, others must keep memory busy. So the scaled products,
 /// whose values take many more registers, have kernels of their own.
 template <int Size, bool Scaled>
-__global__ void __launch_bounds__(tile_threads,
-                                  blocks_at_once(scan_blocks(Size, Scaled), tile_threads))
+__global__ void __launch_bounds__(tile_threads, blocks_at_once(scan_blocks, tile_threads))
     scan_kernel(const __grid_constant__ scan_arguments job) {
   using slot = slot_of<Size>;
   load_tile<slot>({job.plan, tiling::from}, job.from);

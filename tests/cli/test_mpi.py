@@ -90,7 +90,9 @@ def test_the_output_may_be_the_input(stridewise):
     [([], "010"), (["--device", "opencl"], "010"), (["--device", "opencl:1"], "111")],
 )
 def test_ranks_take_the_gpus_in_turn(stridewise, pocl, fake_driver, flags, devices):
-    command = stridewise.using(**pocl, **fake_driver, FAKE_DRIVER="gpu", POCL_DEVICES="pthread pthread")
+    command = stridewise.using(
+        **pocl, **fake_driver, FAKE_DRIVER="gpu", POCL_DEVICES="pthread pthread"
+    )
     command = command.using(CUDA_VISIBLE_DEVICES="", STRIDEWISE_DEVICE="")
     command.write(np.zeros(0))
     done = sort(command, 3, "--verbose", *flags)

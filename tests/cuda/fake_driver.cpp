@@ -6,7 +6,6 @@
 #include <atomic>
 #include <cstdlib>
 #include <map>
-#include <mutex>
 #include <string_view>
 
 namespace {
@@ -41,14 +40,12 @@ thread_local bool armed = false;
 thread_local int successes_left = 0;
 std::atomic<std::int64_t> objects = 0;
 
-std::mutex kernels_mutex;
-/// Has each kernel that was ever loaded.
-std::map<const void*, bool> launched;
+thread_local bool watching = false;
+thread_local std::map<const void*, bool> launched;
 std::atomic<std::int64_t> loads = 0;
 
 void note(const void* kernel, bool is_launch) {
-  const std::scoped_lock lock{kernels_mutex};
-  launched[kernel] |= is_launch;
+  if (watching) launched[kernel] |= is_launch;
   if (!is_launch) ++loads;
 }
 
@@ -84,12 +81,12 @@ std::int64_t cuda_objects() { return objects; }
 std::int64_t kernel_loads() { return loads; }
 
 void watch_kernels() {
-  const std::scoped_lock lock{kernels_mutex};
-  for (auto& [kernel, ran] : launched) ran = false;
+  watching = true;
+  launched.clear();
 }
 
 std::vector<std::string> idle_kernels() {
-  const std::scoped_lock lock{kernels_mutex};
+  watching = false;
   if (launched.empty()) return {"none was even loaded"};
   std::vector<std::string> names;
   for (const auto& [kernel, ran] : launched) {

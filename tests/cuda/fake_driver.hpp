@@ -33,7 +33,7 @@ std::int64_t cuda_objects();
 
 /// How often a kernel has been loaded.
 std::int64_t kernel_loads();
-/// Forgets which kernels have been launched.
+/// Starts to note which kernels this thread loads and launches.
 void watch_kernels();
-/// Names those that have ever been loaded, but not launched since then.
+/// Stops that, and names those that were loaded but never launched.
 std::vector<std::string> idle_kernels();

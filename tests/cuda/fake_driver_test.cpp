@@ -1,6 +1,7 @@
 #include "cuda/fake_driver.hpp"
 
 #include "cuda/graph.hpp"
+#include "cuda/runners.hpp"
 #include "support/sample_calls.hpp"
 
 #include <stridewise/cuda.hpp>
@@ -20,7 +21,7 @@ void expect_failed_allocations_to_be_harmless(sw::device device) {
                       .has_failed = cuda_has_failed,
                       .out = cuda_objects,
                       .open = [&] { return sw::queue{device}; }};
-  EXPECT_GT(sample_calls{device}.expect_failures_to_be_harmless(cuda), 50);
+  EXPECT_GT(sample_calls{device}.expect_failures_to_be_harmless(cuda), 15);
 }
 
 TEST_P(cuda_fake_driver, each_failed_allocation_is_harmless) {
@@ -69,6 +70,21 @@ TEST_P(cuda_fake_driver, a_second_queue_loads_no_kernel) {
   wrapped.wait();
   EXPECT_THAT(download(keys), testing::ElementsAre(1, 2, 3));
   EXPECT_EQ(kernel_loads(), before);
+}
+
+TEST_P(cuda_fake_driver, a_kernel_that_cannot_be_loaded_is_out_of_memory) {
+  int failures = 0;
+  for (;; ++failures) {
+    fail_cuda_after(failures);
+    try {
+      const sw::detail::cuda::runners loaded{q().device().index()};
+      break;
+    } catch (const sw::out_of_memory&) {
+      ASSERT_TRUE(cuda_has_failed());
+    }
+  }
+  EXPECT_FALSE(cuda_has_failed());
+  EXPECT_GT(failures, 50);
 }
 
 TEST_P(cuda_fake_driver, a_gpu_without_kernels_is_passed_over) {

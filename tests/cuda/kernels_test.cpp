@@ -1,6 +1,7 @@
 // The least work that launches every kernel, for compute-sanitizer to watch.
 
 #include "cuda/fake_driver.hpp"
+#include "cuda/runners.hpp"
 #include "cuda/sort/tuning.hpp"
 #include "support/counted_copy.hpp"
 #include "support/trial_maker.hpp"
@@ -64,6 +65,7 @@ void move_and_add(sw::queue& q) {
 TEST_P(cuda_kernels, all_are_launched_and_right) {
   using enum sw::dtype;
   watch_kernels();
+  const sw::detail::cuda::runners loaded_again{q().device().index()};
   sw::queue own{q().device()};
   for (const sw::dtype type : {uint8, uint16, uint32, uint64}) sort_each_way(own, type);
   trial_maker maker{1};

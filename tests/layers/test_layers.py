@@ -35,7 +35,9 @@ def test_a_folder_includes_only_those_below_it(folder):
     own = [file for file in FILES if folder_of(file) == folder]
     assert own
     allowed = [folder, *ALLOWED[folder]]
-    assert [(f, other) for f in own for other in includes(f) if folder_of(other) not in allowed] == []
+    assert [
+        (f, other) for f in own for other in includes(f) if folder_of(other) not in allowed
+    ] == []
 
 
 def test_no_back_end_uses_the_pipeline():

@@ -22,7 +22,9 @@ def machine(tmp_path, monkeypatch):
         return tmp_path / name
 
     def set_up(gpus, known=CUDA_13, release=None):
-        program("nvidia-smi", gpus.split() or ["NVIDIA-SMI has failed: driver 580.95 is not loaded"])
+        program(
+            "nvidia-smi", gpus.split() or ["NVIDIA-SMI has failed: driver 580.95 is not loaded"]
+        )
         listed = [f"compute_{number}" for number in known.split()]
         return program("fake-nvcc", [f"release {release}, V{release}"] if release else listed)
 

@@ -14,14 +14,22 @@ both = pytest.mark.parametrize("name", ["argmax", "argmin"])
 
 
 def agrees(name, x, **options):
-    assert_array_equal(getattr(sw, name)(x, **options), getattr(np, name)(x, **options), strict=True)
+    assert_array_equal(
+        getattr(sw, name)(x, **options), getattr(np, name)(x, **options), strict=True
+    )
 
 
 @both
 @pytest.mark.parametrize("dtype", ["?", "i1", "u2", ">i4", "u8", "f2", "f4", "f8", "c8", "m8[s]"])
 def test_any_axis_of_any_layout(name, dtype):
     whole = np.random.default_rng(0).integers(0, 4, (3, 700, 5)).astype(dtype)
-    layouts = [whole, whole.T, whole[::-1, ::3], whole[:, :1], np.broadcast_to(whole[0], (2, 700, 5))]
+    layouts = [
+        whole,
+        whole.T,
+        whole[::-1, ::3],
+        whole[:, :1],
+        np.broadcast_to(whole[0], (2, 700, 5)),
+    ]
     for x, axis, keepdims in itertools.product(layouts, (None, 0, 1, -1), (False, True)):
         agrees(name, x, axis=axis, keepdims=keepdims)
         shape, _ = _native.result_of_argmax((x.shape, "int8"), axis, keepdims)

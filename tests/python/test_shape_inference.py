@@ -26,7 +26,10 @@ def test_the_rules_give_what_the_calls_do(dtype):
 
 def test_symbols_pass_through():
     x = (("b", 1, "n"), "float32")
-    assert _native.result_of_top_k(x, 50, -1) == ((("b", 1, 50), "float32"), (("b", 1, 50), "int64"))
+    assert _native.result_of_top_k(x, 50, -1) == (
+        (("b", 1, 50), "float32"),
+        (("b", 1, 50), "int64"),
+    )
     assert _native.result_of_top_k(x, "k", 1)[0][0] == ("b", "k", "n")
     assert _native.result_of_reduce(x, "sum", 0)[0] == (1, "n")
     assert _native.result_of_take_along_axis(x, ((1, "h", 7), "int8"), 2)[0] == ("b", "h", 7)

@@ -1,3 +1,4 @@
+import gc
 import subprocess
 import sys
 
@@ -248,6 +249,7 @@ def test_a_call_follows_the_current_stream_and_does_not_wait(torch, cuda):
 
 
 def test_scratch_comes_from_pytorch_and_goes_back(torch, cuda):
+    gc.collect()  # Or an earlier test's tensors could go meanwhile.
     x = torch.randn(2**22)
     cuda.reset_peak_memory_stats()
     before = cuda.memory_allocated()

@@ -24,7 +24,7 @@ inline constexpr int most_folded = 64;
 inline constexpr int fewest_abreast = 8;
 
 /// The blocks of a scan that a multiprocessor should hold, which bounds their registers.
-constexpr int scan_blocks(int slot_size, bool scaled) { return scaled || slot_size == 16 ? 4 : 4; }
+inline constexpr int scan_blocks = 4;
 
 /// A scan that rounds adds up the children of a node one by one, so it has 2 to this power at most.
 inline constexpr int ordered_digit_bits = 4;
