@@ -62,10 +62,16 @@ def test_a_tangent_or_a_trace_is_never_dropped(torch):
     with forward_ad.dual_level(), pytest.raises(TypeError, match="requires grad"):
         sw.sort(forward_ad.make_dual(x, x))
     with pytest.raises(TypeError, match="traced"):
-        torch.jit.trace(doubled, x)
-    with pytest.raises(TypeError, match="traced"):
         make_fx(doubled)(x)
     assert torch.compile(doubled, backend="eager")(x).tolist() == [2, 4]
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_nor_is_a_trace_by_torchscript(torch):
+    if not hasattr(torch.jit, "trace"):
+        pytest.skip("this PyTorch has no torch.jit.trace")
+    with pytest.raises(TypeError, match="traced"):
+        torch.jit.trace(lambda x: 2 * sw.sort(x), torch.tensor([2.0, 1.0]))
 
 
 def test_autograd_notices_a_sort_in_place(torch):
