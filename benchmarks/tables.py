@@ -1,0 +1,170 @@
+"""Tables as data, and their Markdown."""
+
+import itertools
+import math
+import re
+import statistics
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from .cases import OURS, is_peer
+from .keys import is_file
+from .results import PEER, Labels, Result
+
+# Picks rows. For each label it has a value, a set of values, or a test.
+Where = Mapping[str, Any]
+# The text of a cell, from the results that fall in it, of which there is at least one.
+Figure = Callable[[Sequence[Result]], str]
+
+SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+def matches(labels: Labels, where: Where) -> bool:
+    def fits(value: Any, wanted: Any) -> bool:
+        if callable(wanted):
+            return value is not None and wanted(value)
+        return value in wanted if isinstance(wanted, set) else value == wanted
+
+    return all(fits(labels.get(name), wanted) for name, wanted in where.items())
+
+
+def among(results: Iterable[Result], where: Where) -> list[Result]:
+    return [result for result in results if matches(result.labels, where)]
+
+
+def count_text(count: int) -> str:
+    if count < 1024 or count.bit_count() > 1:
+        return f"{count:,}"
+    return "2" + str(count.bit_length() - 1).translate(SUPERSCRIPTS)
+
+
+def number_text(value: float) -> str:
+    """Three significant digits, or all that come before the point."""
+    return f"{value:,.{max(2 - math.floor(math.log10(float(f'{value:.3g}'))), 0)}f}"
+
+
+def ratio_text(value: float) -> str:
+    return f"{value:.2f}" if value < 10 else number_text(value)
+
+
+class Texts(dict[str, str]):
+    """A row's labels as a table shows them. `size` and `layout` are worked out from the shape."""
+
+    def __init__(self, labels: Labels) -> None:
+        super().__init__({name: str(value) for name, value in labels.items()})
+        if is_file(labels.get("keys")):
+            self["keys"] = Path(labels["keys"]).stem
+        if "to" in labels:
+            self["dtype"] = f"{labels.get('dtype')} to {labels['to']}"
+        if shape := labels.get("shape"):
+            self["size"] = count_text(math.prod(shape))
+            how = f"to axes {labels['axes']}" if "axes" in labels else f"axis {labels.get('axis')}"
+            self["layout"] = self["size"] if len(shape) == 1 else f"{shape} {how}"
+
+
+def ratios(summary: Callable[[list[float]], float], side: str = PEER, over: str = OURS) -> Figure:
+    def figure(results: Sequence[Result]) -> str:
+        values = [value for result in results if (value := result.ratio(side, over))]
+        return ratio_text(summary(values)) if values else ""
+
+    return figure
+
+
+def ratio(side: str = PEER, over: str = OURS) -> Figure:
+    """One side's time over another's; for several rows, the geometric mean."""
+    return ratios(statistics.geometric_mean, side, over)
+
+
+def of_one(text: Callable[[Result], str]) -> Figure:
+    """A figure that has no mean, and so is left out where a cell has several rows."""
+    return lambda results: text(results[0]) if len(results) == 1 else ""
+
+
+def time(unit: str, side: str = OURS) -> Figure:
+    """The unit is "s", "ms", "µs" or "ns a key"."""
+
+    def text(result: Result) -> str:
+        if unit == "ns a key":
+            factor = 1e9 / math.prod(result.labels["shape"])
+        else:
+            factor = {"s": 1, "ms": 1e3, "µs": 1e6}[unit]
+        seconds = result.time(side)
+        return number_text(factor * seconds) if seconds else ""
+
+    return of_one(text)
+
+
+def fact(name: str, style: str = ".2f") -> Figure:
+    return of_one(lambda result: format(result.facts[name], style))
+
+
+fastest_peer = of_one(lambda result: (result.fastest(PEER) or "").split(" ")[0])
+
+
+class Column:
+    def __init__(self, heading: str, figure: Figure, **where: Any) -> None:
+        self.heading, self.figure, self.where = heading, figure, where
+
+
+@dataclass(frozen=True)
+class Table:
+    # Also that of its markers in the manual.
+    name: str
+    where: Where
+    # The first columns, as headings and formats of `Texts`. Rows that read alike share a line.
+    lines: Mapping[str, str]
+    columns: Sequence[Column]
+    # Last lines, each of the rows that it picks. Without formats, a table has these alone.
+    means: Mapping[str, Where] = field(default_factory=dict)
+    # A format. The columns are repeated for each text that it gives, with formats as headings.
+    across: str = ""
+
+    def shows(self, labels: Labels) -> bool:
+        return matches(labels, self.where) and (
+            any(self.lines.values()) or any(matches(labels, w) for w in self.means.values())
+        )
+
+    def markdown(self, results: Iterable[Result]) -> str:
+        shown = [result for result in results if self.shows(result.labels)]
+        lines = grouped(shown, self.lines.values()) if any(self.lines.values()) else {}
+        for title, where in self.means.items():
+            if picked := among(shown, where):
+                lines[(title, *[""] * (len(self.lines) - 1))] = picked
+
+        rows = [list(self.lines), *map(list, lines)]
+        parts = grouped(shown, [self.across])
+        for (text, part), column in itertools.product(parts.items(), self.columns):
+            rows[0].append(column.heading.format_map(Texts(part[0].labels)))
+            for row, line in zip(rows[1:], lines.values(), strict=True):
+                cell = among(grouped(line, [self.across]).get(text, []), column.where)
+                row.append(column.figure(cell) if cell else "")
+        text_lines = [f"| {' | '.join(row)} |" for row in rows]
+        rule = "|" + "---|" * len(self.lines) + "--:|" * (len(parts) * len(self.columns))
+        return "\n".join([text_lines[0], rule, *text_lines[1:], "", caption(shown)])
+
+
+def grouped(
+    results: Iterable[Result], formats: Collection[str]
+) -> dict[tuple[str, ...], list[Result]]:
+    groups: dict[tuple[str, ...], list[Result]] = {}
+    for result in results:
+        texts = Texts(result.labels)
+        groups.setdefault(tuple(f.format_map(texts) for f in formats), []).append(result)
+    return groups
+
+
+def caption(results: Sequence[Result]) -> str:
+    """Names the hardware, and each peer with its version."""
+    machines = dict.fromkeys(result.machine for result in results)
+    sides = {side.partition(",")[0] for r in results for side in r.seconds if is_peer(side)}
+    peers = ", ".join(sorted(side for side in sides if re.search(r" \d+\.\d", side)))
+    return f"<sub>{'; '.join(machines)}.{f' Beside {peers}.' if peers else ''}</sub>"
+
+
+def rewritten(page: str, name: str, table: str) -> str | None:
+    """The page with a table between its markers, or None if it has no markers of that name."""
+    markers = rf"(?<=<!-- table {re.escape(name)} -->\n)(?:(?!<!--).*\n)*(?=<!-- end -->)"
+    page, count = re.subn(markers, lambda _: f"\n{table}\n\n", page)
+    return page if count else None

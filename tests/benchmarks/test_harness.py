@@ -1,0 +1,180 @@
+"""The benchmark harness's logic. No test depends on how long anything takes."""
+
+import os
+import re
+import subprocess
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+import pytest
+
+from benchmarks import keys, manual, results, timing
+from benchmarks.cases import Case, Side
+from benchmarks.checking import WrongResultError
+from benchmarks.devices import open_device
+from benchmarks.native import Build
+from benchmarks.results import Result
+from benchmarks.suites import SUITES, TABLES
+from benchmarks.tables import Column, Table, number_text, ratio, rewritten, time
+
+ROOT = Path(__file__).parents[2]
+BUILD = Build(Path(os.environ.get("STRIDEWISE_BUILD", ROOT / "build/dev")))
+needs_modules = pytest.mark.skipif(not BUILD.has("library"), reason="no benchmarks are built")
+
+HOST: Any = SimpleNamespace(id="cpu", clock="wall", finish=lambda: None, comparable=lambda x: x)
+
+
+def table_named(name: str) -> Table:
+    return next(table for table in TABLES if table.name == name)
+
+
+def made_up(suite_name: str, seconds: dict[str, float]) -> list[Result]:
+    suite = next(suite for suite in SUITES if suite.name == suite_name)
+    return [Result(labels, "Machine", seconds, {}) for labels in suite.labels()]
+
+
+def giving(*outputs: Sequence[float]) -> Side:
+    return Side(lambda: tuple(map(np.array, outputs)))
+
+
+def test_a_table_has_the_fastest_peer_a_geometric_mean_and_a_caption() -> None:
+    seconds = {"ours": 0.001, "copy": 0.0001, "CUB 3.0.1, int32": 0.009}
+    rows = [
+        Result({"shape": (4096,)}, "GPU", seconds | {"CUB 3.6.0, int32": 0.002}, {}),
+        Result({"shape": (5000,)}, "GPU", seconds | {"CUB 3.6.0, int32": 0.008}, {}),
+    ]
+    columns = [Column("ms", time("ms")), Column("ratio", ratio())]
+    assert Table("t", {}, {"keys": "{size}"}, columns, {"mean": {}}).markdown(rows) == (
+        "| keys | ms | ratio |\n"
+        "|---|--:|--:|\n"
+        "| 2¹² | 1.00 | 2.00 |\n"
+        "| 5,000 | 1.00 | 8.00 |\n"
+        "| mean |  | 4.00 |\n\n"
+        "<sub>GPU. Beside CUB 3.0.1, CUB 3.6.0.</sub>"
+    )
+
+
+@pytest.mark.parametrize("name", ["sort-gpu-sizes", "headline"])
+def test_ordered_and_hostile_keys_are_in_no_mean(name: str) -> None:
+    rows = made_up("sort-gpu", {"ours": 1, "CUB": 2})
+    for i, row in enumerate(rows):
+        if row.labels["keys"] in keys.ORDERED | keys.HOSTILE:
+            rows[i] = Result(row.labels, row.machine, {"ours": 1, "CUB": 9}, {})
+    assert set(re.findall(r"\d\.\d\d", table_named(name).markdown(rows))) == {"2.00"}
+    assert set(re.findall(r"\d\.\d\d", table_named("sort-gpu-apart").markdown(rows))) == {"9.00"}
+
+
+def test_numbers_keep_three_digits() -> None:
+    texts = [number_text(value) for value in (0.012345, 0.9996, 12.34, 12345.6)]
+    assert texts == ["0.0123", "1.00", "12.3", "12,346"]
+
+
+def test_only_the_text_between_a_tables_markers_is_rewritten() -> None:
+    page = "a\n<!-- table x -->\nold\n<!-- end -->\nb\n<!-- table x-y -->\n<!-- end -->\n"
+    assert rewritten(page, "x", r"\1") == page.replace("old", "\n\\1\n")
+    assert rewritten(page, "y", "new") is None
+    assert rewritten(page.replace("<!-- end -->\nb", "b"), "x", "new") is None
+
+
+def test_the_manual_has_markers_for_each_table_and_no_others() -> None:
+    text = "".join((ROOT / page).read_text("utf-8") for page in manual.PAGES)
+    assert sorted(re.findall(r"<!-- table (\S+) -->", text)) == sorted(t.name for t in TABLES)
+
+
+def test_saved_results_rewrite_a_table_only_if_it_has_all_its_rows(tmp_path: Path) -> None:
+    (tmp_path / "docs").mkdir()
+    (tmp_path / "README.md").touch()
+    page = tmp_path / "docs/performance.md"
+    page.write_text("<!-- table files-cpu -->\nold\n<!-- end -->\n")
+    rows = made_up("files-cpu", {"ours": 2, "NumPy 2.0": 3})
+    (tmp_path / "saved").write_text("".join(f"{row.line()}\n" for row in rows))
+    loaded = list(results.read(tmp_path / "saved"))
+    assert loaded == rows
+
+    assert "lacks 1 of its rows" in next(manual.write(tmp_path, TABLES, loaded[1:]))
+    assert "old" in page.read_text("utf-8")
+    assert "is written" in next(manual.write(tmp_path, TABLES, loaded))
+    assert page.read_text("utf-8").count("| 2.00 | 1.50 |") == len(rows)
+
+
+@pytest.mark.parametrize(
+    ("peer", "tolerance"),
+    [
+        (giving([1, 2], [3, 5]), 0),
+        (giving([1, 2], [3, 4.1]), 0.01),
+        (giving([1, 2], [3, np.nan]), 0.01),
+        (giving([1, 2], [[3, 4]]), 0),
+        (giving([1, 2]), 0),
+    ],
+    ids=["another value", "beyond the tolerance", "NaN", "another shape", "not compared"],
+)
+def test_a_wrong_result_is_caught(peer: Side, tolerance: float) -> None:
+    with pytest.raises(WrongResultError):
+        timing.measure(HOST, Case({"ours": giving([1, 2], [3, 4]), "peer": peer}, tolerance), 1)
+
+
+def test_a_time_is_the_median_for_a_call_after_a_warm_up(monkeypatch: pytest.MonkeyPatch) -> None:
+    now, durations = [0], iter([1000, 10, 80, 20])
+
+    def advance(seconds: int) -> Any:
+        now[0] += seconds
+        return np.array([np.nan])
+
+    monkeypatch.setattr(timing, "time", SimpleNamespace(perf_counter=lambda: now[0]))
+    sides = {
+        "ours": Side(lambda: advance(next(durations)), reset=lambda: advance(500)),
+        "peer": Side(lambda: advance(6)),
+    }
+    assert timing.measure(HOST, Case(sides, calls=2), repeats=3) == {"ours": 10, "peer": 3}
+
+
+@needs_modules
+def test_the_generator_has_every_distribution() -> None:
+    cpu = open_device(BUILD, "cpu")
+    kinds = keys.USUAL | keys.ORDERED | keys.HOSTILE
+    made = {name: cpu.keys(name, [50000], dtypes[-1]) for name, dtypes in kinds.items()}
+    assert len({x.tobytes() for x in made.values()}) == len(kinds)
+    assert len(np.unique(made["1,000 distinct"])) == 1000
+    assert np.array_equal(made["sorted"], np.sort(made["sorted"]))
+    assert made["normal"].std() == pytest.approx(1, abs=0.02)
+    assert int(made["tile and depth"].max()).bit_length() == keys.BITS["tile and depth"]
+    with pytest.raises(RuntimeError, match="no distribution"):
+        cpu.keys("lumpy", [1], "uint32")
+
+
+def bench(*arguments: object) -> subprocess.CompletedProcess[str]:
+    command = [sys.executable, "-B", "-m", "benchmarks", "--build", BUILD.folder, *arguments]
+    return subprocess.run(list(map(str, command)), cwd=ROOT, capture_output=True, encoding="utf-8")
+
+
+@needs_modules
+def test_a_run_on_the_cpu_prints_what_its_saved_results_do(tmp_path: Path) -> None:
+    saved = tmp_path / "saved"
+    run = bench("sort-cpu", "layouts-cpu-calls", "--log2", 15, "--repeats", 1, "--save", saved)
+    assert run.returncode == 0, run.stderr
+    assert "| product | float32 | 2¹⁵ |" in run.stdout
+    assert bench("--load", saved).stdout == run.stdout
+
+
+@needs_modules
+def test_a_row_that_fails_loses_no_other(tmp_path: Path) -> None:
+    np.save(tmp_path / "text.npy", ["b", "a"])
+    np.save(tmp_path / "numbers.npy", [2.0, np.nan, 1.0])
+    files = tmp_path / "text.npy", tmp_path / "numbers.npy"
+    run = bench("sort-cpu", *files, "--repeats", 1, "--save", tmp_path / "saved")
+    assert run.returncode == 1
+    assert run.stderr.count("FAILED") == 2
+    assert run.stdout.count("| numbers |") == 2
+
+
+@pytest.mark.parametrize(
+    "arguments", [["sorts"], ["--log2", 31], ["--repeats", 0], ["--only", "("], ["--load", "dev"]]
+)
+def test_bad_arguments_are_refused(arguments: list[object]) -> None:
+    run = bench(*arguments)
+    assert run.returncode == 2
+    assert "./dev bench: error:" in run.stderr
