@@ -32,7 +32,7 @@ Sides = dict[str, Side]
 @dataclass(frozen=True)
 class Case:
     sides: Sides
-    # The difference that is allowed between results, as a share of their greatest magnitude.
+    # The difference that is allowed between results, as a fraction of their greatest magnitude.
     tolerance: float = 0
     # How many calls one run of a side makes.
     calls: int = 1

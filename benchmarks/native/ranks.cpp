@@ -1,4 +1,4 @@
-// The ranks of the MPI benchmark. They hold equal shares of a file of keys, and obey the harness:
+// The ranks of the MPI benchmark. They hold equal shards of a file of keys, and obey the harness:
 // each letter on standard input is a command, which is answered with a line when all have done it.
 //
 //   l  load the keys, and as their values a copy of them
@@ -52,15 +52,15 @@ char next_command(int rank) {
   return command;
 }
 
-/// Reads or writes this rank's share of a file.
-void transfer(sw::queue& q, sw::view<char> share, const std::filesystem::path& path, int rank,
+/// Reads or writes this rank's shard of a file.
+void transfer(sw::queue& q, sw::view<char> shard, const std::filesystem::path& path, int rank,
               bool writes) {
   std::fstream file{path, std::ios::in | std::ios::out | std::ios::binary};
   file.exceptions(std::ios::failbit | std::ios::badbit);
-  file.seekg(rank * share.size());
-  for (index_t begin = 0; begin < share.size(); begin += batch) {
-    std::vector<char> buffer(std::min(batch, share.size() - begin));
-    const auto part = share.slice(0, begin, begin + std::ssize(buffer));
+  file.seekg(rank * shard.size());
+  for (index_t begin = 0; begin < shard.size(); begin += batch) {
+    std::vector<char> buffer(std::min(batch, shard.size() - begin));
+    const auto part = shard.slice(0, begin, begin + std::ssize(buffer));
     if (writes) {
       sw::copy(q, part, buffer);
       file.write(buffer.data(), std::ssize(buffer));
@@ -81,11 +81,11 @@ void serve(sw::device device, sw::dtype type, bool pairs, const std::filesystem:
   MPI_Barrier(MPI_COMM_WORLD);
   const index_t idle_bytes = peak_host_bytes();
 
-  const auto share_bytes = static_cast<index_t>(file_size(folder / "input")) / ranks;
-  sw::array<char> keys{q, share_bytes};
-  sw::array<char> values{q, pairs ? share_bytes : 0};
+  const auto shard_bytes = static_cast<index_t>(file_size(folder / "input")) / ranks;
+  sw::array<char> keys{q, shard_bytes};
+  sw::array<char> values{q, pairs ? shard_bytes : 0};
   const auto typed = [&](sw::array<char>& bytes) {
-    return sw::any_view{bytes.data(), type, {share_bytes / size_of(type)}};
+    return sw::any_view{bytes.data(), type, {shard_bytes / size_of(type)}};
   };
   while (const char command = next_command(rank)) {
     std::string answer;

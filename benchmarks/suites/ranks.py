@@ -1,4 +1,4 @@
-"""The sort across MPI ranks, beside one process's sorts of one share and of the whole."""
+"""The sort across MPI ranks, beside one process's sorts of one shard and of the whole."""
 
 import os
 import subprocess
@@ -16,7 +16,7 @@ from ..native import Array
 from ..suite import Row, Suite
 from ..tables import Column, Table, fact, time
 
-ALONE = f"{OURS} on one share"
+ALONE = f"{OURS} on one shard"
 WHOLE = "one process"
 
 
@@ -48,7 +48,7 @@ class Ranks:
 
 
 def across(device: Device, call: str, dtype: str, keys: str, shape: Shape, ranks: int) -> Case:
-    """`shape` is that of a share."""
+    """`shape` is that of a shard."""
     names = ["keys", "values"] if call == "sort_by_key" else ["keys"]
     whole = open_device(device.build, "cpu").keys(keys, [ranks * shape[0]], dtype)
     folder = Path(device.row.enter_context(tempfile.TemporaryDirectory()))
@@ -59,8 +59,8 @@ def across(device: Device, call: str, dtype: str, keys: str, shape: Shape, ranks
     facts: dict[str, float] = {}
 
     def outputs(_: object) -> list[Array]:
-        share = len(names) * whole.nbytes / ranks
-        facts["host"], facts["device"] = (peak / share for peak in group.ask(b"w"))
+        shard = len(names) * whole.nbytes / ranks
+        facts["host"], facts["device"] = (peak / shard for peak in group.ask(b"w"))
         return [device.upload(np.fromfile(folder / name, dtype)) for name in names]
 
     def local(x: Array, threads: int) -> Side:
@@ -90,9 +90,9 @@ def table(name: str, *memory: Column) -> Table:
     lines = {"call": "`{call}`", "type": "{dtype}", "keys": "{ranks} × {size}"}
     columns = [
         Column("across ranks, ms", time("ms")),
-        Column("one share, ms", time("ms", ALONE)),
+        Column("one shard, ms", time("ms", ALONE)),
         Column("one process, ms", time("ms", WHOLE)),
-        Column("host memory, in shares", fact("host")),
+        Column("host memory, in shards", fact("host")),
     ]
     return Table(name, {"suite": name}, lines, [*columns, *memory])
 
