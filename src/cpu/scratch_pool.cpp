@@ -49,7 +49,7 @@ void* scratch_pool::allocate(std::size_t bytes) {
 void scratch_pool::deallocate(void* /*memory*/, std::size_t bytes) noexcept {
   if (kept_ > 0) return;
   kept_ = bytes;
-  if ((kept_by_all += bytes) > tuning::most_kept_bytes) release();
+  if (kept_by_all.fetch_add(bytes) + bytes > tuning::most_kept_bytes) release();
 }
 
 void scratch_pool::release() {

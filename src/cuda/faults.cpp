@@ -43,7 +43,7 @@ struct record_table {
   void give_back(record_slot& slot) { slot.next_unused = std::exchange(unused, &slot); }
 
   record_slot* take_unused() {
-    if (unused == nullptr) {
+    while (unused == nullptr) {
       auto* const block = new record_block;
       for (record_slot& slot : block->slots) {
         slot.block = block;

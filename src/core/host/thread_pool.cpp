@@ -142,7 +142,7 @@ class thread_pool {
 
 /// It has nothing to destroy, so helpers may use it while the program exits. A forked child has
 /// none of the threads, and starts again.
-thread_pool& the_pool() {
+thread_pool& the_pool() noexcept {
   static thread_pool pool;
   [[maybe_unused]] static const int registered =
       pthread_atfork(nullptr, nullptr, [] { std::construct_at(&pool); });
