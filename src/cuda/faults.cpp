@@ -43,13 +43,14 @@ struct record_table {
   void give_back(record_slot& slot) { slot.next_unused = std::exchange(unused, &slot); }
 
   record_slot* take_unused() {
-    while (unused == nullptr) {
+    if (unused == nullptr) {
       auto* const block = new record_block;
       for (record_slot& slot : block->slots) {
         slot.block = block;
         give_back(slot);
       }
     }
+    // NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): a block has at least one slot.
     unused->record = {};
     return std::exchange(unused, unused->next_unused);
   }

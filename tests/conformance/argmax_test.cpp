@@ -101,7 +101,7 @@ TEST_P(argmax, all_complex_nans_tie) {
   expect_numpys_positions<std::complex<float>>(
       q(), {{0, 1}, {0, -1}}, {{nan, 1}, {nan, 2}, {1, nan}, {infinity, -infinity}});
   const auto wide =
-      upload<std::complex<double>>({{infinity, infinity}, {0, nan}, {nan, nan}, {nan, 0}});
+      upload<std::complex<double>>({{HUGE_VAL, HUGE_VAL}, {0, nan}, {nan, nan}, {nan, 0}});
   sw::array<int> position{q(), 1};
   sw::argmax(q(), wide, position);
   EXPECT_THAT(download(position), testing::ElementsAre(1));
