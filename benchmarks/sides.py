@@ -125,12 +125,12 @@ def cub_radix_sort(device: Device, keys: Array, values: Array | None, bits: int)
     scratch = device.empty([size + 2**24], "uint8")
     key_rows = device.empty([2, size], dtype)
     value_rows = device.empty([2, 0 if values is None else size], "uint32")
-    row = np.zeros(1, np.int32)
 
     def side(module: str, as_type: str) -> Side:
         def flipped(x: Array) -> Array:
             return x if as_type == dtype else device.comparable(x) ^ -(2 ** (width - 1))
 
+        row = np.zeros(1, np.int32)
         rows = key_rows.view(getattr(device.framework, as_type))
         pairs = [(flipped(keys).view(rows.dtype), rows[0])]
         pairs += [] if values is None else [(values, value_rows[0])]
