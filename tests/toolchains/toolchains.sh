@@ -28,13 +28,12 @@ test_in() {
 check_cuda() {
   from_conda "cuda-$1" "cuda-version=$1" cuda-nvcc-impl cuda-cudart-static cuda-cccl cuda-driver-dev
   local -x CUDACXX=$toolchain_home/cuda-$1/bin/nvcc
-  local all number
+  local all between
   mapfile -t all < <("$CUDACXX" --list-gpu-arch | cut -d _ -f 2 | sort -n | awk '75 <= $1 && $1 <= 120')
+  printf -v between '%s-real;' "${all[@]:1:${#all[@]}-2}"
   build_in "with-cuda-$1" all -DSTRIDEWISE_CUDA=ON "-DCMAKE_CUDA_ARCHITECTURES=${all[0]};${all[-1]}"
-  for number in "${all[@]:1:${#all[@]}-2}"; do
-    build_in "library-with-cuda-$1" stridewise -DSTRIDEWISE_CUDA=ON -DSTRIDEWISE_TESTS=OFF \
-      -DSTRIDEWISE_BENCHMARKS=OFF "-DCMAKE_CUDA_ARCHITECTURES=$number-real"
-  done
+  build_in "library-with-cuda-$1" stridewise -DSTRIDEWISE_CUDA=ON -DSTRIDEWISE_TESTS=OFF \
+    -DSTRIDEWISE_BENCHMARKS=OFF "-DCMAKE_CUDA_ARCHITECTURES=${between%;}"
   if has_gpu; then STRIDEWISE_TEST_DEVICES=cuda:0 test_in "with-cuda-$1" -R '/cuda$|^example[.]'; fi
 }
 
@@ -67,10 +66,12 @@ check_intel_opencl() {
   local drivers=$toolchain_home/intel-opencl/drivers
   mkdir -p "$drivers"
   find "$toolchain_home/intel-opencl/lib" -name libintelocl.so -print -quit >"$drivers/intel.icd"
-  configure cpu -DSTRIDEWISE_BENCHMARKS=OFF
-  build cpu stridewise_tests
+  local preset
+  preset=$(preset_here)
+  configure "$preset"
+  build "$preset" stridewise_tests
   OCL_ICD_VENDORS=$drivers/ STRIDEWISE_TEST_DEVICES=opencl:0 STRIDEWISE_CACHE_DIR=$drivers/cache \
-    build/cpu/bin/stridewise_tests '--gtest_filter=*/opencl'
+    "build/$preset/bin/stridewise_tests" '--gtest_filter=*/opencl'
 }
 
 toolchains() {
