@@ -22,8 +22,10 @@ target_include_directories(stridewise
 # level is a flag because CMake 3.25.1 refuses the feature cuda_std_20.
 target_compile_options(stridewise PUBLIC
   $<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:-std=c++20 --extended-lambda --expt-relaxed-constexpr>)
-# This turns on `#pragma omp simd` alone, which needs no runtime.
-target_compile_options(stridewise PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fopenmp-simd>)
+# This turns on `#pragma omp simd` alone, which needs no runtime. For some types a loop has no vector
+# form, and clang would warn of each.
+target_compile_options(stridewise PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fopenmp-simd>
+                                          $<$<COMPILE_LANG_AND_ID:CXX,Clang>:-Wno-pass-failed>)
 target_link_libraries(stridewise PRIVATE Threads::Threads)
 # The pool's threads outlive a call, so `dlclose` must leave their code in place.
 if(BUILD_SHARED_LIBS)
