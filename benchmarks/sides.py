@@ -52,11 +52,13 @@ def library(device: Device, name: str, inputs: Sequence[Array], to: Results, *mo
 
 
 def plain_copy(device: Device, *inputs: Array) -> Sides:
-    """A measure of the GPU's memory, and no peer."""
+    """A measure of the GPU's memory, and no peer. It is a kernel, since a graph's own copy of over
+    256 MiB runs at two thirds of the memory's speed."""
     if not isinstance(device, Cuda):
         return {}
-    pairs = [[device.empty([x.nbytes], "uint8") for _ in range(2)] for x in inputs]
-    return {COPY: Side(lambda: [to.copy_(source) for source, to in pairs], lambda _: [])}
+    pairs = [[device.empty([-(-x.nbytes // 4)], "int32") for _ in range(2)] for x in inputs]
+    invert = device.framework.bitwise_not
+    return {COPY: Side(lambda: [invert(source, out=to) for source, to in pairs], lambda _: [])}
 
 
 def framework_name(device: Device) -> str:

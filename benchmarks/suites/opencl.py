@@ -52,7 +52,9 @@ def beside_cuda(device: Device, **row: Any) -> Case:
         lambda: (other.work(), cuda.finish()),
         lambda _: [cuda.download(x) for x in other.outputs(None)],
     )
-    return replace(own, sides={OURS: own.sides[OURS], "CUDA": waited})
+    # A run that is not timed comes first, and pays for the GPU's switch between the two drivers.
+    both = {OURS: own.sides[OURS], "CUDA": waited}
+    return replace(own, sides={name: replace(s, reset=s.work) for name, s in both.items()})
 
 
 CUDA_TABLE = Table(
