@@ -52,8 +52,8 @@ def library(device: Device, name: str, inputs: Sequence[Array], to: Results, *mo
 
 
 def plain_copy(device: Device, *inputs: Array) -> Sides:
-    """A measure of the GPU's memory, and no peer. It is a kernel, since a graph's own copy of over
-    256 MiB runs at two thirds of the memory's speed."""
+    """A measure of the GPU's memory, and no peer. It is a kernel, since for some sizes a graph's
+    own copy runs at two thirds of the memory's speed."""
     if not isinstance(device, Cuda):
         return {}
     pairs = [[device.empty([-(-x.nbytes // 4)], "int32") for _ in range(2)] for x in inputs]

@@ -157,7 +157,9 @@ def grouped(
 
 def caption(results: Sequence[Result]) -> str:
     """Names the hardware, and each peer with its version."""
-    machines = dict.fromkeys(result.machine for result in results)
+    names = dict.fromkeys(result.machine for result in results)
+    # OpenCL's name for a GPU is the start of CUDA's.
+    machines = [name for name in names if not any(n.startswith(f"{name},") for n in names)]
     sides = {side.partition(",")[0] for r in results for side in r.seconds if is_peer(side)}
     peers = ", ".join(sorted(side for side in sides if re.search(r" \d+\.\d", side)))
     return f"<sub>{'; '.join(machines)}.{f' Beside {peers}.' if peers else ''}</sub>"
