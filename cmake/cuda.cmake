@@ -6,7 +6,8 @@ set(oldest_toolkit 12.2)
 
 # Sets `obstacle` to the reason why CUDA cannot be built, or else sets `architectures`.
 function(stridewise_examine_cuda obstacle architectures)
-  set(nvcc ${CMAKE_CUDA_COMPILER} $ENV{CUDACXX})
+  get_filename_component(named "$ENV{CUDACXX}" PROGRAM PROGRAM_ARGS options)
+  set(nvcc ${CMAKE_CUDA_COMPILER} ${named})
   list(FILTER nvcc EXCLUDE REGEX NOTFOUND)
   if(NOT nvcc)
     unset(nvcc)

@@ -39,6 +39,7 @@ def machine(tmp_path, monkeypatch):
         ("9.0 9.0 8.6", CUDA_13, "", "90-real;86-real"),
         ("7.0 12.0", CUDA_13, "native", "120-real"),
         ("12.0", CUDA_12_2, "", "90"),
+        ("", CUDA_12_2, "86;100-real;120", "86;90"),
         ("7.0", CUDA_12_2, "", ""),
         ("7.0", CUDA_12_2, "70;80-real;90a", "80-real;90a"),
         ("8.9", CUDA_12_2, "52", "89-real"),
@@ -69,6 +70,11 @@ def test_an_old_toolkit_and_a_missing_cli11_are_left_out(machine, tmp_path):
     assert "CUDA back end OFF" in said
     assert "the command is left out" in said
     assert "needs 12.2 or later" in configure(tmp_path, "-DSTRIDEWISE_CUDA=ON", fails=True)
+
+
+def test_cudacxx_may_have_options(machine, tmp_path, monkeypatch):
+    monkeypatch.setenv("CUDACXX", f"{machine('9.0', release='12.1')} -allow-unsupported-compiler")
+    assert "is from CUDA 12.1" in configure(tmp_path)
 
 
 def test_an_old_gpu_is_left_out(machine, tmp_path):
