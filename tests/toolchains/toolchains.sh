@@ -3,7 +3,10 @@
 toolchain_names=(cuda-12.2 cuda-12.8 cuda-13.0 g++-11 clang-15 aarch64 intel-opencl)
 toolchain_home=$PWD/build/toolchains
 # The tests that need no other program and no device but the CPU.
-cpu_tests=(-R '/cpu$|^[a-z0-9_]+[.][^/]*$' -E '^(example|fuzz|mpi|oclgrind|opencl)[.]|huge|32_')
+cpu_tests='/cpu$|^[a-z0-9_]+[.][^/]*$'
+other_tests='^(example|fuzz|mpi|oclgrind|opencl)[.]|huge|32_'
+# QEMU crashes if a forked child starts a thread, and cannot start a program anew.
+beyond_qemu='child_forked|^cpu_threads[.]'
 
 # from_conda NAME PACKAGES...
 from_conda() {
@@ -41,7 +44,7 @@ check_cuda() {
 check_compiler() {
   need "$1"
   build_in "$1" all -DSTRIDEWISE_CUDA=OFF "-DCMAKE_CXX_COMPILER=$2"
-  test_in "$1" "${cpu_tests[@]}"
+  test_in "$1" -R "$cpu_tests" -E "$other_tests"
 }
 
 check_aarch64() {
@@ -58,7 +61,8 @@ check_aarch64() {
   fi
   build_in aarch64 all "--toolchain=$PWD/tests/toolchains/aarch64.cmake" "-DCMAKE_PREFIX_PATH=$root/usr" \
     -DSTRIDEWISE_{CUDA,OPENCL,MPI,BENCHMARKS}=OFF -DSTRIDEWISE_HIGHWAY=ON
-  test_in aarch64 "${cpu_tests[@]}"
+  echo "These tests are left out: $beyond_qemu"
+  test_in aarch64 -R "$cpu_tests" -E "$other_tests|$beyond_qemu"
 }
 
 check_intel_opencl() {
