@@ -9,8 +9,8 @@
 #include <vector>
 
 // Each algorithm has one function in `result_of`, which gives the shapes and the usual types of its
-// results from those of its inputs. It needs no device, and throws what the call would if there
-// can be no result.
+// results from those of its inputs. It needs no device. It throws where the inputs give no shape,
+// as with a bad axis, and leaves every other check to the call.
 
 namespace stridewise {
 

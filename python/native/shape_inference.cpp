@@ -1,4 +1,5 @@
-// `result_of` for arrays that a compiler traces, whose extents may be symbols of its own.
+// `result_of` for arrays that a compiler traces, whose extents may be symbols of its own. The types
+// are the usual ones, which a framework's `result_type` may still change.
 
 #include "bindings.hpp"
 #include "options.hpp"
@@ -6,7 +7,6 @@
 
 #include <stridewise/stridewise.hpp>
 
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -16,11 +16,11 @@ namespace {
 using nb::handle;
 
 /// Reads the arguments of one call, and writes its results. In Python an `array_spec` is a pair of
-/// a shape and a format, and any extent that is not an `int` is a symbol.
+/// a shape and a format, and any extent that is not an integer is a symbol.
 class inference {
  public:
   index_t extent(handle given) {
-    if (nb::isinstance<nb::int_>(given)) {
+    if (nb::isinstance(given, integral_)) {
       const index_t known = read_count("extent", given);
       if (known < 0)
         throw argument_error("an extent is " + text(given) + " but must not be negative");
@@ -36,10 +36,23 @@ class inference {
     return {format_from(given[1]), shape};
   }
 
+  /// This and the next do to a shape what their namesakes in `call` do to an array.
+  int axis_or_flatten(array_spec& x, handle axis) {
+    if (!axis.is_none()) return read_axis(axis);
+    nb::object size = nb::int_(1);
+    for (const index_t each : x.extents()) size = size * number_or_symbol(each);
+    x = {x.format(), {extent(size)}};
+    return 0;
+  }
+
+  int axis_or_flatten_scalar(array_spec& x, handle axis) {
+    if (x.rank() == 0) x = {x.format(), {1}};
+    return axis_or_flatten(x, axis);
+  }
+
   nb::object results(const array_spec& spec) const {
     nb::list shape;
-    for (const index_t each : spec.extents())
-      shape.append(each < 0 ? symbols_[-each - 1] : nb::cast(each));
+    for (const index_t each : spec.extents()) shape.append(number_or_symbol(each));
     return nb::make_tuple(nb::tuple{shape}, to_python(spec.format()));
   }
 
@@ -48,17 +61,26 @@ class inference {
   }
 
  private:
+  nb::object number_or_symbol(index_t extent) const {
+    return extent < 0 ? symbols_[-extent - 1] : nb::cast(extent);
+  }
+
+  nb::object integral_ = nb::module_::import_("numbers").attr("Integral");
   std::vector<nb::object> symbols_;
 };
 
-std::optional<int> axis_or_none(handle axis) {
-  if (axis.is_none()) return {};
-  return read_axis(axis);
+nb::object sort(handle x, handle axis) {
+  inference of;
+  array_spec keys = of.array(x);
+  of.axis_or_flatten(keys, axis);
+  return of.results(result_of::sort(keys));
 }
 
-nb::object sort(handle x) {
+nb::object argsort(handle x, handle axis) {
   inference of;
-  return of.results(result_of::sort(of.array(x)));
+  array_spec keys = of.array(x);
+  of.axis_or_flatten_scalar(keys, axis);
+  return of.results(result_of::sort(keys).indices);
 }
 
 nb::object top_k(handle x, handle k, handle axis) {
@@ -68,29 +90,40 @@ nb::object top_k(handle x, handle k, handle axis) {
 
 nb::object take_along_axis(handle x, handle indices, handle axis) {
   inference of;
-  return of.results(result_of::take_along_axis(of.array(x), of.array(indices), {read_axis(axis)}));
+  array_spec from = of.array(x);
+  const take_options options{of.axis_or_flatten(from, axis)};
+  return of.results(result_of::take_along_axis(from, of.array(indices), options));
 }
 
 nb::object reduce(handle x, handle name, handle axis) {
   inference of;
-  return of.results(result_of::reduce(of.array(x), read_op(name), {axis_or_none(axis)}));
+  array_spec from = of.array(x);
+  reduce_options options;
+  if (!axis.is_none()) options.axis = of.axis_or_flatten_scalar(from, axis);
+  return of.results(result_of::reduce(from, read_op(name), options));
 }
 
-nb::object scan(handle x, handle name) {
+nb::object scan(handle x, handle name, handle axis) {
   inference of;
-  return of.results(result_of::scan(of.array(x), read_op(name)));
+  array_spec from = of.array(x);
+  of.axis_or_flatten_scalar(from, axis);
+  return of.results(result_of::scan(from, read_op(name)));
 }
 
 nb::object argmax(handle x, handle axis, handle keepdims) {
   inference of;
-  return of.results(
-      result_of::argmax(of.array(x), {axis_or_none(axis)}, read_flag("keepdims", keepdims)));
+  array_spec keys = of.array(x);
+  const bool keeps_axes = read_flag("keepdims", keepdims) && keys.rank() > 0;
+  argmax_options options;
+  if (!axis.is_none()) options.axis = of.axis_or_flatten_scalar(keys, axis);
+  return of.results(result_of::argmax(keys, options, keeps_axes));
 }
 
 }  // namespace
 
 void bind_shape_inference(nb::module_& module) {
   bind_function(module, "result_of_sort", sort);
+  bind_function(module, "result_of_argsort", argsort);
   bind_function(module, "result_of_top_k", top_k);
   bind_function(module, "result_of_take_along_axis", take_along_axis);
   bind_function(module, "result_of_reduce", reduce);

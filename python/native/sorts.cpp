@@ -130,7 +130,11 @@ nb::object first_in_order(handle x, handle axis, handle keepdims, handle out, ha
   call work{"x", x, use::order, device};
   const bool keeps_axes = read_flag("keepdims", keepdims) && work.first().rank() > 0;
   argmax_options options;
-  if (!axis.is_none()) options.axis = work.axis_or_flatten_scalar(axis);
+  if (!axis.is_none()) {
+    const int given = work.axis_or_flatten_scalar(axis);
+    const char* const name = Direction == order::descending ? "argmax" : "argmin";
+    options.axis = detail::layout_of(work.first()).resolve(name, given);
+  }
   const array_spec usual = result_of::argmax(work.first(), options, keeps_axes);
   const any_view indices = positions(work, out, usual, type);
   if (indices.extents() != usual.extents()) {

@@ -63,7 +63,7 @@ def test_refusals(name):
     for axis in (None, 0):
         with pytest.raises(ValueError, match="a lane needs at least one key"):
             function(np.zeros((0, 3)), axis)
-    with pytest.raises(np.exceptions.AxisError):
+    with pytest.raises(np.exceptions.AxisError, match=f"{name}: axis 1"):
         function(np.zeros(3), 1)
     with pytest.raises(ValueError, match=r"out has shape \(1, 3\) but must have \(3,\)"):
         function(np.zeros((2, 3)), 0, out=np.zeros((1, 3), int))

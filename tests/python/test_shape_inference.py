@@ -14,14 +14,26 @@ def spec(x):
 @pytest.mark.parametrize("dtype", ["bool", "int8", "uint16", "int64", "float16", "float64"])
 def test_the_rules_give_what_the_calls_do(dtype):
     x, indices = np.zeros((2, 1, 5), dtype), np.zeros((1, 3, 4), "int32")
-    assert _native.result_of_sort(spec(x)) == spec(sw.sort_with_indices(x))
+    assert _native.result_of_sort(spec(x), -1) == spec(sw.sort_with_indices(x))
     assert _native.result_of_top_k(spec(x), 1, 0) == spec(sw.top_k(x, 1, 0))
     taken = np.take_along_axis(x, indices, -1)
     assert _native.result_of_take_along_axis(spec(x), spec(indices), -1) == spec(taken)
     for op in ("sum", "max"):
-        assert _native.result_of_scan(spec(x), op) == spec(sw.scan(x, op))
+        assert _native.result_of_scan(spec(x), op, -1) == spec(sw.scan(x, op))
         for axis in (None, 0, -1):
             assert _native.result_of_reduce(spec(x), op, axis) == spec(sw.reduce(x, op, axis))
+
+
+@pytest.mark.parametrize(("shape", "axis"), [((), 0), ((), None), ((2, 3), None)])
+def test_the_rules_flatten_where_the_calls_do(shape, axis):
+    x, indices = np.zeros(shape, "float32"), np.zeros(4, "int32")
+    assert _native.result_of_argsort(spec(x), axis) == spec(sw.argsort(x, axis))
+    assert _native.result_of_scan(spec(x), "sum", axis) == spec(sw.scan(x, "sum", axis))
+    assert _native.result_of_reduce(spec(x), "sum", axis) == spec(sw.reduce(x, "sum", axis))
+    assert _native.result_of_argmax(spec(x), axis, True) == spec(sw.argmax(x, axis, keepdims=True))
+    assert _native.result_of_sort(spec(x), None) == spec(sw.sort_with_indices(x, None))
+    taken = sw.take_along_axis(x, indices, None)
+    assert _native.result_of_take_along_axis(spec(x), spec(indices), None) == spec(taken)
 
 
 def test_symbols_pass_through():
@@ -39,15 +51,18 @@ def test_symbols_pass_through():
 def test_known_extents_are_still_checked():
     with pytest.raises(ValueError, match="k is 4 but must be from 0 to 3"):
         _native.result_of_top_k((("b", 3), "int8"), 4, 1)
-    with pytest.raises(ValueError, match="extents must be equal or 1"):
+    with pytest.raises(ValueError, match="k is 4 but must be from 0 to 3"):
+        _native.result_of_top_k(((np.int64(3),), "int8"), np.int64(4), 0)
+    with pytest.raises(ValueError, match=r"shape \(3, \?\) .* extents must be equal or 1"):
         _native.result_of_take_along_axis(((2, "n"), "int8"), ((3, "m"), "int8"), 1)
     with pytest.raises(ValueError, match="must not be negative"):
-        _native.result_of_sort(((-1,), "int8"))
+        _native.result_of_sort(((-1,), "int8"), 0)
 
 
 def test_the_symbols_of_jax():
     b, n = pytest.importorskip("jax.export").symbolic_shape("b, n")
     assert _native.result_of_top_k(((b, n), "float32"), 5, 1)[0][0] == (b, 5)
+    assert _native.result_of_argsort(((b, 3, n), "float32"), None)[0] == (3 * b * n,)
 
 
 def test_the_symbols_of_pytorch_gain_no_guard():

@@ -6,9 +6,9 @@
 namespace stridewise::detail {
 namespace {
 
-std::string tuple(const index_t* values, int count) {
+std::string tuple(const index_t* values, int count, std::string (*spell)(index_t)) {
   std::string text = "(";
-  for (int i = 0; i < count; ++i) text += message(i == 0 ? "" : ", ", values[i]);
+  for (int i = 0; i < count; ++i) text += message(i == 0 ? "" : ", ", spell(values[i]));
   return text + (count == 1 ? ",)" : ")");
 }
 
@@ -23,10 +23,13 @@ std::string describe(element_format format) {
                                          : message(name_of(format.dtype()));
 }
 
-std::string describe_shape(const any_layout& layout) { return tuple(layout.extents, layout.rank); }
+std::string describe_shape(const any_layout& layout) {
+  // An extent below 0 is a symbol of an `array_spec`.
+  return tuple(layout.extents, layout.rank, [](index_t n) { return n < 0 ? "?" : message(n); });
+}
 
 std::string describe_strides(const any_layout& layout) {
-  return tuple(layout.strides, layout.rank);
+  return tuple(layout.strides, layout.rank, [](index_t n) { return message(n); });
 }
 
 void checker::same_shape(const argument& checked, const argument& model) const {
