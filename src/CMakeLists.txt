@@ -29,9 +29,9 @@ target_compile_options(stridewise PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fopenmp-sim
 target_link_libraries(stridewise PRIVATE Threads::Threads)
 # The pool's threads outlive a call, so `dlclose` must leave their code in place.
 if(BUILD_SHARED_LIBS)
-  target_link_options(stridewise PRIVATE LINKER:-z,nodelete)
+  target_link_options(stridewise PRIVATE LINKER:-znodelete)
 else()
-  target_link_options(stridewise INTERFACE $<HOST_LINK:LINKER:-z,nodelete>)
+  target_link_options(stridewise INTERFACE $<HOST_LINK:LINKER:-znodelete>)
 endif()
 
 if(STRIDEWISE_HAS_HIGHWAY)

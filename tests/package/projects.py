@@ -10,6 +10,7 @@ import pytest
 
 ROOT = Path(__file__).parents[2]
 CMAKE = os.environ.get("CMAKE", "cmake")
+COMPILER = os.environ.get("CXX", "c++")
 
 
 def run(*line, fails=False, **options):
@@ -20,6 +21,12 @@ def run(*line, fails=False, **options):
 
 def setting(name, absence):
     return os.environ.get(name) or pytest.skip(absence)
+
+
+def other_compiler():
+    """The newest clang, if there is one."""
+    names = [*(f"clang++-{n}" for n in range(30, 15, -1)), "clang++"]
+    return next(filter(shutil.which, names), COMPILER)
 
 
 class Project:

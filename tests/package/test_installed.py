@@ -1,7 +1,7 @@
 """Installs the build under test, moves it, and finds it from other projects."""
 
 import pytest
-from projects import CMAKE, run, setting
+from projects import CMAKE, COMPILER, other_compiler, run, setting
 
 
 @pytest.fixture(scope="module")
@@ -12,9 +12,10 @@ def prefix(tmp_path_factory):
     return (folder / "first").rename(folder / "moved")
 
 
-def test_a_project_without_nvcc_sorts(project, prefix):
+@pytest.mark.parametrize("compiler", sorted({COMPILER, other_compiler()}))
+def test_a_project_without_nvcc_sorts(project, prefix, compiler):
     user = project("installed")
-    user.configure(CMAKE_PREFIX_PATH=prefix, CMAKE_CXX_STANDARD=23)
+    user.configure(CMAKE_PREFIX_PATH=prefix, CMAKE_CXX_COMPILER=compiler, CMAKE_CXX_STANDARD=23)
     user.build()
     run(user.program)
     assert not {"CMAKE_CUDA_COMPILER", "MPI_CXX_COMPILER"} & set(user.cache())

@@ -4,13 +4,7 @@ import os
 import shutil
 
 import pytest
-from projects import CMAKE, ROOT, run
-
-
-def other_compiler():
-    """The newest clang, if there is one."""
-    names = [*(f"clang++-{n}" for n in range(30, 15, -1)), "clang++"]
-    return next(filter(shutil.which, names), os.environ.get("CXX", "c++"))
+from projects import CMAKE, ROOT, other_compiler, run
 
 
 @pytest.fixture
