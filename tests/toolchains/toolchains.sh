@@ -74,7 +74,9 @@ check_intel_opencl() {
   preset=$(preset_here)
   configure "$preset"
   build "$preset" stridewise_tests
-  OCL_ICD_VENDORS=$drivers/ STRIDEWISE_TEST_DEVICES=opencl:0 STRIDEWISE_CACHE_DIR=$drivers/cache \
+  # The driver needs the libstdc++ that came with it.
+  LD_PRELOAD=$toolchain_home/intel-opencl/lib/libstdc++.so.6 OCL_ICD_VENDORS=$drivers/ \
+    STRIDEWISE_TEST_DEVICES=opencl:0 STRIDEWISE_CACHE_DIR=$drivers/cache \
     "build/$preset/bin/stridewise_tests" '--gtest_filter=*/opencl'
 }
 
