@@ -34,9 +34,8 @@ check_cuda() {
   local all between
   mapfile -t all < <("$CUDACXX" --list-gpu-arch | cut -d _ -f 2 | sort -n | awk '75 <= $1 && $1 <= 120')
   printf -v between '%s-real;' "${all[@]:1:${#all[@]}-2}"
-  build_in "with-cuda-$1" all -DSTRIDEWISE_CUDA=ON "-DCMAKE_CUDA_ARCHITECTURES=${all[0]};${all[-1]}"
-  build_in "library-with-cuda-$1" stridewise -DSTRIDEWISE_CUDA=ON -DSTRIDEWISE_TESTS=OFF \
-    -DSTRIDEWISE_BENCHMARKS=OFF "-DCMAKE_CUDA_ARCHITECTURES=${between%;}"
+  build_in "with-cuda-$1" stridewise -DSTRIDEWISE_CUDA=ON "-DCMAKE_CUDA_ARCHITECTURES=${between%;}"
+  build_in "with-cuda-$1" all "-DCMAKE_CUDA_ARCHITECTURES=${all[0]};${all[-1]}"
   if has_gpu; then STRIDEWISE_TEST_DEVICES=cuda:0 test_in "with-cuda-$1" -R '/cuda$|^example[.]'; fi
 }
 
