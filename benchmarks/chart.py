@@ -18,8 +18,8 @@ LINES = {COPY: ("plain copy", "0.5"), PEER: ("CUB", "C1"), OURS: ("Stridewise", 
 
 def draw_panel(axes: Axes, results: Sequence[Result]) -> None:
     """A line is the geometric mean of the distributions, and a band covers their middle half."""
-    sizes = sorted({result.labels["shape"][0] for result in results})
     for side, (label, colour) in LINES.items():
+        sizes = sorted({result.labels["shape"][0] for result in results if result.time(side)})
         speeds = [
             [size / t / 1e9 for r in among(results, {"shape": (size,)}) if (t := r.time(side))]
             for size in sizes
@@ -32,7 +32,8 @@ def draw_panel(axes: Axes, results: Sequence[Result]) -> None:
     axes.set_xscale("log", base=2)
     axes.set_yscale("log")
     axes.yaxis.set_major_formatter("{x:g}")
-    ticks = [2**power for power in range(10, sizes[-1].bit_length(), 6)]
+    largest = max(result.labels["shape"][0] for result in results)
+    ticks = [2**power for power in range(10, largest.bit_length(), 6)]
     axes.set_xticks(ticks, [count_text(tick) for tick in ticks])
     axes.set_xlabel("keys")
     axes.grid(alpha=0.3)
