@@ -90,7 +90,7 @@ void misuse(sw::queue& q, sw::view<float> reals, [[maybe_unused]] sw::view<int> 
 #ifdef SCANNING_INTO_CONST  // whose elements are not const
   sw::scan(q, reals, constants, sw::op::sum);
 #endif
-#ifdef WRITING_THROUGH_A_CONST_VIEW  // read-only|not assignable
+#ifdef WRITING_THROUGH_A_CONST_VIEW  // read-only|returns a const value
   constants(0) = 1;
 #endif
 #ifdef STORING_THROUGH_A_CONST_VIEW  // a view of const elements is read-only
