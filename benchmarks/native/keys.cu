@@ -84,6 +84,29 @@ STRIDEWISE_HOST_DEVICE word tile_and_depth(generator& random) {
   return (row * 120 + column) << 32 | real(exp(1.5 + 0.7 * random.normal()), 32);
 }
 
+/// The cell of a particle in a cube, which has about four for each cell and is densest at the
+/// bottom.
+STRIDEWISE_HOST_DEVICE word particle_cell(generator& random, word size) {
+  const double side = ceil(cbrt(static_cast<double>(size) / 4));
+  const double x = floor(side * random.unit());
+  const double y = floor(side * random.unit());
+  const double z = floor(side * (1 - sqrt(random.unit())));
+  return static_cast<word>((z * side + y) * side + x);
+}
+
+/// An edge of an R-MAT graph with the Graph 500's parameters: its source above its target, each in
+/// half of the key.
+STRIDEWISE_HOST_DEVICE word graph_edge(generator& random, int bits) {
+  word edge = 0;
+  for (int level = 0; level < (bits == 64 ? 24 : bits / 2); ++level) {
+    const double quadrant = random.unit();
+    const word source = quadrant >= 0.76 ? 1 : 0;
+    const word target = (quadrant >= 0.57 && quadrant < 0.76) || quadrant >= 0.95 ? 1 : 0;
+    edge |= (source << bits / 2 | target) << level;
+  }
+  return edge;
+}
+
 /// Key `i` of `size` is the low `bits` of this. There is none if the distribution is unknown.
 STRIDEWISE_HOST_DEVICE std::optional<word> key_at(word distribution, word i, word size, int bits) {
   constexpr word salt = scramble(1);
@@ -117,6 +140,10 @@ STRIDEWISE_HOST_DEVICE std::optional<word> key_at(word distribution, word i, wor
     case id("half one key"): return random.next() % 2 == 0 ? one_of(1) : any();
     case id("Morton codes"): return morton_code(random, generator{one_of(64)}, bits);
     case id("tile and depth"): return tile_and_depth(random);
+    case id("half zero"): return real(fmax(random.normal(), 0.0), bits);
+    case id("prices"): return real(rint(100 * exp(3 + random.normal())) / 100, bits);
+    case id("particle cells"): return particle_cell(random, size);
+    case id("graph edges"): return graph_edge(random, bits);
 
     case id("sorted"): return rising(i);
     case id("reversed"): return rising(size - 1 - i);
