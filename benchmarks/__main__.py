@@ -1,11 +1,13 @@
 """Times Stridewise beside its peers, checks each result against theirs, and prints the tables."""
 
 import argparse
+import math
 import re
 import sys
 from pathlib import Path
 
 from . import manual, results
+from .keys import WEIGHTS, load_weights
 from .native import Build
 from .results import Labels, Result, identity
 from .running import Runner, note, title
@@ -41,6 +43,8 @@ def make_parser() -> argparse.ArgumentParser:
     add("--only", default="", metavar="REGEX", help="only the rows that match, as --list has them")
     add("--set", type=setting, action="append", default=[], metavar="LABEL=VALUE",
         help="change a label in the rows that have it, such as ranks=8")  # fmt: skip
+    add("--weights", type=Path, metavar="FILE", help="a .npy file of float32, whose first"
+        f" numbers are the keys '{WEIGHTS}' at each size that it covers")  # fmt: skip
     add("--repeats", type=int, metavar="N", help="timed runs of a side (default: by its time)")
     add("--list", action="store_true", help="print the rows, and run nothing")
     add("--save", type=Path, metavar="FILE", help="(default: results.jsonl in the build folder)")
@@ -61,13 +65,17 @@ def tables_named(names: list[str]) -> list[Table]:
     return [table for table in TABLES if table in wanted or not names]
 
 
-def plan(options: argparse.Namespace, tables: list[Table]) -> list[tuple[Suite, list[Labels]]]:
+def plan(
+    options: argparse.Namespace, tables: list[Table], weight_count: int
+) -> list[tuple[Suite, list[Labels]]]:
     files = [Path(name) for name in options.names if name.endswith(".npy")]
     planned = []
     for suite in SUITES:
         rows: dict[str, Labels] = {}
         for row in suite.labels(options.log2 + options.sizes, files):
             row = {**row, **{name: value for name, value in options.set if name in row}}
+            if row.get("keys") == WEIGHTS and math.prod(row["shape"]) > weight_count:
+                continue
             if any(table.shows(row) for table in tables) and re.search(options.only, title(row)):
                 rows[identity(row)] = row
         if rows:
@@ -93,7 +101,8 @@ def run(options: argparse.Namespace) -> int:
         loaded = {identity(r.labels): r for path in options.load for r in results.read(path)}
         report(tables, list(loaded.values()), options.write)
         return 0
-    planned = plan(options, tables)
+    weights = load_weights(options.weights)
+    planned = plan(options, tables, len(weights))
     if options.list:
         print(*(title(row) for _, rows in planned for row in rows), sep="\n")
         return 0
@@ -102,7 +111,7 @@ def run(options: argparse.Namespace) -> int:
     build.module("library")
     path = options.save or options.build / "results.jsonl"
     with path.open("w", encoding="utf-8") as saved:
-        runner = Runner(build, options.repeats, saved)
+        runner = Runner(build, options.repeats, saved, weights)
         for suite, rows in planned:
             runner.run(suite, rows)
     report(tables, runner.results, options.write)
@@ -114,5 +123,5 @@ if __name__ == "__main__":
     parser = make_parser()
     try:
         sys.exit(run(parser.parse_intermixed_args()))
-    except (OSError, ValueError, re.error) as problem:
+    except (EOFError, OSError, ValueError, re.error) as problem:
         parser.error(str(problem))

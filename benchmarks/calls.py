@@ -11,7 +11,7 @@ import numpy as np
 from . import sides
 from .cases import Case, Side, Sides, in_turn
 from .devices import Cpu, Cuda, Device, Shape
-from .keys import BITS, is_file
+from .keys import BITS, WEIGHTS, is_file
 from .native import Array, type_of
 
 
@@ -194,7 +194,7 @@ def case(
     tolerance = TOLERANCES.get(call, 0) if "float" in dtype else 0
     # A CPU would learn the branches for few keys, so then a run makes many calls, on other keys.
     count = min(2**16 // math.prod(shape), 256) if isinstance(device, Cpu) else 1
-    if count <= 1 or is_file(keys):
+    if count <= 1 or is_file(keys) or keys == WEIGHTS:
         x = device.keys(keys, shape, dtype)
         return Case(CALLS[call](device, x, axis, **options), tolerance, clock=clock)
     inputs = device.keys(keys, [count, *shape], dtype)

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from .keys import is_file
+from .keys import WEIGHTS, is_file, load_weights
 from .native import Array, Buffer, Build, Context, Work, type_of
 
 Shape = Sequence[int]
@@ -30,6 +30,7 @@ class Device:
 
     clock = "wall"
     framework: Any = np
+    weights: Array = load_weights(None)
 
     def __init__(self, build: Build, id: str, name: str, stream: int | None = None) -> None:
         self.build, self.id, self.name = build, id, name
@@ -73,6 +74,8 @@ class Device:
         """Those of a distribution or of a file."""
         if is_file(name):
             return self.upload(np.load(name).reshape(shape))
+        if name == WEIGHTS:
+            return self.upload(self.weights[: math.prod(shape)].astype(dtype).reshape(shape))
         if "float16" in dtype:
             narrow = self.empty(shape, dtype)
             narrow[...] = self.keys(name, shape, "float32")
@@ -144,6 +147,8 @@ class OpenCl(Device):
         return self.download(x) if isinstance(x, Buffer) else x
 
     def keys(self, name: str, shape: Shape, dtype: str) -> Array:
+        if name == WEIGHTS:
+            return super().keys(name, shape, dtype)
         return self.upload(open_device(self.build, "cpu").keys(name, shape, dtype))
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from .keys import WEIGHTS
 from .results import Result, identity
 from .suites import SUITES
 from .suites.sorts import BY_SIZE
@@ -15,7 +16,9 @@ CHART = "docs/sort-speed.svg"
 def write(root: Path, tables: Sequence[Table], results: Sequence[Result]) -> Iterator[str]:
     """Says what became of each table. One that lacks any of its usual rows is left as it is."""
     measured = {identity(result.labels) for result in results}
-    missing = [row for suite in SUITES for row in suite.labels() if identity(row) not in measured]
+    # No file of weights need cover every size.
+    needed = [row for suite in SUITES for row in suite.labels() if row.get("keys") != WEIGHTS]
+    missing = [row for row in needed if identity(row) not in measured]
     for table in tables:
         shown = [result for result in results if table.shows(result.labels)]
         if not shown:

@@ -120,6 +120,11 @@ STRIDEWISE_HOST_DEVICE std::optional<word> key_at(word distribution, word i, wor
     const word gap = largest / size;
     return gap == 0 ? place * (largest + 1) / size : place * gap + random.next() % gap;
   };
+  // Each run spans all values, and how they interleave is random.
+  const auto in_runs = [&](word count) {
+    const word place = i * count % size;
+    return rising(place + random.next() % (size - place < count ? size - place : count));
+  };
   switch (distribution) {
     case id("positions"): return i;
     case id("near one"): return real(exp(random.normal() / 500), bits);
@@ -147,6 +152,9 @@ STRIDEWISE_HOST_DEVICE std::optional<word> key_at(word distribution, word i, wor
 
     case id("sorted"): return rising(i);
     case id("reversed"): return rising(size - 1 - i);
+    case id("2 sorted runs"): return in_runs(2);
+    case id("8 sorted runs"): return in_runs(8);
+    case id("ten appended"): return i + 10 < size ? rising(i) : any();
 
     // Every 256th key is spread widely, and the rest lie close together.
     case id("comb"): return i % 256 == 0 ? any() : close_together();

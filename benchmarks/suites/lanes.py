@@ -28,6 +28,8 @@ def rows(size: int) -> Iterator[Row]:
     inputs += [(fit(size, -1, n), 1, "float32") for n in (33, 1000, 4097, 10000, 50257)]
     inputs += [(fit(size, -1, n), 1, "bfloat16") for n in (33, 1024, 4096, 50257, 131072)]
     inputs += [((1, 131072), 1, dtype) for dtype in ("float32", "bfloat16")]
+    # The logits of language models.
+    inputs += [((batch, n), 1, "bfloat16") for n in (50257, 151936) for batch in (32, 256)]
     for shape, axis, dtype in inputs:
         yield from (dict(call=call, shape=shape, axis=axis, dtype=dtype) for call in CALLS)
 

@@ -9,7 +9,7 @@ import numpy as np
 from .. import sides
 from ..cases import OURS, Case, Side
 from ..devices import Device, Shape
-from ..keys import HOSTILE, ORDERED, USUAL, is_file
+from ..keys import FEW_RUNS, HOSTILE, ORDERED, USUAL, is_file
 from ..results import Result
 from ..suite import Row, Suite, fit
 from ..tables import Column, Table, Texts, fastest_peer, ratio, ratios, time
@@ -142,7 +142,11 @@ def cpu_rows(size: int) -> Iterator[Row]:
     fewer = max(size // 4, 1)
     for keys, dtype in ("uniform", "uint32"), ("uniform", "uint64"), ("2 distinct", "uint32"):
         yield row("argsort", keys, dtype, (fewer,))
+    for keys, dtypes in FEW_RUNS.items():
+        yield from (row("argsort", keys, dtype, (fewer,)) for dtype in dtypes)
     yield from (row("argsort", "normal", "float32", fit(fewer, -1, n), 1) for n in (4, 1024))
+    for call in "sort_copy", "argsort", "top_k":
+        yield from (row(call, "normal", "float32", fit(fewer, -1, n), 1) for n in (1, 2))
 
 
 def cpu_table(name: str, keys: object) -> Table:
@@ -182,7 +186,10 @@ SUITES = [
         "cpu",
         [2**24],
         cpu_rows,
-        [cpu_table("sort-cpu-keys", {*USUAL, *ORDERED}), cpu_table("sort-cpu-real", is_file)],
+        [
+            cpu_table("sort-cpu-keys", {*USUAL, *ORDERED, *FEW_RUNS}),
+            cpu_table("sort-cpu-real", is_file),
+        ],
         file_rows=lambda path: file_rows(path, ("sort", "argsort")),
     ),
 ]

@@ -135,11 +135,13 @@ def test_a_time_is_the_median_for_a_call_after_a_warm_up(monkeypatch: pytest.Mon
 @needs_modules
 def test_the_generator_has_every_distribution() -> None:
     cpu = open_device(BUILD, "cpu")
-    kinds = keys.USUAL | keys.ORDERED | keys.HOSTILE
+    kinds = keys.USUAL | keys.ORDERED | keys.FEW_RUNS | keys.HOSTILE
+    del kinds[keys.WEIGHTS]
     made = {name: cpu.keys(name, [50000], dtypes[-1]) for name, dtypes in kinds.items()}
     assert len({x.tobytes() for x in made.values()}) == len(kinds)
     assert len(np.unique(made["1,000 distinct"])) == 1000
     assert np.array_equal(made["sorted"], np.sort(made["sorted"]))
+    assert np.count_nonzero(made["8 sorted runs"][1:] < made["8 sorted runs"][:-1]) == 7
     assert made["normal"].std() == pytest.approx(1, abs=0.02)
     assert int(made["tile and depth"].max()).bit_length() == keys.BITS["tile and depth"]
     with pytest.raises(RuntimeError, match="no distribution"):
@@ -149,6 +151,27 @@ def test_the_generator_has_every_distribution() -> None:
 def bench(*arguments: object) -> subprocess.CompletedProcess[str]:
     command = [sys.executable, "-B", "-m", "benchmarks", "--build", BUILD.folder, *arguments]
     return subprocess.run(list(map(str, command)), cwd=ROOT, capture_output=True, encoding="utf-8")
+
+
+def test_weights_have_rows_only_at_the_sizes_that_their_file_covers(tmp_path: Path) -> None:
+    def shapes(*options: object) -> set[str]:
+        listed = bench("sort-gpu", "--list", *options).stdout
+        return set(re.findall(rf"keys={keys.WEIGHTS} .*shape=\((\d+),", listed))
+
+    np.save(tmp_path / "narrow.npy", np.zeros((64, 64), np.float32))
+    np.save(tmp_path / "wide.npy", np.zeros(4096))
+    assert shapes() == set()
+    assert shapes("--weights", tmp_path / "narrow.npy") == {"1024", "4096"}
+    assert "file of float32" in bench("--list", "--weights", tmp_path / "wide.npy").stderr
+
+
+@needs_modules
+def test_weights_are_the_first_of_their_file(monkeypatch: pytest.MonkeyPatch) -> None:
+    cpu = open_device(BUILD, "cpu")
+    monkeypatch.setattr(cpu, "weights", np.array([0.5, -2, 3], np.float32))
+    for dtype in keys.USUAL[keys.WEIGHTS]:
+        made = cpu.keys(keys.WEIGHTS, [2], dtype)
+        assert (made.dtype, made.tolist()) == (dtype, [0.5, -2])
 
 
 @needs_modules
