@@ -1,8 +1,6 @@
+#include "core/jobs/fill.hpp"
 #include "algorithms/convert_value.hpp"
 #include "core/host/stack.hpp"
-#include "core/jobs/copy.hpp"
-#include "core/layout/derived_views.hpp"
-#include "core/layout/lanes.hpp"
 #include "core/runtime/checks.hpp"
 
 #include <stridewise/fill.hpp>
@@ -16,19 +14,12 @@ namespace {
 
 /// `to` has elements of at most `fill_job::max_bytes` bytes.
 void fill_field(backend& device, const any_view& to, const std::byte* value) {
-  constexpr index_t widest_word = 16;
+  constexpr index_t widest_word = fill_job::widest_word;
   const index_t size = to.element_size();
   alignas(widest_word) std::array<std::byte, fill_job::max_bytes> pattern{};
   for (index_t at = 0; at < widest_word; at += size) std::memcpy(&pattern[at], value, size);
 
-  const any_const_view one{any_layout::blank(address_of(pattern.data()), 0), to.format()};
-  fill_job job{make_copy_job(repeated_like(one, to), to)};
-  if (job.to.stride == size && job.element.count == 1) {
-    // Neighbours are written together, in the widest words that every lane is made of.
-    const index_t bits = widest_word | job.shape.length * size | start_bits(job.shape, job.to);
-    job.element.size = job.to.stride = bits & -bits;
-    job.shape.length /= job.element.size / size;
-  }
+  const fill_job job = make_fill_job(pattern.data(), to);
   device.run(&job, {});
 }
 

@@ -84,10 +84,11 @@ std::size_t sort_by_word(pipeline work, const code_list& codes, std::size_t end,
 void argsort_by_steps(pipeline work, std::span<const sort_key> keys, const any_view& indices,
                       const argsort_by_options& options) {
   const auto& [axis, segments] = options;
+  const bool has_nothing_to_compare = indices.extent(axis) == 1 && !segments;
   if (const auto& [view, order, nans] = keys.front();
-      keys.size() == 1 && !is_complex(view.dtype())) {
+      has_nothing_to_compare || (keys.size() == 1 && !is_complex(view.dtype()))) {
     const sort_options same{.axis = axis, .order = order, .nans = nans, .segments = segments};
-    return sort_lanes(work, {.name = name, .options = same, .keys = view, .indices = indices});
+    return sort_steps(work, {.name = name, .options = same, .keys = view, .indices = indices});
   }
   const auto overwrites = [&](const any_const_view& input) { return work.overlap(input, indices); };
   const bool staged = !is_aligned(indices) || lanes_cross(indices, axis) ||

@@ -1,6 +1,7 @@
 #include "algorithms/sort/steps.hpp"
 
 #include "algorithms/sort/staging.hpp"
+#include "core/jobs/fill.hpp"
 #include "core/layout/derived_views.hpp"
 #include "core/layout/lanes.hpp"
 #include "core/runtime/overlap.hpp"
@@ -64,6 +65,20 @@ void sort_large_values(pipeline work, const sort_call& call, const any_view& val
   work.gather(values, positions, values, axis);
 }
 
+/// Each lane is one key, so it is in order.
+void sort_single_keys(pipeline work, const sort_call& call) {
+  if (call.sorted && !coincide(call.keys, *call.sorted)) {
+    const any_view target = work.overlap(call.keys, *call.sorted)
+                                ? work.reserve(*call.sorted, call.sorted->format())
+                                : *call.sorted;
+    work.copy(call.keys, target);
+    work.copy(target, *call.sorted);
+  }
+  alignas(fill_job::widest_word) static constexpr std::array<std::byte, fill_job::widest_word>
+      zeros{};
+  if (call.indices) work.submit(make_fill_job(zeros.data(), *call.indices));
+}
+
 }  // namespace
 
 segment_offsets describe_offsets(const any_const_view& offsets) {
@@ -79,6 +94,9 @@ bool is_stable(const sort_call& call) {
 
 void sort_steps(pipeline work, sort_call call) {
   if (call.keys.empty()) return check_offsets_of_nothing(work, call.options.segments);
+  if (call.keys.extent(call.options.axis) == 1 && !call.options.segments) {
+    return sort_single_keys(work, call);
+  }
   if (call.values && !call.values->empty()) {
     call.values = fold_trailing_axes(*call.values, call.keys.rank());
     // Keys that lie inside their values move with them.
