@@ -6,7 +6,9 @@ function(stridewise_sources target)
   target_sources(${target} PRIVATE ${files})
 endfunction()
 
-add_library(stridewise cpu/sort/classifier.cpp cpu/sort/distribution.cpp)
+add_library(stridewise
+  cpu/sort/classifier.cpp cpu/sort/distribution.cpp cpu/sort/multiway_merge.cpp
+  cpu/sort/short_lanes.cpp)
 stridewise_sources(stridewise
   algorithms/*.cpp algorithms/*/*.cpp core/*/*.cpp cpu/*.cpp run_merge/*.cpp)
 add_library(stridewise::stridewise ALIAS stridewise)

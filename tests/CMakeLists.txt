@@ -3,8 +3,8 @@ include(GoogleTest)
 
 add_library(test_support STATIC
   support/hard_cases.cpp support/image.cpp support/keys.cpp support/main.cpp support/numbers.cpp
-  support/on_device.cpp support/oracle.cpp support/sample_calls.cpp support/trial.cpp
-  support/trial_maker.cpp)
+  support/on_device.cpp support/oracle.cpp support/runs.cpp support/sample_calls.cpp
+  support/trial.cpp support/trial_maker.cpp)
 stridewise_own_target(test_support)
 target_include_directories(test_support PUBLIC . ${PROJECT_SOURCE_DIR}/src)
 target_compile_options(test_support PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-fno-sanitize=all>)
@@ -42,6 +42,7 @@ add_google_tests(stridewise_tests
   conformance/segment_errors_test.cpp conformance/segments_test.cpp conformance/sort_axis_test.cpp
   conformance/sort_cases_test.cpp conformance/sort_errors_test.cpp
   conformance/sort_one_lane_test.cpp conformance/sort_random_test.cpp
+  conformance/sort_runs_test.cpp conformance/sort_short_lanes_test.cpp
   conformance/take_along_axis_test.cpp conformance/threads_test.cpp
   conformance/top_k_cases_test.cpp conformance/top_k_random_test.cpp
   cpu/classifier_test.cpp cpu/guest_test.cpp cpu/threads_test.cpp)

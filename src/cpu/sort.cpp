@@ -6,6 +6,7 @@
 #include "cpu/jobs.hpp"
 #include "cpu/sort/key_sorter.hpp"
 #include "cpu/sort/segments.hpp"
+#include "cpu/sort/short_lanes.hpp"
 #include "cpu/sort/stable_sorter.hpp"
 #include "cpu/tuning.hpp"
 
@@ -16,20 +17,22 @@
 namespace stridewise::detail::cpu {
 namespace {
 
-index_t buffer_bytes_for(const lanes& shape) {
-  const index_t longest = std::clamp<index_t>(shape.length, 1, tuning::longest_tagged);
-  return divide_up(longest * worker_set::bytes_per_record, 256) * 256;
+index_t buffer_bytes_for(const sort_job& job) {
+  const index_t longest = std::clamp<index_t>(job.shape.length, 1, tuning::longest_tagged);
+  const index_t to_merge = may_merge(job) ? merge_buffer_bytes : 0;
+  return divide_up(std::max(longest * worker_set::bytes_per_record, to_merge), 256) * 256;
 }
 
-index_t workers_for(const lanes& shape, index_t elements) {
+index_t workers_for(const sort_job& job, index_t elements) {
   const index_t most =
-      std::min(tuning::most_workers, tuning::most_buffer_bytes / buffer_bytes_for(shape));
+      std::min(tuning::most_workers, tuning::most_buffer_bytes / buffer_bytes_for(job));
   return std::clamp<index_t>(elements / elements_per_thread, 1, most);
 }
 
-index_t slots_for(const lanes& shape) {
+index_t slots_for(const sort_job& job) {
+  const lanes& shape = job.shape;
   if (shape.length > tuning::longest_serial_lane) return 1;
-  return std::min(shape.count, workers_for(shape, shape.size()));
+  return std::min(shape.count, workers_for(job, shape.size()));
 }
 
 bool can_work_in(const sort_job& job, const operand& output, index_t element_size) {
@@ -40,23 +43,24 @@ bool can_work_in(const sort_job& job, const operand& output, index_t element_siz
 /// The scratch of a job. Several lanes are sorted at once, each in a slot of its own.
 struct workspace {
   explicit workspace(const sort_job& job)
-      : slots(slots_for(job.shape)),
+      : slots(slots_for(job)),
         keys_at_home(can_work_in(job, job.keys_out, job.key_size)),
         payloads_at_home(can_work_in(job, job.payload_out, job.payload.bytes())) {
     const index_t length = job.shape.length;
     scratch_layout slot;
-    const index_t spare = length > tuning::longest_tagged ? length : 0;
+    const bool distributes = length > tuning::longest_tagged;
+    const index_t spare = distributes || may_merge(job) ? length : 0;
     spare_keys = slot.add(spare, job.key_size);
     spare_payloads = slot.add(spare, job.payload.bytes());
-    marks = slot.add(spare / spare_room::keys_per_mark, sizeof(std::uint16_t));
+    marks = slot.add(distributes ? length / spare_room::keys_per_mark : 0, sizeof(std::uint16_t));
     home_keys = slot.add(keys_at_home ? 0 : length, job.key_size);
     home_payloads = slot.add(payloads_at_home ? 0 : length, job.payload.bytes());
     slot_bytes = slot.bytes();
 
     scratch_layout all;
     all.add(slots, slot_bytes);
-    workers = slots == 1 ? workers_for(job.shape, length) : slots;
-    buffer_bytes = buffer_bytes_for(job.shape);
+    workers = slots == 1 ? workers_for(job, length) : slots;
+    buffer_bytes = buffer_bytes_for(job);
     buffers = all.add(workers, buffer_bytes);
     bytes = all.bytes();
   }
@@ -148,6 +152,7 @@ template <>
 void run(const sort_job& job, address scratch) {
   if (job.segments.present()) report({first_bad_offset(job.segments, job.shape.length), job.call});
   if (job.shape.length == 0) return;
+  if (has_short_lanes(job)) return sort_short_lanes(job);
 
   const workspace space{job};
   const worker_set all{scratch.pointer() + space.buffers, space.buffer_bytes,

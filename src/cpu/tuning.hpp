@@ -34,7 +34,8 @@ inline constexpr index_t shortest_planned_copy = 4096;
 
 // The choice of method.
 
-/// A shorter range is sorted without a look at whether it is in order already.
+/// A shorter range is sorted without a look at whether it is in order already. It is also the
+/// least mean length of runs that are merged.
 inline constexpr index_t shortest_checked = 512;
 /// Fewer 8-bit keys do not repay the counters.
 inline constexpr index_t fewest_counted_bytes = 1024;
@@ -43,6 +44,32 @@ inline constexpr index_t fewest_counted_bytes = 1024;
 inline constexpr index_t longest_tagged = 1 << 15;
 /// So few keys are ranked one by one, without vectors.
 inline constexpr index_t longest_ranked = 6;
+
+// Short lanes.
+
+/// Lanes up to this length are sorted side by side, with a comparison for each pair of keys.
+inline constexpr index_t longest_short_lane = 24;
+/// Fewer would leave most of a batch empty.
+inline constexpr index_t fewest_short_lanes = 8;
+/// A batch lies on the stack.
+inline constexpr index_t lanes_per_batch = 32;
+
+// Natural runs.
+
+/// So many pairs of neighbours are compared to see whether a run may begin.
+inline constexpr index_t glance = 8;
+/// More are distributed instead.
+inline constexpr index_t most_runs = 16;
+/// The same for a range that tags can sort, which is quicker.
+inline constexpr index_t most_runs_beside_tags = 4;
+/// At most one key in so many may lie outside the runs.
+inline constexpr index_t keys_per_unsorted_key = 4;
+/// The items of a piece should stay near the first cache.
+inline constexpr index_t longest_merge_piece = 2048;
+/// A side with at most one in so many of a merge's items is inserted into the other.
+inline constexpr index_t lopsided_merge = 16;
+/// If one run gives so many records for each that the others give, they are copied without items.
+inline constexpr index_t shortest_copied_streak = 64;
 
 // Distribution.
 

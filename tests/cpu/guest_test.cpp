@@ -294,10 +294,15 @@ class contested {
   std::jthread writer_;
 };
 
+/// The keys start in so many sorted runs, or with 0, in no order.
 template <class Key>
-void race_for_keys(sw::queue& q) {
+void race_for_keys(sw::queue& q, index_t runs = 0) {
   for (const index_t size : {40, 20000, 1000000}) {
-    contested keys{random_keys<Key>(size)};
+    std::vector<Key> start = random_keys<Key>(size);
+    for (index_t run = 0; run < runs; ++run) {
+      std::sort(start.begin() + run * size / runs, start.begin() + (run + 1) * size / runs);
+    }
+    contested keys{std::move(start)};
     for (int repeat = 0; repeat < 30; ++repeat) sw::sort(q, keys.refilled());
     contested indices{std::vector<index_t>(size)};
     std::vector<Key> best(size / 40);
@@ -319,6 +324,7 @@ TEST_F(cpu_guest, a_racing_writer_of_keys_causes_no_stray_access) {
     race_for_keys<std::int64_t>(q);
     race_for_keys<std::uint32_t>(q);
     race_for_keys<std::int16_t>(q);
+    race_for_keys<std::uint32_t>(q, 3);
   }
 }
 

@@ -1,6 +1,7 @@
 // How many threads a sort on the CPU starts, and that its result does not depend on that.
 
 #include "cpu/tuning.hpp"
+#include "support/runs.hpp"
 #include "support/trial_maker.hpp"
 
 #include <algorithm>
@@ -89,6 +90,20 @@ TEST_P(cpu_sort_with_threads, long_segments_are_distributed_side_by_side) {
     while (lengths.size() < 10) lengths.push_back(tuning::longest_tagged + maker.below(100));
     const recipe wanted{.call = sort_kind::sort_with_indices, .keys = pattern::heavy_tail};
     ASSERT_TRUE(maker.make_segments(lengths, wanted).matches_oracle(q)) << "seed " << seed;
+  }
+}
+
+TEST_P(cpu_sort_with_threads, runs_are_shared_out_wherever_their_keys_tie) {
+  sw::queue q{sw::device{"cpu"}};
+  for (int seed = 0; seed < pattern_count; ++seed) {
+    trial_maker maker(seed * 8 + GetParam());
+    const index_t runs = 2 + maker.below(tuning::most_runs - 1);
+    const recipe wanted{.call = seed % 2 == 0 ? sort_kind::argsort : sort_kind::sort_by_key,
+                        .keys = static_cast<pattern>(seed),
+                        .layout = arrangement::dense};
+    trial made = maker.make({7 * tuning::longest_tagged + seed}, wanted);
+    sort_equal_runs(made, runs);
+    ASSERT_TRUE(made.matches_oracle(q)) << "seed " << seed;
   }
 }
 

@@ -12,7 +12,8 @@
 
 namespace stridewise::detail::cpu {
 
-/// What a distribution overwrites, which is only the part that goes with its range of the lane.
+/// What a distribution or merge overwrites, which is only the part that goes with its range of the
+/// lane.
 struct spare_room {
   static constexpr index_t keys_per_mark = 16;
 

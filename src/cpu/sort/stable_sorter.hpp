@@ -2,17 +2,25 @@
 
 #include "cpu/sort/classifier.hpp"
 #include "cpu/sort/distribution.hpp"
-#include "cpu/sort/presorted.hpp"
+#include "cpu/sort/multiway_merge.hpp"
+#include "cpu/sort/natural_runs.hpp"
 #include "cpu/sort/sample.hpp"
 #include "cpu/sort/tags.hpp"
 
 #include <algorithm>
 #include <array>
 #include <cstdint>
-#include <functional>
 #include <span>
 
 namespace stridewise::detail::cpu {
+
+/// Whether a job gets the spare room and buffers to merge runs in. A `top_k` promises less scratch,
+/// so its short lanes do without.
+inline bool may_merge(const sort_job& job) {
+  const index_t length = job.shape.length;
+  return job.stable && length >= tuning::shortest_checked &&
+         (job.kept == length || length > tuning::longest_tagged);
+}
 
 /// Sorts keys and their payloads, and keeps ties in input order.
 template <class Key>
@@ -23,21 +31,19 @@ class stable_sorter {
       : home_(&home),
         spare_(spare),
         code_(job.order.as<Key>(), true),
-        keys_wanted_(job.keys_out.present()) {}
+        keys_wanted_(job.keys_out.present()),
+        may_merge_(may_merge(job)) {}
 
   /// Each column of `from` is that of `home`, or else is only read. Payloads may be positions only
   /// if the range begins the lane.
   void sort(const records& from, index_range range, worker_set all) const {
-    const std::span<const Key> keys = from.keys.as<Key>(range);
     const worker_set workers = all.enough_for(range.size());
-    if (range.size() <= 1 || is_presorted(keys, code_, workers, std::less_equal{})) {
-      copy_home(from, range, workers);
-    } else if (range.size() <= tuning::longest_tagged) {
+    if (range.size() <= 1) return copy_home(from, range, workers);
+    if (range.size() >= tuning::shortest_checked && sort_by_runs(from, range, workers)) return;
+    if (range.size() <= tuning::longest_tagged) {
       sort_by_tags(range, workers, [&](column records::* which, std::byte* buffer) {
         return away_from_home(from.*which, home_->*which, range, buffer);
       });
-    } else if (is_presorted(keys, code_, workers, std::greater{})) {
-      reverse(from, range, workers);
     } else {
       sort_by_buckets(from, range, workers).finish([&](index_range place, worker_set own) {
         sort(*home_, place, own);
@@ -53,15 +59,64 @@ class stable_sorter {
     copy_elements(from.payloads, home_->payloads, range, workers);
   }
 
-  void reverse(const records& from, index_range range, worker_set workers) const {
+  /// A natural merge sort. Returns false, with nothing written, unless the keys are in a few runs.
+  /// It is not inlined, so that its tables leave the stack before any other method's recursion.
+  [[gnu::noinline]] bool sort_by_runs(const records& from, index_range range,
+                                      worker_set workers) const {
+    const natural_runs found{reinterpret_cast<const Key*>(from.keys.first), range, code_, workers};
+    const std::span stretches = found.stretches();
+    if (stretches.empty()) return false;
+    const bool is_sorted =
+        stretches.size() == 1 && stretches.front().keys == stretch::trend::rising;
+    if (!is_sorted && !may_merge_) return false;
+    if (stretches.size() == 1) {
+      if (!is_sorted) reverse_into_spare(from, range, keys_wanted_, workers);
+      copy_home(is_sorted ? from : spare_.chunks, range, workers);
+      return true;
+    }
+    std::array<sorted_run, tuning::most_runs> runs;
+    std::ranges::transform(stretches, runs.begin(), [&](const stretch& part) {
+      return sorted_run{prepare_run(from, part, workers.enough_for(part.range.size())), part.range};
+    });
+    const records to{keys_wanted_ ? home_->keys : column{}, home_->payloads};
+    merge_runs(std::span{runs}.first(stretches.size()), code_, to, workers);
+    return true;
+  }
+
+  /// Returns where the records of a stretch lie in order, and out of the way of a merge.
+  records prepare_run(const records& from, const stretch& part, worker_set workers) const {
+    const records& spare = spare_.chunks;
+    if (part.keys == stretch::trend::falling) {
+      reverse_into_spare(from, part.range, true, workers);
+      return spare;
+    }
+    records run = from;
+    if (part.keys == stretch::trend::unsorted) {
+      stable_sorter with_keys = *this;
+      with_keys.keys_wanted_ = true;
+      with_keys.copy_home(from, part.range, workers);
+      with_keys.sort(*home_, part.range, workers);
+      run = *home_;
+    }
+    const auto move_aside = [&](column records::* which) {
+      if ((run.*which).first != (home_->*which).first) return;
+      copy_elements(run.*which, spare.*which, part.range, workers);
+      run.*which = spare.*which;
+    };
+    if (keys_wanted_) move_aside(&records::keys);
+    move_aside(&records::payloads);
+    return run;
+  }
+
+  void reverse_into_spare(const records& from, index_range range, bool with_keys,
+                          worker_set workers) const {
     const records& to = spare_.chunks;
     workers.for_each_range(range.size(), [&](worker_set, index_t begin, index_t end) {
       const auto source = [last = range.end - 1 - begin](index_t i) { return last - i; };
       const auto target = onwards_from(range.begin + begin);
-      if (keys_wanted_) move_elements(from.keys, source, to.keys, target, end - begin);
+      if (with_keys) move_elements(from.keys, source, to.keys, target, end - begin);
       move_elements(from.payloads, source, to.payloads, target, end - begin);
     });
-    copy_home(to, range, workers);
   }
 
   static column away_from_home(column from, column home, index_range range, std::byte* buffer) {
@@ -144,6 +199,7 @@ class stable_sorter {
   spare_room spare_;
   coder<Key> code_;
   bool keys_wanted_;
+  bool may_merge_;
 };
 
 }  // namespace stridewise::detail::cpu

@@ -1,0 +1,80 @@
+#pragma once
+
+#include "core/layout/range.hpp"
+#include "cpu/sort/presorted.hpp"
+#include "cpu/tuning.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <functional>
+#include <span>
+
+namespace stridewise::detail::cpu {
+
+/// A part of a lane, and the order that its keys are in already.
+struct stretch {
+  /// Falling keys have no ties, so reversing them is stable.
+  enum class trend : std::uint8_t { rising, falling, unsorted };
+
+  index_range range;
+  trend keys;
+};
+
+/// Cuts a range into its long runs and the unsorted stretches between those. There are none if
+/// merging would not pay, which a few glances at random keys show.
+class natural_runs {
+ public:
+  /// The range has at least `tuning::shortest_checked` keys.
+  template <class Key>
+  natural_runs(const Key* lane, index_range range, const coder<Key>& code, worker_set workers) {
+    using enum stretch::trend;
+    const index_t most =
+        range.size() > tuning::longest_tagged
+            ? tuning::most_runs
+            : std::min(range.size() / tuning::shortest_checked, tuning::most_runs_beside_tags);
+    // Runs of half the mean length still count.
+    const index_t shortest = range.size() / (2 * most);
+    index_t unsorted_left = range.size() / tuning::keys_per_unsorted_key;
+
+    for (index_t begin = range.begin; begin < range.end;) {
+      stretch next = run_at(lane, {begin, range.end}, code, workers);
+      if (next.range.size() < shortest && next.range.end < range.end) {
+        next = {{begin, std::min(begin + shortest, range.end)}, unsorted};
+      }
+      begin = next.range.end;
+      if (next.keys == unsorted) unsorted_left -= next.range.size();
+      const bool continues = next.keys == unsorted && count_ > 0 && last().keys == unsorted;
+      if (unsorted_left < 0 || (!continues && count_ == most)) {
+        count_ = 0;
+        return;
+      }
+      if (!continues) found_[count_++] = next;
+      last().range.end = begin;
+    }
+  }
+
+  std::span<const stretch> stretches() const { return std::span{found_}.first(count_); }
+
+ private:
+  /// The run that `rest` begins with. It is empty if it ends within a glance.
+  template <class Key>
+  static stretch run_at(const Key* lane, index_range rest, const coder<Key>& code,
+                        worker_set workers) {
+    using enum stretch::trend;
+    const std::span keys{lane + rest.begin, lane + rest.end};
+    const auto first = [&](index_t count) { return index_range{rest.begin, rest.begin + count}; };
+    if (rest.size() <= tuning::glance) return {rest, unsorted};
+    const index_t falls = falls_at_a_glance(keys.data(), code);
+    if (falls == 0) return {first(run_length(keys, code, workers, std::less_equal{})), rising};
+    if (falls < tuning::glance) return {first(0), unsorted};
+    return {first(run_length(keys, code, workers, std::greater{})), falling};
+  }
+
+  stretch& last() { return found_[count_ - 1]; }
+
+  std::array<stretch, tuning::most_runs> found_;
+  index_t count_ = 0;
+};
+
+}  // namespace stridewise::detail::cpu
