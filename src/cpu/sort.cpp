@@ -19,8 +19,8 @@ namespace {
 
 index_t buffer_bytes_for(const sort_job& job) {
   const index_t longest = std::clamp<index_t>(job.shape.length, 1, tuning::longest_tagged);
-  const index_t to_merge = may_merge(job) ? merge_buffer_bytes : 0;
-  return divide_up(std::max(longest * worker_set::bytes_per_record, to_merge), 256) * 256;
+  const index_t to_sort = divide_up(longest * worker_set::bytes_per_record, 256) * 256;
+  return may_merge(job) && to_sort < merge_buffer_bytes ? merge_buffer_bytes : to_sort;
 }
 
 index_t workers_for(const sort_job& job, index_t elements) {

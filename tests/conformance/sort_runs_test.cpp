@@ -12,7 +12,7 @@ SUITE_ON_EVERY_DEVICE(sort_runs);
 constexpr std::array stable_sorts{sort_kind::argsort, sort_kind::sort_with_indices,
                                   sort_kind::sort_by_key};
 
-/// Half have uniform keys, since few other patterns fall without a tie.
+/// Half have uniform keys, since most other patterns are full of ties.
 recipe any_stable_sort(trial_maker& maker) {
   recipe wanted{.call = maker.one_of(stable_sorts), .layout = maker.any_layout()};
   if (maker.below(2) == 0) wanted.keys = pattern::uniform;
@@ -53,6 +53,18 @@ TEST_P(sort_runs, rising_falling_and_unsorted_stretches_may_alternate) {
       sort_run(made, begin, end, maker.below(2) == 0);
       begin = end;
     }
+    ASSERT_TRUE(made.matches_oracle(q())) << "seed " << seed;
+  }
+}
+
+TEST_P(sort_runs, ties_in_a_falling_run_keep_their_input_order) {
+  for (int seed = 0; seed < 2 * pattern_count; ++seed) {
+    trial_maker maker(seed);
+    const index_t length = seed % 2 == 0 ? 1500 : 70000;
+    recipe wanted = any_stable_sort(maker);
+    wanted.keys = static_cast<pattern>(seed / 2);
+    trial made = maker.make({length}, wanted);
+    sort_run(made, 0, length - 10 * maker.below(2), true);
     ASSERT_TRUE(made.matches_oracle(q())) << "seed " << seed;
   }
 }

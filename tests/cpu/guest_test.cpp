@@ -20,6 +20,7 @@
 #include <memory>
 #include <numeric>
 #include <random>
+#include <span>
 #include <thread>
 #include <vector>
 
@@ -294,13 +295,16 @@ class contested {
   std::jthread writer_;
 };
 
-/// The keys start in so many sorted runs, or with 0, in no order.
+/// The keys start in so many runs that rise and fall, or with 0, in no order.
 template <class Key>
 void race_for_keys(sw::queue& q, index_t runs = 0) {
   for (const index_t size : {40, 20000, 1000000}) {
     std::vector<Key> start = random_keys<Key>(size);
     for (index_t run = 0; run < runs; ++run) {
-      std::sort(start.begin() + run * size / runs, start.begin() + (run + 1) * size / runs);
+      const std::span part{start.data() + run * size / runs,
+                           start.data() + (run + 1) * size / runs};
+      std::ranges::sort(part);
+      if (run % 2 == 1) std::ranges::reverse(part);
     }
     contested keys{std::move(start)};
     for (int repeat = 0; repeat < 30; ++repeat) sw::sort(q, keys.refilled());

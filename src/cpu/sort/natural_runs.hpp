@@ -14,7 +14,6 @@ namespace stridewise::detail::cpu {
 
 /// A part of a lane, and the order that its keys are in already.
 struct stretch {
-  /// Falling keys have no ties, so reversing them is stable.
   enum class trend : std::uint8_t { rising, falling, unsorted };
 
   index_range range;
@@ -65,10 +64,18 @@ class natural_runs {
     const std::span keys{lane + rest.begin, lane + rest.end};
     const auto first = [&](index_t count) { return index_range{rest.begin, rest.begin + count}; };
     if (rest.size() <= tuning::glance) return {rest, unsorted};
-    const index_t falls = falls_at_a_glance(keys.data(), code);
-    if (falls == 0) return {first(run_length(keys, code, workers, std::less_equal{})), rising};
-    if (falls < tuning::glance) return {first(0), unsorted};
-    return {first(run_length(keys, code, workers, std::greater{})), falling};
+    const auto length = [&](auto compare) {
+      return holds_at_a_glance(keys.data(), code, compare)
+                 ? run_length(keys, code, workers, compare)
+                 : 0;
+    };
+    // Equal keys may be the start of a falling run too.
+    const index_t rises = length(std::less_equal{});
+    if (rises == rest.size() || (rises > 0 && code(keys[0]) != code(keys[rises - 1]))) {
+      return {first(rises), rising};
+    }
+    const index_t falls = length(std::greater_equal{});
+    return {first(falls), falls > 0 ? falling : unsorted};
   }
 
   stretch& last() { return found_[count_ - 1]; }

@@ -53,18 +53,20 @@ index_t run_length(std::span<const Key> keys, const coder<Key>& coding, worker_s
   return length;
 }
 
-/// How many of the first `tuning::glance` keys are greater than the next. That tells most keys from
-/// a run, with no branch.
-template <class Key>
-index_t falls_at_a_glance(const Key* keys, const coder<Key>& coding) {
-  index_t falls = 0;
+/// Whether `compare` holds for the first `tuning::glance` keys and their successors. That tells
+/// most keys from a run, with no branch on any.
+template <class Key, class Compare>
+bool holds_at_a_glance(const Key* keys, const coder<Key>& coding, Compare compare) {
+  code_for<Key> misses = 0;
   coding.in_vectors([&](auto code) {
     code_for<Key> count = 0;
 #pragma omp simd reduction(+ : count)
-    for (index_t i = 0; i < tuning::glance; ++i) count += code(keys[i]) > code(keys[i + 1]) ? 1 : 0;
-    falls = static_cast<index_t>(count);
+    for (index_t i = 0; i < tuning::glance; ++i) {
+      count += compare(code(keys[i]), code(keys[i + 1])) ? 0 : 1;
+    }
+    misses = count;
   });
-  return falls;
+  return misses == 0;
 }
 
 /// Whether `compare` holds for the codes of each key and the next. It is false for a few keys,
@@ -72,11 +74,9 @@ index_t falls_at_a_glance(const Key* keys, const coder<Key>& coding) {
 template <class Key, class Compare>
 bool is_presorted(std::span<const Key> keys, const coder<Key>& coding, worker_set workers,
                   Compare compare) {
-  if (std::ssize(keys) < tuning::shortest_checked) return false;
-  for (index_t i = 0; i < tuning::glance; ++i) {
-    if (!compare(coding(keys[i]), coding(keys[i + 1]))) return false;
-  }
-  return run_length(keys, coding, workers, compare) == std::ssize(keys);
+  return std::ssize(keys) >= tuning::shortest_checked &&
+         holds_at_a_glance(keys.data(), coding, compare) &&
+         run_length(keys, coding, workers, compare) == std::ssize(keys);
 }
 
 }  // namespace stridewise::detail::cpu

@@ -4,6 +4,7 @@
 #include "cpu/sort/distribution.hpp"
 #include "cpu/sort/multiway_merge.hpp"
 #include "cpu/sort/natural_runs.hpp"
+#include "cpu/sort/reversal.hpp"
 #include "cpu/sort/sample.hpp"
 #include "cpu/sort/tags.hpp"
 
@@ -70,7 +71,7 @@ class stable_sorter {
         stretches.size() == 1 && stretches.front().keys == stretch::trend::rising;
     if (!is_sorted && !may_merge_) return false;
     if (stretches.size() == 1) {
-      if (!is_sorted) reverse_into_spare(from, range, keys_wanted_, workers);
+      if (!is_sorted) stable_reversal{from, range, code_, wanted_of(spare_.chunks)}.run(workers);
       copy_home(is_sorted ? from : spare_.chunks, range, workers);
       return true;
     }
@@ -78,8 +79,7 @@ class stable_sorter {
     std::ranges::transform(stretches, runs.begin(), [&](const stretch& part) {
       return sorted_run{prepare_run(from, part, workers.enough_for(part.range.size())), part.range};
     });
-    const records to{keys_wanted_ ? home_->keys : column{}, home_->payloads};
-    merge_runs(std::span{runs}.first(stretches.size()), code_, to, workers);
+    merge_runs(std::span{runs}.first(stretches.size()), code_, wanted_of(*home_), workers);
     return true;
   }
 
@@ -87,7 +87,7 @@ class stable_sorter {
   records prepare_run(const records& from, const stretch& part, worker_set workers) const {
     const records& spare = spare_.chunks;
     if (part.keys == stretch::trend::falling) {
-      reverse_into_spare(from, part.range, true, workers);
+      stable_reversal{from, part.range, code_, spare}.run(workers);
       return spare;
     }
     records run = from;
@@ -108,15 +108,9 @@ class stable_sorter {
     return run;
   }
 
-  void reverse_into_spare(const records& from, index_range range, bool with_keys,
-                          worker_set workers) const {
-    const records& to = spare_.chunks;
-    workers.for_each_range(range.size(), [&](worker_set, index_t begin, index_t end) {
-      const auto source = [last = range.end - 1 - begin](index_t i) { return last - i; };
-      const auto target = onwards_from(range.begin + begin);
-      if (with_keys) move_elements(from.keys, source, to.keys, target, end - begin);
-      move_elements(from.payloads, source, to.payloads, target, end - begin);
-    });
+  /// The columns that a caller gets.
+  records wanted_of(const records& all) const {
+    return {keys_wanted_ ? all.keys : column{}, all.payloads};
   }
 
   static column away_from_home(column from, column home, index_range range, std::byte* buffer) {
