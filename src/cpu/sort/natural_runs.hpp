@@ -18,6 +18,7 @@ struct stretch {
 
   index_range range;
   trend keys;
+  bool falls_with_ties = false;
 };
 
 /// Cuts a range into its long runs and the unsorted stretches between those. There are none if
@@ -64,18 +65,18 @@ class natural_runs {
     const std::span keys{lane + rest.begin, lane + rest.end};
     const auto first = [&](index_t count) { return index_range{rest.begin, rest.begin + count}; };
     if (rest.size() <= tuning::glance) return {rest, unsorted};
-    const auto length = [&](auto compare) {
-      return holds_at_a_glance(keys.data(), code, compare)
-                 ? run_length(keys, code, workers, compare)
-                 : 0;
-    };
-    // Equal keys may be the start of a falling run too.
-    const index_t rises = length(std::less_equal{});
-    if (rises == rest.size() || (rises > 0 && code(keys[0]) != code(keys[rises - 1]))) {
-      return {first(rises), rising};
+    if (holds_at_a_glance(keys.data(), code, std::less_equal{})) {
+      const index_t rises = run_length(keys, code, workers, std::less_equal{});
+      // Equal keys may be the start of a falling run too.
+      if (rises == rest.size() || code(keys[0]) != code(keys[rises - 1])) {
+        return {first(rises), rising};
+      }
     }
-    const index_t falls = length(std::greater_equal{});
-    return {first(falls), falls > 0 ? falling : unsorted};
+    if (!holds_at_a_glance(keys.data(), code, std::greater_equal{})) return {first(0), unsorted};
+    const index_t distinct = run_length(keys, code, workers, std::greater{});
+    const index_t more =
+        run_length(keys.subspan(distinct - 1), code, workers, std::greater_equal{}) - 1;
+    return {first(distinct + more), falling, more > 0};
   }
 
   stretch& last() { return found_[count_ - 1]; }

@@ -19,9 +19,10 @@ class stable_reversal {
   stable_reversal(const records& from, index_range range, const coder<Key>& code, const records& to)
       : from_(from), to_(to), range_(range), code_(code) {}
 
-  void run(worker_set workers) const {
+  void run(bool has_ties, worker_set workers) const {
     workers.for_each_range(range_.size(), [&](worker_set, index_t begin, index_t end) {
       const index_t last = range_.begin + end;
+      if (!has_ties) return mirror({range_.begin + begin, last});
       for (index_t first = range_.begin + begin; first < last; first += tuning::block) {
         move_block({first, std::min(first + tuning::block, last)});
       }
@@ -32,21 +33,25 @@ class stable_reversal {
   const Key* keys() const { return reinterpret_cast<const Key*>(from_.keys.first); }
   index_t mirror_of(index_t position) const { return range_.begin + range_.end - 1 - position; }
 
+  template <class Source, class Target>
+  void move(Source source, Target target, index_t count) const {
+    move_elements(from_.keys, source, to_.keys, target, count);
+    move_elements(from_.payloads, source, to_.payloads, target, count);
+  }
+
+  /// It writes forwards, which is quicker than reading forwards.
+  void mirror(index_range part) const {
+    const index_t last = part.end - 1;
+    move([last](index_t i) { return last - i; }, onwards_from(mirror_of(last)), part.size());
+  }
+
   void move_block(index_range block) const {
-    const auto move = [&](auto target) {
-      for (const auto which : {&records::keys, &records::payloads}) {
-        move_elements(from_.*which, onwards_from(block.begin), to_.*which, target, block.size());
-      }
-    };
-    const index_range with_neighbours{std::max(block.begin, range_.begin + 1),
-                                      std::min(block.end + 1, range_.end)};
-    if (first_break(keys(), with_neighbours.begin, with_neighbours.end, code_, std::greater{}) ==
-        with_neighbours.end) {
-      return move([top = mirror_of(block.begin)](index_t i) { return top - i; });
-    }
+    const index_t begin = std::max(block.begin, range_.begin + 1);
+    const index_t end = std::min(block.end + 1, range_.end);
+    if (first_break(keys(), begin, end, code_, std::greater{}) == end) return mirror(block);
     std::array<index_t, tuning::block> targets;
     find_targets(block, targets.data());
-    move([&targets](index_t i) { return targets[i]; });
+    move(onwards_from(block.begin), [&targets](index_t i) { return targets[i]; }, block.size());
   }
 
   /// How many of the `most` keys on one side of `position` tie with it. `side` is 1 or -1.

@@ -71,7 +71,10 @@ class stable_sorter {
         stretches.size() == 1 && stretches.front().keys == stretch::trend::rising;
     if (!is_sorted && !may_merge_) return false;
     if (stretches.size() == 1) {
-      if (!is_sorted) stable_reversal{from, range, code_, wanted_of(spare_.chunks)}.run(workers);
+      if (!is_sorted) {
+        stable_reversal{from, range, code_, wanted_of(spare_.chunks)}.run(
+            stretches.front().falls_with_ties, workers);
+      }
       copy_home(is_sorted ? from : spare_.chunks, range, workers);
       return true;
     }
@@ -87,7 +90,7 @@ class stable_sorter {
   records prepare_run(const records& from, const stretch& part, worker_set workers) const {
     const records& spare = spare_.chunks;
     if (part.keys == stretch::trend::falling) {
-      stable_reversal{from, part.range, code_, spare}.run(workers);
+      stable_reversal{from, part.range, code_, spare}.run(part.falls_with_ties, workers);
       return spare;
     }
     records run = from;
