@@ -51,11 +51,11 @@ INLINE value_t scan_tile(__local value_t* slots, __local team_storage* teams, ui
 INLINE value_t scan_serially(const order_masks* order, sw_const_global_cursor from,
                              long from_stride, sw_global_cursor to, long to_stride, int length,
                              scan_part chunk, value_t identity, bool exclusive, bool writes) {
-  const int index_range = IS_ROUNDED_SUM ? 32 : length;
+  const int block_length = IS_ROUNDED_SUM ? 32 : length;
   value_t earlier = identity;
-  for (int begin = 0; begin < length; begin += index_range) {
+  for (int begin = 0; begin < length; begin += block_length) {
     value_t own = identity;
-    const int end = min(begin + index_range, length);
+    const int end = min(begin + block_length, length);
 #pragma unroll 8
     for (int i = begin; i < end; ++i) {
       const value_t previous = own;
