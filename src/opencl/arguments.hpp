@@ -12,6 +12,7 @@ using uint = std::uint32_t;
 using ulong = std::uint64_t;
 
 #include "opencl/kernels/arguments.clh"
+#include "opencl/kernels/sample_sort/arguments.clh"
 
 inline order_masks masks_of(const key_order<std::uint64_t>& order) {
   return {order.negative_flip, order.flip, order.rotation,  order.mask, order.lowest,

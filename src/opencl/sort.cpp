@@ -1,5 +1,6 @@
 // A lane or segment that fits into a group's tile is merge-sorted on chip, and a longer one is
-// radix-sorted. Both take any layout and can cut lanes, so `limits_of_sort` is only advice.
+// radix-sorted. Both take any layout and can cut lanes, so `limits_of_sort` is only advice. One
+// lane of keys alone takes the sample sort, where that is faster.
 
 #include "opencl/sort.hpp"
 
@@ -8,6 +9,7 @@
 #include "opencl/sort/halves.hpp"
 #include "opencl/sort/on_chip.hpp"
 #include "opencl/sort/radix_sort.hpp"
+#include "opencl/sort/sample_sort.hpp"
 #include "opencl/sort/segments.hpp"
 
 #include <algorithm>
@@ -28,6 +30,8 @@ index_t with_plan(stream& on, const sort_job& job, address scratch, Function f) 
   scratch_layout parts;
   if (job.segments.present()) {
     f(segment_sort{on, job, scratch, parts});
+  } else if (sample_sort::suits(on, job)) {
+    f(sample_sort{on, job, sample_sort::rounds_for(on, job), scratch, parts});
   } else if (sort_by_halves::suits(on, job)) {
     f(sort_by_halves{on, job, scratch, parts});
   } else {

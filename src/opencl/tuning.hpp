@@ -48,4 +48,13 @@ inline constexpr index_t serial_radix_chunk = 65536;
 /// A chunk's records take at least this many times the bytes of its counts.
 inline constexpr index_t chunk_over_counts = 8;
 
+/// With smaller groups, a sample sort takes too many rounds to beat the radix sort.
+inline constexpr index_t smallest_sampling_group = 128;
+/// It takes so many rounds that a tile holds this many of the last buckets, on average.
+inline constexpr index_t buckets_in_a_tile = 2;
+/// Before the last round, it joins buckets until later rounds would leave this many in a tile.
+inline constexpr index_t joined_buckets_in_a_tile = 4;
+/// So many groups on each processor share the buckets that are longer than a tile.
+inline constexpr index_t long_bucket_groups = 8;
+
 }  // namespace stridewise::detail::opencl

@@ -1,7 +1,7 @@
 include(${PROJECT_SOURCE_DIR}/cmake/text_constants.cmake)
 include_directories(SYSTEM ${STRIDEWISE_OPENCL_INCLUDE_DIR})
 
-add_library(opencl_kernel_tests OBJECT kernels_test.cpp)
+add_library(opencl_kernel_tests OBJECT kernels_test.cpp sample_sort_test.cpp)
 stridewise_own_target(opencl_kernel_tests)
 target_link_libraries(opencl_kernel_tests PUBLIC test_support)
 

@@ -2,6 +2,7 @@
 // environment variable FAKE_DRIVER say:
 //
 //   32_bits         Their `size_t` has 32 bits.
+//   fast_memory     Their local memory is on chip.
 //   gpu             They are GPUs.
 //   newer_driver    The driver has another version.
 //   no_binaries     Programs cannot be made from binaries.
@@ -73,6 +74,8 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, size_t room, vo
     *static_cast<cl_uint*>(answer) = 32;
   } else if (name == CL_DEVICE_LOCAL_MEM_TYPE && pretends("plain_memory")) {
     *static_cast<cl_device_local_mem_type*>(answer) = CL_GLOBAL;
+  } else if (name == CL_DEVICE_LOCAL_MEM_TYPE && pretends("fast_memory")) {
+    *static_cast<cl_device_local_mem_type*>(answer) = CL_LOCAL;
   } else if (name == CL_DRIVER_VERSION && pretends("newer_driver")) {
     ++*static_cast<char*>(answer);
   } else if (name == CL_DEVICE_EXTENSIONS && pretends("no_doubles")) {

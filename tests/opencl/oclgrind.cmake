@@ -9,7 +9,7 @@ set(drivers ${CMAKE_CURRENT_BINARY_DIR}/oclgrind/)
 file(CONFIGURE OUTPUT ${drivers}oclgrind.icd CONTENT "${STRIDEWISE_OCLGRIND}\n")
 
 set(every_kernel "")
-file(GLOB files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/opencl/kernels/*.cl)
+file(GLOB_RECURSE files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/opencl/kernels/*.cl)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${files})
 foreach(file IN LISTS files)
   file(STRINGS ${file} heads REGEX "^GROUP_KERNEL ")
@@ -33,9 +33,10 @@ function(add_oclgrind_test name program filter group_size local_bytes)
   pretend(oclgrind.${name} ${name})
 endfunction()
 
-set(tests oclgrind.*:opencl_kernels.*)
+set(tests oclgrind.*:opencl_kernels.*:opencl_sample_sort.*)
 add_oclgrind_test(large_groups stridewise_simulated_tests ${tests} 1024 49152 ${every_kernel})
-add_oclgrind_test(small_groups stridewise_simulated_tests ${tests} 32 16384 ${every_kernel})
+add_oclgrind_test(small_groups stridewise_simulated_tests ${tests}:opencl_long_sample_sort.* 32 16384
+  ${every_kernel})
 add_oclgrind_test(small_kernels stridewise_simulated_tests ${tests}:small_kernels.* 32 16384
   ${every_kernel})
 # Here these four run as plain loops.
