@@ -40,6 +40,13 @@ add_test(NAME opencl.running_sums_in_groups
 pretend(opencl.running_sums_in_groups gpu)
 set_tests_properties(opencl.running_sums_in_groups PROPERTIES SKIP_RETURN_CODE 77)
 
+# On a CPU, keys alone would otherwise never take the sample sort.
+add_test(NAME opencl.keys_alone_in_fast_memory COMMAND stridewise_tests
+  --gtest_filter=scratch.stays_within*/opencl:sort_random.every_pattern_of_uint32/opencl:sort_random.every_pattern_of_int64/opencl)
+pretend(opencl.keys_alone_in_fast_memory fast_memory)
+set_tests_properties(opencl.keys_alone_in_fast_memory PROPERTIES SKIP_RETURN_CODE 77)
+
 add_fake_driver_test(failures "")
+add_fake_driver_test(fast_memory fast_memory)
 add_fake_driver_test(narrow_addresses 32_bits,gpu)
 add_fake_driver_test(no_doubles no_doubles)

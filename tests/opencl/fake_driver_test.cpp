@@ -1,5 +1,7 @@
 // Devices that lack what PoCL has. Each suite runs with fake_loader.cpp pretending to be one.
 
+#include "core/layout/scratch_layout.hpp"
+#include "core/runtime/backend.hpp"
 #include "opencl/callers_opencl.hpp"
 #include "opencl/small_trials.hpp"
 #include "support/trial_maker.hpp"
@@ -93,6 +95,49 @@ TEST_P(narrow_addresses, more_work_items_than_they_count_are_refused) {
   EXPECT_THAT(download(sum), testing::ElementsAre(7));
   sum_of(1000);
   EXPECT_THAT(download(sum), testing::ElementsAre(1000));
+}
+
+// With it, one lane of keys alone takes the sample sort.
+SUITE_ON_OPENCL(fast_memory);
+
+TEST_P(fast_memory, is_what_the_device_seems_to_have) {
+  EXPECT_EQ(
+      ask<cl_device_local_mem_type>(cl().clGetDeviceInfo, device_of(q()), CL_DEVICE_LOCAL_MEM_TYPE),
+      CL_LOCAL);
+}
+
+TEST_P(fast_memory, keys_alone_are_sorted_in_any_layout_and_order) {
+  trial_maker maker(1);
+  for (const dtype type : {dtype::int32, dtype::float32, dtype::uint64, dtype::float64}) {
+    for (const index_t size : {4097, 30000, 524288, 524289}) {
+      for (const sort_kind call : {sort_kind::sort, sort_kind::sort_copy}) {
+        for (const arrangement layout : {arrangement::dense, arrangement::spaced}) {
+          trial made = maker.make({size}, {.call = call, .type = type, .layout = layout});
+          made.options.bits = {};
+          EXPECT_TRUE(made.matches_oracle(q()));
+        }
+      }
+    }
+  }
+}
+
+TEST_P(fast_memory, the_scratch_of_keys_alone_never_shrinks_as_they_grow) {
+  for (const index_t key_size : {4, 8}) {
+    index_t least = 0;
+    for (int bits = 10; bits < 35; ++bits) {
+      const index_t power = index_t{1} << bits;
+      for (const index_t length : {power - 1, power, power + 1, power + power / 2}) {
+        sw::detail::sort_job job;
+        job.shape = {.length = length};
+        job.key_size = key_size;
+        job.kept = length;
+        job.keys_in = job.keys_out = {sw::detail::unplaced_scratch(), key_size};
+        const index_t bytes = sw::detail::backend_of(q())->scratch_bytes(&job);
+        EXPECT_GE(bytes, least) << length << " keys of " << key_size << " bytes";
+        least = bytes;
+      }
+    }
+  }
 }
 
 // The work on the next two devices is that of kernels_test.cpp.
