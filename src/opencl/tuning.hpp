@@ -48,7 +48,7 @@ inline constexpr index_t serial_radix_chunk = 65536;
 /// A chunk's records take at least this many times the bytes of its counts.
 inline constexpr index_t chunk_over_counts = 8;
 
-/// With smaller groups, a sample sort takes too many rounds to beat the radix sort.
+/// A sample sort has a bucket for each work-item, so smaller groups would take many more rounds.
 inline constexpr index_t smallest_sampling_group = 128;
 /// It takes so many rounds that a tile holds this many of the last buckets, on average.
 inline constexpr index_t buckets_in_a_tile = 2;

@@ -109,7 +109,7 @@ TEST_P(fast_memory, is_what_the_device_seems_to_have) {
 TEST_P(fast_memory, keys_alone_are_sorted_in_any_layout_and_order) {
   trial_maker maker(1);
   for (const dtype type : {dtype::int32, dtype::float32, dtype::uint64, dtype::float64}) {
-    for (const index_t size : {4097, 30000, 524288, 524289}) {
+    for (const index_t size : {4097, 30000, 1048576, 1048577}) {
       for (const sort_kind call : {sort_kind::sort, sort_kind::sort_copy}) {
         for (const arrangement layout : {arrangement::dense, arrangement::spaced}) {
           trial made = maker.make({size}, {.call = call, .type = type, .layout = layout});

@@ -11,6 +11,9 @@
 namespace stridewise::detail::opencl {
 namespace {
 
+/// Each bucket's sums start a cache line.
+constexpr index_t sums_in_a_line = 32;
+
 struct step {
   std::string_view file;
   const char* name;
@@ -59,6 +62,8 @@ bool sample_sort::suits(stream& on, const sort_job& job) {
 
 int sample_sort::rounds_for(stream& on, const sort_job& job) {
   const group_shape shape = on.kernel(variant_of(sort_buckets, job));
+  // So few keys leave the device idle, and long buckets cost less than a second round's launches.
+  if (job.shape.length <= shape.size * shape.tile()) return 1;
   int rounds = 1;
   for (index_t reach = shape.size * shape.tile() / buckets_in_a_tile; reach < job.shape.length;
        reach *= shape.size) {
@@ -112,8 +117,9 @@ void sample_sort::lay_out_tables(scratch_layout& parts) {
   const bounded_list& longest = lists_[rounds_ - 1];
   first_round_.splitters = parts.add(longest.most_segments * shape_.size, job_.key_size);
   first_round_.run_ends = parts.add(longest.most_tiles * shape_.size, sizeof(ushort));
-  first_round_.run_sums = parts.add(longest.most_tiles * shape_.size, sizeof(uint));
-  first_round_.sums_per_bucket = static_cast<uint>(longest.most_tiles);
+  const index_t sums = divide_up(longest.most_tiles, sums_in_a_line) * sums_in_a_line;
+  first_round_.run_sums = parts.add(sums * shape_.size, sizeof(uint));
+  first_round_.sums_per_bucket = static_cast<uint>(sums);
 }
 
 /// It also transposes the table: a tile's ends are written together, and a bucket's sums are read
@@ -155,7 +161,7 @@ void sample_sort::run(stream& on) const {
   }
   to = job_.keys_out;
   launch(sort_buckets, lists_[rounds_].most_segments);
-  launch(write_long_buckets, std::min(divide_up(job_.shape.length, shape_.tile()),
+  launch(write_long_buckets, std::min(2 * divide_up(job_.shape.length, shape_.tile()),
                                       long_bucket_groups * on.device().processors));
 }
 

@@ -1,5 +1,5 @@
 // Writes the buckets that are too long for one group, a tile at a time. In most, all keys are
-// equal. The others are long by the chance of the sample, so they are few and have few tiles.
+// equal. The others are long by the chance of the sample, so they have few tiles.
 
 #include "opencl/kernels/merge_sort.clh"
 #include "opencl/kernels/sample_sort/runs.clh"

@@ -37,15 +37,17 @@ INLINE uint bin_of(bits_t code, const binning* bins) {
   return mul_hi(leading_word(code - bins->lowest, bins->shift), bins->scale);
 }
 
+/// It reads the counts twice: registers to keep them would leave room for fewer groups.
 INLINE void turn_counts_into_starts(__local bucket_storage* storage) {
-  uint before[ITEMS];
+  __local uint* counts = storage->tile.counts;
   uint sum = 0;
+  FOR_EACH_ITEM(i) sum += counts[own_slot(i)];
+  uint start = scan_team(sum, 0, GROUP, &storage->teams).before;
   FOR_EACH_ITEM(i) {
-    before[i] = sum;
-    sum += storage->tile.counts[own_slot(i)];
+    const uint count = counts[own_slot(i)];
+    counts[own_slot(i)] = start;
+    start += count;
   }
-  const uint start = scan_team(sum, 0, GROUP, &storage->teams).before;
-  FOR_EACH_ITEM(i) storage->tile.counts[own_slot(i)] = start + before[i];
 }
 
 /// The codes past the segment's end stay where they are.
