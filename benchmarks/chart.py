@@ -18,8 +18,8 @@ LINES = {COPY: ("plain copy", "0.5"), PEER: ("CUB", "C1"), OURS: ("Stridewise", 
 
 def draw_panel(axes: Axes, results: Sequence[Result]) -> None:
     """A line is the geometric mean of the distributions, and a band covers their middle half."""
+    sizes = sorted({result.labels["shape"][0] for result in results})
     for side, (label, colour) in LINES.items():
-        sizes = sorted({result.labels["shape"][0] for result in results if result.time(side)})
         speeds = [
             [size / t / 1e9 for r in among(results, {"shape": (size,)}) if (t := r.time(side))]
             for size in sizes

@@ -44,16 +44,8 @@ else()
 endif()
 
 if(STRIDEWISE_HAS_CUDA)
-  stridewise_sources(stridewise cuda/*.cpp cuda/*.cu cuda/*/*.cpp
-    cuda/sort/segments.cu cuda/sort/short_lanes.cu cuda/sort/short_segments.cu)
-  foreach(bits 8 16 32 64)
-    foreach(name kernel lane_kernels)
-      set(source ${CMAKE_CURRENT_BINARY_DIR}/sort_${name}_${bits}.cu)
-      file(CONFIGURE OUTPUT ${source} CONTENT
-           "#define STRIDEWISE_KEY std::uint${bits}_t\n#include \"cuda/sort/${name}.cu\"\n")
-      target_sources(stridewise PRIVATE ${source})
-    endforeach()
-  endforeach()
+  stridewise_sources(stridewise
+    cuda/*.cpp cuda/*.cu cuda/*/*.cpp cuda/sort/*.cu cuda/sort/*/*.cpp cuda/sort/*/*.cu)
   target_compile_definitions(stridewise PUBLIC STRIDEWISE_HAS_CUDA)
   # The static runtime opens the driver only when asked, so programs start where there is none.
   target_link_libraries(stridewise PRIVATE CUDA::cudart_static ${CMAKE_DL_LIBS})

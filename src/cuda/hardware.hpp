@@ -10,6 +10,12 @@ inline constexpr int warp_threads = 32;
 inline constexpr unsigned whole_warp = ~0U;
 inline constexpr int max_block_threads = 1024;
 inline constexpr int sector_bytes = 32;
+inline constexpr int line_bytes = 128;
+
+/// Of the blocks that are built from the pieces in `block`. Every GPU runs two of them side by
+/// side.
+inline constexpr int block_threads = 512;
+inline constexpr int block_warps = block_threads / warp_threads;
 
 /// For `__launch_bounds__`: the `wanted` blocks of so many `threads`, or as many as a
 /// multiprocessor can hold.

@@ -163,12 +163,7 @@ class reduce_runner final : public runner<reduce_job> {
         load_tile_kernel(kernel_for(size, threads_fold));
     }
     for (const dtype type : scaled_types) load_tile_kernel(product_kernel_for(type));
-    // Code for an older GPU does not wait in `take_over`, and an older driver cannot capture it.
-    cudaFuncAttributes kernel{};
-    int driver = 0;
-    check(cudaFuncGetAttributes(&kernel, kernel_for(4, true)), "loading a kernel");
-    check(cudaDriverGetVersion(&driver), "asking for the driver's version");
-    starts_early_ = kernel.ptxVersion >= 90 && driver >= 12030;
+    starts_early_ = can_start_early(kernel_for(4, true));
   }
 
   index_t scratch_bytes(const reduce_job& job) const override {

@@ -61,13 +61,40 @@ void load_kernel(Function* kernel, int shared_bytes) {
               "loading a kernel");
 }
 
-/// Starts a kernel of one argument.
+/// How many blocks of a loaded kernel a multiprocessor runs at once.
+template <class Function>
+int resident_blocks(Function* kernel, int threads, int shared_bytes) {
+  int blocks = 0;
+  check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(
+            &blocks, reinterpret_cast<const void*>(kernel), threads, shared_bytes),
+        "loading a kernel");
+  return blocks;
+}
+
+/// Whether a kernel can be started before the one before it has ended. Code for an older GPU does
+/// not wait in `follow_earlier_kernel`, and an older driver cannot capture such a launch.
+template <class Function>
+bool can_start_early(Function* kernel) {
+  cudaFuncAttributes facts{};
+  int driver = 0;
+  check(cudaFuncGetAttributes(&facts, reinterpret_cast<const void*>(kernel)), "loading a kernel");
+  check(cudaDriverGetVersion(&driver), "asking for the driver's version");
+  return facts.ptxVersion >= 90 && driver >= 12030;
+}
+
+/// Starts a kernel of one argument. One that `starts_early` must itself wait for the one before it.
 template <class Arguments>
 void launch_kernel(void (*kernel)(Arguments), index_t blocks, int threads, int shared_bytes,
-                   cudaStream_t stream, Arguments arguments) {
-  void* pointers[] = {&arguments};
-  check(cudaLaunchKernel(reinterpret_cast<const void*>(kernel), dim3(blocks), dim3(threads),
-                         pointers, shared_bytes, stream),
+                   cudaStream_t stream, const Arguments& arguments, bool starts_early = false) {
+  static_assert(sizeof(Arguments) <= 4096, "CUDA passes no more to a kernel");
+  void* pointers[] = {const_cast<Arguments*>(&arguments)};
+  cudaLaunchAttribute attribute{};
+  attribute.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+  attribute.val.programmaticStreamSerializationAllowed = 1;
+  const cudaLaunchConfig_t config{
+      dim3(blocks), dim3(threads), static_cast<std::size_t>(shared_bytes),
+      stream,       &attribute,    starts_early ? 1U : 0U};
+  check(cudaLaunchKernelExC(&config, reinterpret_cast<const void*>(kernel), pointers),
         "starting a kernel");
 }
 

@@ -1,10 +1,4 @@
-// A single lane gets the whole device: see sort/lane_sorter.cpp. For several lanes or segments, the
-// method follows from their length:
-//
-//   up to 8, for segments   one thread ranks its keys                        sort/segments.cu
-//   up to a few thousand    a team of threads runs a sorting network         sort/network_sort.cuh
-//   up to a bucket          one block does a counting sort on chip           sort/finish.cuh
-//   longer                  the grid partitions it into buckets first        sort/kernel.cu
+// Chooses the method from the length of the lanes or segments; docs/sorting.md has the table.
 //
 // A network's tile takes neighbouring lanes together, so it reads and writes any layout in whole
 // sectors for as long as enough lanes fit. Core transposes longer lanes that cross.
@@ -14,13 +8,15 @@
 #include "cuda/driver.hpp"
 #include "cuda/runner.hpp"
 #include "cuda/runtime.hpp"
-#include "cuda/sort/lane_sorter.hpp"
-#include "cuda/sort/long_sorter.hpp"
-#include "cuda/sort/network_job.hpp"
-#include "cuda/sort/segments.hpp"
-#include "cuda/sort/short_lanes.hpp"
+#include "cuda/sort/bitonic/lanes.hpp"
+#include "cuda/sort/counting_sort.hpp"
+#include "cuda/sort/enumeration_sort.hpp"
+#include "cuda/sort/radix_sort.hpp"
+#include "cuda/sort/sample_sort/host.hpp"
+#include "cuda/sort/segments/state.hpp"
 
 #include <algorithm>
+#include <cstdint>
 #include <utility>
 
 namespace stridewise::detail::cuda {
@@ -28,34 +24,37 @@ namespace {
 
 struct segment_plan {
   segment_state state;
-  sort_state long_state;
-  index_t scratch_bytes = 0;
+  sample_sort_plan longer;
 };
 
 segment_plan plan_segments(const sort_job& job, const network_job& network,
-                           const long_sorter& sorter, address scratch) {
-  const auto column = [](const operand& part) {
-    return strided_ptr<std::byte>{part.origin.pointer(), bytes{part.stride}};
-  };
+                           const sample_sorter& sorter, address scratch) {
   scratch_layout parts;
   segment_counters* counters = nullptr;
   take_list(scratch, parts, counters, 1);
-  long_sort_plan longer = sorter.plan(job, scratch, parts);
-  longer.state.counters = counters->rounds;
+  sample_sort_plan longer = sorter.plan(job, scratch, parts, longest_for_network(job));
   segment_state state{
       .job = network,
-      .columns = {column(job.keys_in), column(job.keys_out), column(job.payload_out)},
+      .input = longer.first.buffers[input_buffer],
+      .output = longer.first.buffers[output_buffer],
       .offsets = job.segments,
       .length = job.shape.length,
       .counters = counters,
       .longest_short_segment = longest_for_network(job),
       .short_lists = {},
-      .buckets = {longer.state.buckets, longer.bucket_list_capacity},
-      .long_segments = {longer.state.segments[0], longer.segment_capacity},
-      .bucket_capacity = sorter.kernel_for(job).bucket_capacity,
-      .tile_size = sorter.kernel_for(job).tile_size};
+      .limits = longer.first.limits,
+      .may_tie = longer.first.codec.has_ties,
+      .rounds = longer.rounds,
+      .long_segments = {},
+      .buckets = {longer.lists[longer.rounds].tasks, longer.most_tasks[longer.rounds]}};
+  for (int round = 0; round <= longer.rounds; ++round) {
+    // One command clears all the counters.
+    longer.lists[round].counters = counters->rounds + round;
+    if (round < longer.rounds)
+      state.long_segments[round] = {longer.lists[round].segments, longer.most_segments[round]};
+  }
 
-  // These lists are used up before the long sort writes to its buffers.
+  // These lists are used up before the sample sort writes to its buffers.
   parts = longer.before_buffers;
   for (index_t shorter = longest_tiny_segment, slots = network_items;
        auto& list : state.short_lists) {
@@ -63,7 +62,8 @@ segment_plan plan_segments(const sort_job& job, const network_job& network,
     take_list(scratch, parts, list.entries, list.capacity);
     shorter = std::exchange(slots, 2 * slots);
   }
-  return {state, longer.state, std::max(parts.bytes(), longer.scratch_bytes)};
+  longer.scratch_bytes = std::max(parts.bytes(), longer.scratch_bytes);
+  return {state, longer};
 }
 
 /// Chooses the method for each sort, and launches it in the context that was current at first.
@@ -75,75 +75,103 @@ class sort_runner final : public runner<sort_job> {
   void run(const sort_job& job, address scratch, const destination& on) const override;
 
  private:
+  enum class method : std::uint8_t {
+    segments,
+    network,
+    enumeration_sort,
+    counting_sort,
+    radix_sort,
+    sample_sort
+  };
+
+  method choose(const sort_job& job) const;
   /// Throws `limit_error` if not even half a tile fits the device.
   network_job network_for(const sort_job& job) const;
-  bool suits_network(const sort_job& job) const;
-  bool suits_whole_device(const sort_job& job) const;
   void sort_segments(const sort_job& job, address scratch, const fault_sink& faults,
                      cudaStream_t stream) const;
 
-  int device_;
-  int shared_limit_;
-  int processors_;
-  long_sorter long_sorter_;
-  lane_sorter lane_sorter_;
+  kernel_loader loader_;
+  sample_sorter sample_sorter_;
+  enumeration_sorter enumeration_sorter_;
+  counting_sorter counting_sorter_;
+  lsd_sorter lsd_sorter_;
 };
 
 sort_runner::sort_runner(int device)
-    : device_(device),
-      shared_limit_(attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin, device)),
-      processors_(processors_in_context(device)),
-      long_sorter_(device, shared_limit_, processors_),
-      lane_sorter_(long_sorter_, shared_limit_, processors_) {
-  load_short_lane_kernels(shared_limit_);
-  load_short_segment_kernels(shared_limit_);
-  load_segment_kernels();
+    : loader_{.device = device,
+              .shared_limit = attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin, device),
+              .processors = processors_in_context(device),
+              .starts_early = can_start_early(listing_kernel<std::uint32_t>().function)},
+      sample_sorter_(loader_),
+      enumeration_sorter_(loader_),
+      counting_sorter_(loader_),
+      lsd_sorter_(loader_) {
+  load_short_lane_kernels(loader_.shared_limit);
+  load_short_segment_kernels(loader_.shared_limit);
+  load_tiny_segment_kernels();
+  load_listing_kernel();
+}
+
+sort_runner::method sort_runner::choose(const sort_job& job) const {
+  const lanes& shape = job.shape;
+  if (job.segments.present()) return method::segments;
+  // Only the network can cut lanes, and `limits_of_sort` keeps those short enough for it.
+  if (job.kept < shape.length) return method::network;
+  const bool few = shape.count <= loader_.wave();
+  if (shape.length <= (few ? longest_of_few_lanes : longest_for_network(job)))
+    return method::network;
+
+  if (shape.count == 1 && enumeration_sorter_.takes(job)) return method::enumeration_sort;
+  const int rounds = sample_sorter_.rounds_for(job);
+  if (shape.count > 1 || rounds == 0 || shape.length > longest_counted_lane)
+    return method::sample_sort;
+  if (counting_sorter_.takes(job)) return method::counting_sort;
+  // The sample sort moves each record once more than it has rounds.
+  return lsd_sorter::passes_for(job) <= std::min(rounds, 2) ? method::radix_sort
+                                                            : method::sample_sort;
 }
 
 network_job sort_runner::network_for(const sort_job& job) const {
-  const network_job network{job, shared_limit_ - segment_table_bytes};
-  const int needed = network.shared_bytes(most_lane_bits) + segment_table_bytes;
-  if (needed > shared_limit_) refuse_shared_memory(needed, shared_limit_, device_);
+  const network_job network{job, loader_.shared_limit - segment_table_bytes};
+  loader_.require_shared_memory(network.shared_bytes(most_lane_bits) + segment_table_bytes);
   return network;
 }
 
-bool sort_runner::suits_network(const sort_job& job) const {
-  // Only the network can cut lanes, and `limits_of_sort` keeps those short enough for it.
-  if (job.kept < job.shape.length) return true;
-  const bool few = job.shape.count <= index_t{processors_} * blocks_per_processor;
-  return job.shape.length <= (few ? longest_of_few_lanes : longest_for_network(job));
-}
-
-bool sort_runner::suits_whole_device(const sort_job& job) const {
-  return !suits_network(job) && lane_sorter_.takes(job);
-}
-
 index_t sort_runner::scratch_bytes(const sort_job& job) const {
-  if (suits_whole_device(job)) return lane_sorter_.scratch_bytes(job);
-  if (!job.segments.present() && !suits_network(job)) {
-    return long_sorter_.plan(job, unplaced_scratch(), {}).scratch_bytes;
+  switch (choose(job)) {
+    case method::segments:
+      return plan_segments(job, network_for(job), sample_sorter_, unplaced_scratch())
+          .longer.scratch_bytes;
+    case method::network: network_for(job); return 0;
+    case method::enumeration_sort: return 0;
+    case method::counting_sort: return counting_sorter::scratch_bytes(job);
+    case method::radix_sort: return lsd_sorter_.scratch_bytes(job);
+    case method::sample_sort: break;
   }
-  const network_job network = network_for(job);
-  if (!job.segments.present()) return 0;
-  return plan_segments(job, network, long_sorter_, unplaced_scratch()).scratch_bytes;
+  return sample_sorter_.plan(job, unplaced_scratch()).scratch_bytes;
 }
 
 void sort_runner::run(const sort_job& job, address scratch, const destination& on) const {
-  if (suits_whole_device(job)) return lane_sorter_.sort(job, scratch, on.stream);
-  if (job.segments.present()) return sort_segments(job, scratch, on.faults_of(job.call), on.stream);
-  if (suits_network(job)) return sort_short_lanes(job, network_for(job), on.stream);
-  long_sorter_.launch(job, long_sorter_.plan(job, scratch, {}).state, on.stream);
+  switch (choose(job)) {
+    case method::segments: return sort_segments(job, scratch, on.faults_of(job.call), on.stream);
+    case method::network: return sort_short_lanes(job, network_for(job), on.stream);
+    case method::enumeration_sort: return enumeration_sorter_.sort(job, on.stream);
+    case method::counting_sort: return counting_sorter_.sort(job, scratch, on.stream);
+    case method::radix_sort: return lsd_sorter_.sort(job, scratch, on.stream);
+    case method::sample_sort:
+      return sample_sorter_.sort(job, sample_sorter_.plan(job, scratch), on.stream);
+  }
 }
 
 void sort_runner::sort_segments(const sort_job& job, address scratch, const fault_sink& faults,
                                 cudaStream_t stream) const {
-  segment_plan plan = plan_segments(job, network_for(job), long_sorter_, scratch);
+  segment_plan plan = plan_segments(job, network_for(job), sample_sorter_, scratch);
   plan.state.faults = faults;
   const index_t longest = job.segments.count == 0 ? 0 : job.shape.length;
-  list_segments(plan.state, processors_, stream);
-  sort_tiny_segments(plan.state, processors_, stream);
-  if (longest > longest_tiny_segment) sort_short_segments(plan.state, processors_, stream);
-  if (longest > longest_for_network(job)) long_sorter_.launch(job, plan.long_state, stream);
+  list_segments(plan.state, loader_.processors, stream);
+  sort_tiny_segments(plan.state, loader_.processors, stream);
+  if (longest > longest_tiny_segment) sort_short_segments(plan.state, loader_.processors, stream);
+  if (longest > longest_for_network(job)) sample_sorter_.sort(job, plan.longer, stream);
 }
 
 }  // namespace

@@ -97,7 +97,7 @@ index_t scratch_for(sw::queue& q, sw::detail::sort_call call) {
 /// What the manual promises for dense keys and values.
 index_t plain_bound(sw::queue& q, index_t size, index_t bytes_a_key) {
   const bool small_buckets = q.device().kind() == sw::device_kind::cuda &&
-                             sw::detail::backend_of(q)->limits().local_memory_bytes < 97 << 10;
+                             sw::detail::backend_of(q)->limits().local_memory_bytes < 99 << 10;
   return size * bytes_a_key * 5 / 4 + (32 << 20) + (small_buckets ? size : 0);
 }
 

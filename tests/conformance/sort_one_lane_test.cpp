@@ -2,22 +2,9 @@
 
 #include "support/trial_maker.hpp"
 
-#include <bit>
-#include <cstring>
-
 namespace {
 
 SUITE_ON_EVERY_DEVICE(sort_one_lane);
-
-/// Sets each key to the low bytes of `bits_at(position)`.
-template <class Function>
-trial with_keys(trial made, Function bits_at) {
-  for (std::uint64_t i = 0; std::byte* key : elements_of(made.memory.on_host(made.keys))) {
-    const std::uint64_t bits = bits_at(i++);
-    std::memcpy(key, &bits, made.keys.format.size());
-  }
-  return made;
-}
 
 TEST_P(sort_one_lane, small_lanes_in_order_or_against_it_keep_their_ties_in_order) {
   constexpr std::uint64_t size = 9000;
@@ -91,88 +78,6 @@ TEST_P(sort_one_lane, small_lanes_of_narrow_keys_start_and_end_anywhere) {
       if (in_place) made.sorted = made.keys;
       ASSERT_TRUE(made.matches_oracle(q())) << "seed " << seed;
     }
-  }
-}
-
-SUITE_ON_CUDA(sort_long_lane);
-
-TEST_P(sort_long_lane, medium_tiles_move_every_kind_of_record) {
-  for (int seed = 0; seed < 100; ++seed) {
-    trial_maker maker(seed);
-    ASSERT_TRUE(
-        maker.make({(1 << 19) - 1 + maker.below(3) * maker.below(9000)}).matches_oracle(q()))
-        << "seed " << seed;
-  }
-}
-
-TEST_P(sort_long_lane, a_sorter_reserves_for_the_methods_of_shorter_lanes) {
-  const auto reserved = [&](index_t size) {
-    return sw::radix_sorter<std::uint8_t>{q(), size}.scratch_bytes();
-  };
-  EXPECT_GE(reserved((1 << 30) + 1), reserved(1 << 30));
-}
-
-/// On a large GPU, blocks get one full tile each at the first size, and two smaller at the second.
-void check_large_tiles(sw::queue& q, const recipe& wanted) {
-  for (const index_t size : {(5 << 19) + 77, (1 << 22) + 77}) {
-    ASSERT_TRUE(trial_maker(size).make({size}, wanted).matches_oracle(q)) << size << " keys";
-  }
-}
-
-TEST_P(sort_long_lane, large_tiles_move_narrow_keys_and_odd_values) {
-  check_large_tiles(q(), {.call = sort_kind::sort_by_key,
-                          .type = sw::dtype::float16,
-                          .keys = pattern::uniform,
-                          .value_size = 3});
-}
-
-TEST_P(sort_long_lane, large_tiles_move_pairs) {
-  check_large_tiles(q(), {.call = sort_kind::sort_by_key,
-                          .type = sw::dtype::float32,
-                          .keys = pattern::half_equal,
-                          .value_size = 4});
-}
-
-TEST_P(sort_long_lane, large_tiles_take_over_clustered_keys) {
-  check_large_tiles(q(), {.call = sort_kind::sort_with_indices,
-                          .type = sw::dtype::int64,
-                          .keys = pattern::heavy_tail});
-}
-
-TEST_P(sort_long_lane, one_key_out_of_order_is_noticed_between_shrunken_tiles) {
-  constexpr index_t size = 1 << 22;
-  for (index_t warps = 17; warps <= 19; ++warps) {
-    const index_t odd_one = warps * 896;
-    const trial made = with_keys(trial_maker(warps).make({size}, {.type = sw::dtype::int32}),
-                                 [&](index_t i) { return 2 * i - (i == odd_one ? 3 : 0); });
-    ASSERT_TRUE(made.matches_oracle(q())) << "position " << odd_one;
-  }
-}
-
-/// Long enough that its first buckets get their room from a sample.
-trial rough_trial(trial_maker& maker, arrangement layout) {
-  return maker.make({(1 << 23) + 77},
-                    {.call = sort_kind::sort, .type = sw::dtype::int64, .layout = layout});
-}
-
-TEST_P(sort_long_lane, buckets_overflow_where_neighbours_are_alike) {
-  trial_maker maker(1);
-  std::uint64_t cluster = 0;
-  const trial made = with_keys(rough_trial(maker, arrangement::dense), [&](std::uint64_t i) {
-    if (i % 16 == 0) cluster = maker.random();
-    return cluster ^ maker.random() >> 20;
-  });
-  ASSERT_TRUE(made.matches_oracle(q()));
-}
-
-TEST_P(sort_long_lane, sampled_room_holds_buckets_of_every_size) {
-  for (const std::uint64_t scale : {std::uint64_t{1}, std::uint64_t{1} << 40}) {
-    trial_maker maker(scale);
-    // Each value is half as frequent as the one before it.
-    const trial made = with_keys(rough_trial(maker, arrangement::spaced), [&](std::uint64_t) {
-      return scale * std::countr_zero(maker.random());
-    });
-    ASSERT_TRUE(made.matches_oracle(q())) << "scale " << scale;
   }
 }
 

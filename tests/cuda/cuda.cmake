@@ -2,8 +2,8 @@
 
 target_sources(stridewise_tests PRIVATE
   cuda/context_test.cpp cuda/guest_test.cu cuda/huge_test.cu cuda/launch_test.cu
-  cuda/pointer_test.cu cuda/queue_test.cu cuda/sort_stream_test.cu cuda/two_compilers.cpp
-  cuda/view_test.cu)
+  cuda/pointer_test.cu cuda/queue_test.cu cuda/sample_sort_test.cpp cuda/sort_stream_test.cu
+  cuda/two_compilers.cpp cuda/view_test.cu)
 target_link_libraries(stridewise_tests PRIVATE CUDA::cudart_static)
 
 # The linker cannot redirect the calls within a shared library.
@@ -12,7 +12,7 @@ if(BUILD_SHARED_LIBS)
 endif()
 target_sources(stridewise_tests PRIVATE cuda/kernels_test.cpp cuda/fake_driver.cpp cuda/fake_driver_test.cpp)
 foreach(name DeviceGetAttribute FuncGetAttributes FuncSetAttribute OccupancyMaxActiveBlocksPerMultiprocessor
-        LaunchKernel LaunchCooperativeKernel LaunchKernelExC
+        LaunchKernel LaunchKernelExC
         Malloc MallocFromPoolAsync MemPoolCreate StreamCreate Free FreeAsync MemPoolDestroy StreamDestroy)
   target_link_options(stridewise_tests PRIVATE $<HOST_LINK:LINKER:--wrap=cuda${name}>)
 endforeach()

@@ -151,12 +151,6 @@ FAKE(cudaLaunchKernel)(const void* kernel, dim3 grid, dim3 block, void** argumen
   return __real_cudaLaunchKernel(kernel, grid, block, arguments, bytes, stream);
 }
 
-FAKE(cudaLaunchCooperativeKernel)(const void* kernel, dim3 grid, dim3 block, void** arguments,
-                                  std::size_t bytes, cudaStream_t stream) {
-  note(kernel, true);
-  return __real_cudaLaunchCooperativeKernel(kernel, grid, block, arguments, bytes, stream);
-}
-
 FAKE(cudaLaunchKernelExC)(const cudaLaunchConfig_t* config, const void* kernel, void** arguments) {
   note(kernel, true);
   return __real_cudaLaunchKernelExC(config, kernel, arguments);

@@ -1,7 +1,9 @@
 // The least work that launches every kernel, for compute-sanitizer to watch.
 
 #include "cuda/fake_driver.hpp"
+#include "cuda/overfull_buckets.hpp"
 #include "cuda/runners.hpp"
+#include "cuda/runtime.hpp"
 #include "cuda/sort/tuning.hpp"
 #include "support/counted_copy.hpp"
 #include "support/trial_maker.hpp"
@@ -22,17 +24,30 @@ void sort_each_way(sw::queue& q, sw::dtype type) {
     made.options.bits = bits;
     check(made);
   };
+  const index_t processors = tuning::attribute(cudaDevAttrMultiProcessorCount, q.device().index());
   for (const sort_kind call : {sort_kind::sort, sort_kind::argsort}) {
-    for (const index_t length : {300, 600, 20000}) one(call, {length});
-    one(call, {2, 40000});
-    trial made = maker.make_segments({3, 7, 100, 2000, 5000}, {call, type, pattern::uniform});
+    for (const index_t length : {300, 600, 15000, 20000}) one(call, {length});
+    for (const index_t length : {600, 4000, 8000, 40000}) one(call, {2, length});
+    trial made =
+        maker.make_segments({3, 7, 100, 2000, 5000, 20000}, {call, type, pattern::uniform});
     made.options.bits = {};
     check(made);
+    if (size_of(type) < 4) continue;
+    // Tiles grow with the keys for each multiprocessor, and the sample with the longest lane of one
+    // round.
+    for (const index_t length :
+         {processors * 6000, index_t{600000}, index_t{1000000}, index_t{1220000}})
+      one(call, {length});
   }
-  for (const index_t length :
-       {tuning::shortest_for_medium_tiles, tuning::shortest_for_large_tiles}) {
-    one(sort_kind::sort, {length}, {1, 8});
+  one(sort_kind::sort, {20000}, {1, 8});
+  if (size_of(type) == 4) {
+    one(sort_kind::sort, {processors * 18000});
+    for (const index_t each : {6000, 12000}) one(sort_kind::sort, {processors * each}, {1, 8});
+    one(sort_kind::argsort, {processors / 2 + 1, 9000});
   }
+  // Only a GPU with room for them loads the radix sort's largest tiles.
+  if (size_of(type) == 1 && q.device().limits().local_memory_bytes > 128 << 10)
+    one(sort_kind::sort, {tuning::shortest_for_long_runs}, {1, 8});
   if (size_of(type) == 2) one(sort_kind::sort, {tuning::shortest_wide_counting});
 }
 
@@ -59,6 +74,25 @@ void move_and_add(sw::queue& q) {
     std::vector<T> host(2 * lanes);
     sw::copy(q, results, sw::view{host.data(), {lanes, 2}});
     EXPECT_THAT(host, testing::Each(T(length)));
+  }
+}
+
+/// Crowded bins, ties and buckets that are too long take other ways through the same kernels.
+TEST_P(cuda_kernels, clustered_keys_are_right) {
+  trial_maker maker{1};
+  for (const sw::dtype type : {sw::dtype::float32, sw::dtype::int64}) {
+    for (const sort_kind call : {sort_kind::sort, sort_kind::sort_with_indices}) {
+      for (const pattern keys :
+           {pattern::normal_reals, pattern::specials, pattern::thousand_values,
+            pattern::sparse_bits, pattern::tight_clusters, pattern::descending}) {
+        for (const std::vector<index_t>& shape :
+             {std::vector<index_t>{8, 1000}, {300, 700}, {2, 8000}, {30000}}) {
+          EXPECT_TRUE(
+              maker.make(shape, {call, type, keys, -1, arrangement::dense}).matches_oracle(q()));
+        }
+      }
+      EXPECT_TRUE(with_overfull_buckets(maker, {call, type}, 2555).matches_oracle(q()));
+    }
   }
 }
 

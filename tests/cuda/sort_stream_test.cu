@@ -127,6 +127,34 @@ TEST_P(sort_stream, a_call_follows_earlier_work_without_waiting_for_it) {
   ASSERT_EQ(cudaFreeHost(gate), cudaSuccess);
 }
 
+TEST_P(sort_stream, a_sort_does_not_wait_for_a_kernel_on_another_stream) {
+  cudaStream_t other = nullptr;
+  int* gate = nullptr;
+  ASSERT_EQ(cudaStreamCreateWithFlags(&other, cudaStreamNonBlocking), cudaSuccess);
+  ASSERT_EQ(cudaMallocHost(&gate, sizeof(int)), cudaSuccess);
+  trial_maker maker(4);
+  for (const sw::dtype type : {sw::dtype::uint8, sw::dtype::float32}) {
+    for (const index_t length : {8000, 3000000}) {
+      for (const sort_kind call : {sort_kind::sort, sort_kind::argsort}) {
+        const trial made = maker.make({length}, {call, type, pattern::uniform});
+        // The first run fills the queue's pool.
+        ASSERT_TRUE(made.matches_oracle(q()));
+        EXPECT_TRUE(made.matches_oracle(q(), [&](address base) {
+          *gate = 0;
+          wait_at<<<1, 1, 0, other>>>(gate);
+          made.run(q(), base);
+          q().wait();
+          EXPECT_EQ(cudaStreamQuery(other), cudaErrorNotReady);
+          *gate = 1;
+          EXPECT_EQ(cudaStreamSynchronize(other), cudaSuccess);
+        }));
+      }
+    }
+  }
+  ASSERT_EQ(cudaFreeHost(gate), cudaSuccess);
+  ASSERT_EQ(cudaStreamDestroy(other), cudaSuccess);
+}
+
 TEST_P(sort_stream, host_memory_is_refused) {
   std::vector<int> host{0, 2};
   auto keys = upload<int>({2, 1});

@@ -377,6 +377,8 @@ def test_calls_follow_a_green_context(torch, cuda, python):
         check()
         green.pop_context()
         check()
+        with torch.cuda.stream(green.Stream()):
+            check()
     """)
 
 

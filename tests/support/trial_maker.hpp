@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstdint>
+#include <cstring>
 #include <optional>
 #include <random>
 #include <vector>
@@ -40,6 +41,16 @@ struct recipe {
   std::optional<index_t> key_count{};   ///< For `argsort_by`.
   index_t k = 0;                        ///< For `top_k`.
 };
+
+/// Sets each key to the low bytes of `bits_at(position)`.
+template <class Function>
+trial with_keys(trial made, Function bits_at) {
+  for (std::uint64_t i = 0; std::byte* key : elements_of(made.memory.on_host(made.keys))) {
+    const std::uint64_t bits = bits_at(i++);
+    std::memcpy(key, &bits, made.keys.format.size());
+  }
+  return made;
+}
 
 /// Makes the same trials from the same seed.
 class trial_maker {

@@ -31,8 +31,10 @@ index_t worst_scratch_bytes(backend& device, index_t size, element_format key,
 
   index_t worst = 0;
   const auto consider = [&](const any_view& keys, const std::optional<any_view>& values) {
-    // Leaving out a bit asks for a stable sort.
-    for (const bit_range bits : {bit_range{}, bit_range{.begin = 1}}) {
+    // Leaving out a bit asks for a stable sort, and one or two bytes can have a method of their
+    // own.
+    for (const bit_range bits :
+         {bit_range{}, bit_range{.begin = 1}, bit_range{1, 8}, bit_range{1, 16}}) {
       sort_call call{name, {.axis = 0, .bits = bits}, keys, keys, {}, values};
       worst = std::max(worst, scratch_for(device, call));
       // Offsets that overlap the keys, and offsets that do not.

@@ -10,7 +10,9 @@ namespace stridewise::detail {
 
 /// Sorts each lane. An output may be the very same memory as its input.
 struct sort_job {
-  /// The scratch never shrinks when the lanes grow or an output stops being dense.
+  /// The scratch never shrinks when an output stops being dense. Nor does the most that any order
+  /// and segments need when a lane grows, except past a power of two. `radix_sorter` relies on
+  /// that.
   static constexpr bool takes_scratch = true;
   /// The most bytes that travel with a key. Core moves larger values through indices.
   static constexpr index_t max_payload = 8;

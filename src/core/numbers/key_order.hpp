@@ -37,8 +37,11 @@ struct key_order {
   }
 
   /// The same code for all keys that tie. It cannot be decoded.
-  STRIDEWISE_HOST_DEVICE Bits canonical(Bits key) const {
-    Bits code = static_cast<Bits>(encode(key) >> shift) & mask;
+  STRIDEWISE_HOST_DEVICE Bits canonical(Bits key) const { return join_ties(encode(key)); }
+
+  /// The same, from what `encode` gave.
+  STRIDEWISE_HOST_DEVICE Bits join_ties(Bits encoded) const {
+    Bits code = static_cast<Bits>(encoded >> shift) & mask;
     code = code < lowest ? lowest : code;
     code = code > highest ? highest : code;
     return code == twin_zero ? zero : code;

@@ -25,21 +25,10 @@ void load_tile_kernel(void (*kernel)(Arguments)) {
 
 /// A kernel that `starts_early` must itself wait for the one before it.
 template <class Arguments>
-void launch_tiles(void (*kernel)(Arguments), Arguments& arguments, index_t shared_bytes,
+void launch_tiles(void (*kernel)(Arguments), const Arguments& arguments, index_t shared_bytes,
                   cudaStream_t stream, bool starts_early = false) {
-  static_assert(sizeof(Arguments) <= 4096, "CUDA passes no more to a kernel");
-  void* pointers[] = {&arguments};
-  cudaLaunchAttribute attribute{};
-  attribute.id = cudaLaunchAttributeProgrammaticStreamSerialization;
-  attribute.val.programmaticStreamSerializationAllowed = 1;
-  const cudaLaunchConfig_t config{arguments.plan.blocks,
-                                  tile_threads,
-                                  static_cast<std::size_t>(shared_bytes),
-                                  stream,
-                                  &attribute,
-                                  starts_early ? 1U : 0U};
-  check(cudaLaunchKernelExC(&config, reinterpret_cast<const void*>(kernel), pointers),
-        "starting a kernel");
+  launch_kernel(kernel, arguments.plan.blocks, tile_threads, static_cast<int>(shared_bytes), stream,
+                arguments, starts_early);
 }
 
 }  // namespace stridewise::detail::cuda
