@@ -1,18 +1,19 @@
 // Sorts 8- or 16-bit keys alone: counts how often each occurs, and then writes it so often.
 
-#include "cuda/sort/counting_sort.hpp"
-
 #include "cuda/block/prefix_sum.cuh"
 #include "cuda/sort/key_codec.hpp"
 #include "cuda/sort/key_vectors.cuh"
+#include "cuda/sort/methods.hpp"
 #include "cuda/sort/records.cuh"
 #include "cuda/sort/step_kernel.cuh"
 #include "cuda/sort/tuning.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 
 namespace stridewise::detail::cuda {
+namespace {
 
 struct counting_state {
   strided_ptr<std::byte> input;
@@ -22,8 +23,6 @@ struct counting_state {
   key_order<std::uint64_t> order;
   std::uint32_t* ends = nullptr;  ///< For each code, how many keys are no greater.
 };
-
-namespace {
 
 template <class Key>
 constexpr std::uint32_t codes_of = 1U << 8 * sizeof(Key);
@@ -157,9 +156,33 @@ class fill_step {
   }
 };
 
-}  // namespace
+class counting_sort final : public sort_method {
+ public:
+  explicit counting_sort(const kernel_loader& loader);
 
-counting_sorter::counting_sorter(const kernel_loader& loader) : loader_(loader) {
+  bool takes(const sort_job& job) const override {
+    return !job.stable && job.key_size <= 2 && kernels_[job.key_size - 1].count != nullptr &&
+           (job.key_size == 1 || job.shape.length >= shortest_wide_counting);
+  }
+  index_t scratch_bytes(const sort_job& job) const override {
+    return index_t{sizeof(std::uint32_t)} << 8 * job.key_size;
+  }
+  void run(const sort_job& job, address scratch, const destination& on) const override;
+
+ private:
+  struct kernels {
+    void (*count)(counting_state) = nullptr;  ///< Null if it does not fit the device.
+    int shared_bytes = 0;
+    int slices = 1;
+    int resident_blocks = 0;
+    sized_kernel<counting_state> fill;
+  };
+
+  bool starts_early_;
+  std::array<kernels, 2> kernels_;  ///< For 8 and 16 bits.
+};
+
+counting_sort::counting_sort(const kernel_loader& loader) : starts_early_(loader.starts_early) {
   const auto load = [&]<class Key>(Key) {
     kernels& own = kernels_[sizeof(Key) - 1];
     if (static_cast<int>(sizeof(count_step<Key>)) > loader.shared_limit) return;
@@ -175,17 +198,7 @@ counting_sorter::counting_sorter(const kernel_loader& loader) : loader_(loader) 
   load(std::uint16_t{});
 }
 
-bool counting_sorter::takes(const sort_job& job) const {
-  if (job.stable || job.key_size > 2) return false;
-  return kernels_[job.key_size - 1].count != nullptr &&
-         (job.key_size == 1 || job.shape.length >= shortest_wide_counting);
-}
-
-index_t counting_sorter::scratch_bytes(const sort_job& job) {
-  return index_t{sizeof(std::uint32_t)} << 8 * job.key_size;
-}
-
-void counting_sorter::sort(const sort_job& job, address scratch, cudaStream_t stream) const {
+void counting_sort::run(const sort_job& job, address scratch, const destination& on) const {
   const kernels& own = kernels_[job.key_size - 1];
   const counting_state state{.input = {job.keys_in.origin.pointer(), bytes{job.keys_in.stride}},
                              .output = {job.keys_out.origin.pointer(), bytes{job.keys_out.stride}},
@@ -195,11 +208,18 @@ void counting_sorter::sort(const sort_job& job, address scratch, cudaStream_t st
                              .ends = reinterpret_cast<std::uint32_t*>(scratch.pointer())};
   const index_t useful = divide_up(job.shape.length, keys_per_counting_block);
   const index_t groups = std::clamp<index_t>(own.resident_blocks / own.slices, 1, useful);
-  check(cudaMemsetAsync(state.ends, 0, scratch_bytes(job), stream), "starting a sort");
-  launch_kernel(own.count, groups * own.slices, max_block_threads, own.shared_bytes, stream, state);
+  check(cudaMemsetAsync(state.ends, 0, scratch_bytes(job), on.stream), "starting a sort");
+  launch_kernel(own.count, groups * own.slices, max_block_threads, own.shared_bytes, on.stream,
+                state);
   launch_kernel(own.fill.function,
                 std::min<index_t>(useful * job.key_size, own.fill.resident_blocks), block_threads,
-                0, stream, state, loader_.starts_early);
+                0, on.stream, state, starts_early_);
+}
+
+}  // namespace
+
+loaded_method load_counting_sort(const kernel_loader& loader) {
+  return std::make_unique<counting_sort>(loader);
 }
 
 }  // namespace stridewise::detail::cuda

@@ -2,16 +2,17 @@
 // `warp_threads` records, so the whole device shares work that takes no passes. It cannot work in
 // place, since no block knows when the others have read the keys.
 
-#include "cuda/sort/enumeration_sort.hpp"
-
 #include "cuda/sort/key_codec.hpp"
+#include "cuda/sort/methods.hpp"
 #include "cuda/sort/records.cuh"
 #include "cuda/sort/step_kernel.cuh"
 #include "cuda/sort/tuning.hpp"
 
+#include <array>
 #include <cstdint>
 
 namespace stridewise::detail::cuda {
+namespace {
 
 struct enumeration_state {
   key_codec codec;
@@ -20,8 +21,6 @@ struct enumeration_state {
   record_columns input;
   record_columns output;
 };
-
-namespace {
 
 template <class Code>
 class enumeration_step {
@@ -93,31 +92,37 @@ class enumeration_step {
   std::uint32_t ranks_[block_warps][warp_threads];
 };
 
+class enumeration_sort final : public sort_method {
+ public:
+  explicit enumeration_sort(const kernel_loader& loader)
+      : kernels_{loader.load(kernel_of<enumeration_step<std::uint32_t>, enumeration_state>()),
+                 loader.load(kernel_of<enumeration_step<std::uint64_t>, enumeration_state>())} {}
+
+  bool takes(const sort_job& job) const override {
+    return !is_in_place(job) && job.shape.length <= longest_enumerated_lane &&
+           divide_up(job.shape.length, warp_threads) <= kernels_[job.key_size / 8].resident_blocks;
+  }
+
+  void run(const sort_job& job, address /*scratch*/, const destination& on) const override {
+    const auto& kernel = kernels_[job.key_size / 8];
+    const enumeration_state state{
+        .codec = key_codec{job},
+        .size = static_cast<int>(job.shape.length),
+        .index_size = static_cast<int>(job.payload.bytes()),
+        .input = record_buffer{job.keys_in, {}}.first_lane(),
+        .output = record_buffer{job.keys_out, job.payload_out}.first_lane()};
+    launch_kernel(kernel.function, divide_up(state.size, warp_threads), block_threads,
+                  kernel.shared_bytes, on.stream, state);
+  }
+
+ private:
+  std::array<sized_kernel<enumeration_state>, 2> kernels_;  ///< For codes of 32 and 64 bits.
+};
+
 }  // namespace
 
-enumeration_sorter::enumeration_sorter(const kernel_loader& loader)
-    : kernels_{loader.load(kernel_of<enumeration_step<std::uint32_t>, enumeration_state>()),
-               loader.load(kernel_of<enumeration_step<std::uint64_t>, enumeration_state>())} {}
-
-const sized_kernel<enumeration_state>& enumeration_sorter::kernel_for(const sort_job& job) const {
-  return kernels_[job.key_size == 8 ? 1 : 0];
-}
-
-bool enumeration_sorter::takes(const sort_job& job) const {
-  return !is_in_place(job) && job.shape.length <= longest_enumerated_lane &&
-         divide_up(job.shape.length, warp_threads) <= kernel_for(job).resident_blocks;
-}
-
-void enumeration_sorter::sort(const sort_job& job, cudaStream_t stream) const {
-  const auto& kernel = kernel_for(job);
-  const enumeration_state state{
-      .codec = key_codec{job},
-      .size = static_cast<int>(job.shape.length),
-      .index_size = static_cast<int>(job.payload.bytes()),
-      .input = record_buffer{job.keys_in, {}}.first_lane(),
-      .output = record_buffer{job.keys_out, job.payload_out}.first_lane()};
-  launch_kernel(kernel.function, divide_up(state.size, warp_threads), block_threads,
-                kernel.shared_bytes, stream, state);
+loaded_method load_enumeration_sort(const kernel_loader& loader) {
+  return std::make_unique<enumeration_sort>(loader);
 }
 
 }  // namespace stridewise::detail::cuda

@@ -1,21 +1,21 @@
 // A pass for each byte of the codes, in three steps. The digits of each tile are counted; the
 // counts are added up; and a block moves each tile's records to their places.
 
-#include "cuda/sort/radix_sort.hpp"
-
 #include "cuda/block/match_rank.cuh"
 #include "cuda/sort/copy_records.cuh"
 #include "cuda/sort/key_codec.hpp"
 #include "cuda/sort/key_vectors.cuh"
+#include "cuda/sort/methods.hpp"
 #include "cuda/sort/records.cuh"
 #include "cuda/sort/step_kernel.cuh"
 #include "cuda/sort/tuning.hpp"
 
 #include <algorithm>
-#include <bit>
+#include <array>
 #include <cstdint>
 
 namespace stridewise::detail::cuda {
+namespace {
 
 struct radix_pass {
   key_codec codec;
@@ -36,8 +36,6 @@ struct radix_pass {
   record_columns copy;  ///< If it has keys, the second step copies the records there, so that a
                         ///< pass can work in place.
 };
-
-namespace {
 
 constexpr int digit_bits = 8;
 constexpr int digit_values = 1 << digit_bits;
@@ -259,7 +257,7 @@ radix_plan lay_out(const sort_job& job, index_t largest_tile, index_t wave, addr
   scratch_layout parts;
   take_list(scratch, parts, plan.tile_counts, digit_values * most_tiles);
   take_list(scratch, parts, plan.chunk_counts, digit_values * (most_chunks + 1));
-  const bool has_two_passes = lsd_sorter::passes_for(job) == 2;
+  const bool has_two_passes = bytes_compared(job) == 2;
   if (has_two_passes || is_in_place(job)) {
     const index_t payload_size =
         has_two_passes || job.payload_in.present() ? payload_format{job}.bytes() : 0;
@@ -270,34 +268,38 @@ radix_plan lay_out(const sort_job& job, index_t largest_tile, index_t wave, addr
   return plan;
 }
 
-}  // namespace
+class radix_sort final : public sort_method {
+ public:
+  explicit radix_sort(const kernel_loader& loader)
+      : loader_(loader),
+        counts_{loader.load(kernel_of<count_step<std::uint32_t>, radix_pass>()),
+                loader.load(kernel_of<count_step<std::uint64_t>, radix_pass>())},
+        scan_(loader.load(kernel_of<scan_step, radix_pass>())),
+        scatters_{load_scatters<std::uint32_t, 4, 8, 16, 44>(loader),
+                  load_scatters<std::uint64_t, 8>(loader)} {}
 
-lsd_sorter::lsd_sorter(const kernel_loader& loader)
-    : loader_(loader),
-      counts_{loader.load(kernel_of<count_step<std::uint32_t>, radix_pass>()),
-              loader.load(kernel_of<count_step<std::uint64_t>, radix_pass>())},
-      scan_(loader.load(kernel_of<scan_step, radix_pass>())),
-      scatters_{load_scatters<std::uint32_t, 4, 8, 16, 44>(loader),
-                load_scatters<std::uint64_t, 8>(loader)} {}
+  index_t scratch_bytes(const sort_job& job) const override {
+    return plan_for(job, unplaced_scratch()).scratch_bytes;
+  }
+  void run(const sort_job& job, address scratch, const destination& on) const override;
 
-int lsd_sorter::passes_for(const sort_job& job) {
-  return static_cast<int>(
-      divide_up(static_cast<int>(std::bit_width(job.order.mask | 1)), digit_bits));
-}
+ private:
+  const sized_kernel<radix_pass>& scatter_for(const sort_job& job, index_t tile_size) const {
+    return smallest_for(scatters_[job.key_size / 8], tile_size);
+  }
+  radix_plan plan_for(const sort_job& job, address scratch) const {
+    return lay_out(job, scatter_for(job, usual_radix_tile).size, loader_.wave(), scratch);
+  }
 
-const sized_kernels<radix_pass>& lsd_sorter::scatters_for(const sort_job& job) const {
-  return scatters_[job.key_size == 8 ? 1 : 0];
-}
+  kernel_loader loader_;
+  /// For codes of 32 and 64 bits.
+  std::array<sized_kernel<radix_pass>, 2> counts_;
+  sized_kernel<radix_pass> scan_;
+  std::array<sized_kernels<radix_pass>, 2> scatters_;
+};
 
-index_t lsd_sorter::scratch_bytes(const sort_job& job) const {
-  return lay_out(job, smallest_for(scatters_for(job), usual_radix_tile).size, loader_.wave(),
-                 unplaced_scratch())
-      .scratch_bytes;
-}
-
-void lsd_sorter::sort(const sort_job& job, address scratch, cudaStream_t stream) const {
-  const radix_plan plan =
-      lay_out(job, smallest_for(scatters_for(job), usual_radix_tile).size, loader_.wave(), scratch);
+void radix_sort::run(const sort_job& job, address scratch, const destination& on) const {
+  const radix_plan plan = plan_for(job, scratch);
   const index_t size = job.shape.length;
   radix_pass pass;
   pass.codec = key_codec{job};
@@ -308,24 +310,23 @@ void lsd_sorter::sort(const sort_job& job, address scratch, cudaStream_t stream)
   pass.from = record_buffer{job.keys_in, job.payload_in}.first_lane();
   const record_columns spare = plan.spare.first_lane();
   const bool widens = pass.payload.widens;
-  const int passes = passes_for(job);
+  const int passes = bytes_compared(job);
   if (passes == 1) pass.copy = spare;
 
-  kernel_chain chain{loader_, stream};
+  kernel_chain chain{loader_, on.stream};
   for (int number = 1; number <= passes; ++number) {
     pass.to = number < passes ? spare : record_buffer{job.keys_out, job.payload_out}.first_lane();
     pass.payload.widens = widens && number == passes;
     const bool wants_long_runs = pass.to.first.keys != nullptr && size >= shortest_for_long_runs;
-    const auto& scatter =
-        smallest_for(scatters_for(job),
-                     wants_long_runs ? size : std::min(size / loader_.wave(), usual_radix_tile));
+    const auto& scatter = scatter_for(
+        job, wants_long_runs ? size : std::min(size / loader_.wave(), usual_radix_tile));
     const index_t tiles = divide_up(size, scatter.size);
     const index_t tiles_per_chunk =
         power_at_most(std::clamp<index_t>(tiles / loader_.wave(), 1, block_warps));
     pass.tile_size = static_cast<std::uint32_t>(scatter.size);
     pass.chunk_bits = bits_for(tiles_per_chunk);
     pass.chunks = static_cast<std::uint32_t>(divide_up(tiles, tiles_per_chunk));
-    chain.launch_all(counts_[job.key_size == 8 ? 1 : 0], pass.chunks, pass);
+    chain.launch_all(counts_[job.key_size / 8], pass.chunks, pass);
     chain.launch_all(scan_, digit_values, pass);
     if (pass.copy.first.keys != nullptr) pass.from = spare;
     chain.launch_all(scatter, tiles, pass,
@@ -333,6 +334,12 @@ void lsd_sorter::sort(const sort_job& job, address scratch, cudaStream_t stream)
     pass.from = spare;
     pass.shift += digit_bits;
   }
+}
+
+}  // namespace
+
+loaded_method load_radix_sort(const kernel_loader& loader) {
+  return std::make_unique<radix_sort>(loader);
 }
 
 }  // namespace stridewise::detail::cuda

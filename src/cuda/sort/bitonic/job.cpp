@@ -25,7 +25,7 @@ int bytes_for(int form, int tile_bits, int lane_bits, int word_size) {
 
 }  // namespace
 
-network_job::network_job(const sort_job& job, int shared_limit)
+network_job::network_job(const sort_job& job, const kernel_loader& loader)
     : order(key_codec{job}.order),
       code_bits(static_cast<int>(std::bit_width(order.mask))),
       form(job.key_size == 8 ? 2 : static_cast<int>(job.stable)),
@@ -35,7 +35,9 @@ network_job::network_job(const sort_job& job, int shared_limit)
       writes_keys(job.keys_out.present()),
       numbers(!job.payload_in.present()) {
   static_assert(most_lane_bits < network_bits);
-  if (shared_bytes(most_lane_bits) > shared_limit) --tile_bits;
+  const auto most_bytes = [&] { return shared_bytes(most_lane_bits) + segment_table_bytes; };
+  if (most_bytes() > loader.shared_limit) --tile_bits;
+  loader.require_shared_memory(most_bytes());
   room_offset =
       with_network_form(form, [&]<class Form>(Form) { return end_of_slots<Form>(tile_bits); });
 }

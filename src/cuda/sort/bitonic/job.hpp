@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/jobs/sort.hpp"
+#include "cuda/sort/kernel_sizes.hpp"
 #include "cuda/sort/tuning.hpp"
 
 #include <cstdint>
@@ -40,11 +41,14 @@ auto with_network_form(int number, Function f) {
 
 inline constexpr int network_forms = 3;
 
+/// What a block of short segments has in shared memory besides the network's own.
+inline constexpr int segment_table_bytes = network_threads * sizeof(std::uint64_t);
+
 /// What a block must know of a sort job, apart from where its records lie.
 struct network_job {
   network_job() = default;
-  /// For a block that may have `shared_limit` bytes.
-  network_job(const sort_job& job, int shared_limit);
+  /// Throws `limit_error` if not even half a tile fits the device.
+  network_job(const sort_job& job, const kernel_loader& loader);
 
   /// For lanes of up to 2^`lane_bits` slots.
   int shared_bytes(int lane_bits) const;

@@ -1,6 +1,5 @@
-#include "cuda/sort/bitonic/lanes.hpp"
-
 #include "cuda/sort/bitonic/tile_sort.cuh"
+#include "cuda/sort/methods.hpp"
 #include "cuda/tile/launch.cuh"
 
 #include <algorithm>
@@ -67,15 +66,27 @@ index_t slots_in(const tiling& tiles) {
   return slots;
 }
 
-}  // namespace
-
-void load_short_lane_kernels(int shared_limit) {
-  for (int form = 0; form < network_forms; ++form) {
-    load_kernel(kernel_for(form), std::min(most_shared_bytes(form), shared_limit));
+class bitonic_sort final : public sort_method {
+ public:
+  explicit bitonic_sort(const kernel_loader& loader) : loader_(loader) {
+    for (int form = 0; form < network_forms; ++form) {
+      load_kernel(kernel_for(form), std::min(most_shared_bytes(form), loader.shared_limit));
+    }
   }
-}
 
-void sort_short_lanes(const sort_job& job, const network_job& network, cudaStream_t stream) {
+  /// A job that does not fit is refused here, before anything is written.
+  index_t scratch_bytes(const sort_job& job) const override {
+    [[maybe_unused]] const network_job fitted{job, loader_};
+    return 0;
+  }
+  void run(const sort_job& job, address /*scratch*/, const destination& on) const override;
+
+ private:
+  kernel_loader loader_;
+};
+
+void bitonic_sort::run(const sort_job& job, address /*scratch*/, const destination& on) const {
+  const network_job network{job, loader_};
   tiling tiles{job.shape, job.keys_out, job.keys_in, job.payload_out};
   const tiling::axis_order sorted = tiles.order_of(sorted_column);
   const tiling::axis_order keys = tiles.order_of(key_column);
@@ -104,7 +115,13 @@ void sort_short_lanes(const sort_job& job, const network_job& network, cudaStrea
   for (tile_walk& walk : all.plan.walks) {
     for (tile_move& step : walk.steps) step.slot = place_of(step.slot);
   }
-  launch_tiles(kernel_for(all.job.form), all, all.job.shared_bytes(all.bits), stream);
+  launch_tiles(kernel_for(all.job.form), all, all.job.shared_bytes(all.bits), on.stream);
+}
+
+}  // namespace
+
+loaded_method load_bitonic_sort(const kernel_loader& loader) {
+  return std::make_unique<bitonic_sort>(loader);
 }
 
 }  // namespace stridewise::detail::cuda

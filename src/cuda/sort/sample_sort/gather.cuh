@@ -106,37 +106,27 @@ class record_gather {
     }
   }
 
-  /// A `Register` has 8 bytes if and only if the column's words have.
-  template <class Register>
-  __device__ void load(const record_column& column, Register (&items)[Items]) const {
-    const striped_items<Items> striped{task_.size};
-    if (striped.idle()) return;
-    if (from_.kind != record_source::layout::runs) {
-      return column.load(column.in(buffer_of(round_, from_), from_.first), task_.begin, striped,
-                         items);
-    }
-    // Runs are dense.
-    const auto elements = column.in(round_.buffers[source_buffer], from_.first);
-    if (index_.is_partial) {
-      return column.with_words<Register>(elements, [&](auto words) {
-        unrolled<Items>([&](int j) { items[j] = striped.has(j) ? words[far_places_[j]] : 0; });
-      });
-    }
-    if constexpr (sizeof(Register) == 8) {
-      // There are no registers to find all the places first.
-      const Register* const words = as<const Register>(elements).get();
-      unrolled<Items>([&](int j) {
-        const std::uint32_t place = near_place(striped, j);
-        items[j] = striped.has(j) ? words[place] : 0;
-      });
-    } else {
-      load_narrow(column, elements, striped, items);
+  template <class Code>
+  __device__ void load_keys(Code (&keys)[Items]) const {
+    read({record_column::of_keys, round_.codec.key_size, round_.payload}, keys);
+  }
+
+  /// Where there are registers to spare, the payload's first word travels beside the keys and waits
+  /// in them. Call it before `load`.
+  __device__ void load_payload_ahead() {
+    if constexpr (has_spare_registers) {
+      if (round_.payload.count > 0 && round_.payload.size < 8) read({0, 0, round_.payload}, ahead_);
     }
   }
 
-  template <class Code>
-  __device__ void load_keys(Code (&keys)[Items]) const {
-    load({record_column::of_keys, round_.codec.key_size, round_.payload}, keys);
+  /// A `Register` has 8 bytes if and only if the column's words have.
+  template <class Register>
+  __device__ void load(const record_column& column, Register (&items)[Items]) const {
+    if constexpr (has_spare_registers && sizeof(Register) < 8) {
+      if (!column.is_key && column.word == 0)
+        return unrolled<Items>([&](int j) { items[j] = ahead_[j]; });
+    }
+    read(column, items);
   }
 
   /// Calls `f(keys, count)` with the `size` keys last found, a few at a time, in a loop that takes
@@ -162,6 +152,35 @@ class record_gather {
   }
 
  private:
+  static constexpr bool has_spare_registers = Items <= most_items_beside_payload;
+
+  template <class Register>
+  __device__ void read(const record_column& column, Register (&items)[Items]) const {
+    const striped_items<Items> striped{task_.size};
+    if (striped.idle()) return;
+    if (from_.kind != record_source::layout::runs) {
+      return column.load(column.in(buffer_of(round_, from_), from_.first), task_.begin, striped,
+                         items);
+    }
+    // Runs are dense.
+    const auto elements = column.in(round_.buffers[source_buffer], from_.first);
+    if (index_.is_partial) {
+      return column.with_words<Register>(elements, [&](auto words) {
+        unrolled<Items>([&](int j) { items[j] = striped.has(j) ? words[far_places_[j]] : 0; });
+      });
+    }
+    if constexpr (sizeof(Register) == 8) {
+      // There are no registers to find all the places first.
+      const Register* const words = as<const Register>(elements).get();
+      unrolled<Items>([&](int j) {
+        const std::uint32_t place = near_place(striped, j);
+        items[j] = striped.has(j) ? words[place] : 0;
+      });
+    } else {
+      load_narrow(column, elements, striped, items);
+    }
+  }
+
   /// The three widths share the code that finds the places.
   __device__ void load_narrow(const record_column& column, strided_ptr<std::byte> elements,
                               const striped_items<Items>& striped,
@@ -210,6 +229,7 @@ class record_gather {
   const record_source& from_;
   run_index<Items>& index_;
   far_places& far_places_;
+  std::uint32_t ahead_[has_spare_registers ? Items : 1]{};
 };
 
 }  // namespace stridewise::detail::cuda

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "cuda/sort/methods.hpp"
 #include "cuda/sort/sample_sort/kernels.hpp"
 
 #include <cuda_runtime_api.h>
@@ -26,9 +27,16 @@ struct sample_sort_plan {
 };
 
 /// Partitions lanes or segments until a block can sort each part. docs/sorting.md explains how.
-class sample_sorter {
+class sample_sorter final : public sort_method {
  public:
   explicit sample_sorter(const kernel_loader& loader);
+
+  index_t scratch_bytes(const sort_job& job) const override {
+    return plan(job, unplaced_scratch()).scratch_bytes;
+  }
+  void run(const sort_job& job, address scratch, const destination& on) const override {
+    sort(job, plan(job, scratch), on.stream);
+  }
 
   /// Its scratch follows the `parts` that are there already. A job with segments leaves it to the
   /// caller to give the lists cleared counters, and to list the segments that are longer than

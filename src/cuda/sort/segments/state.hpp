@@ -18,9 +18,7 @@ struct alignas(8) short_segment {
   std::uint64_t size : 16;
   std::uint64_t begin : 48;
 };
-
-/// What a block of short segments has in shared memory besides the network's own.
-inline constexpr int segment_table_bytes = network_threads * sizeof(short_segment);
+static_assert(segment_table_bytes == network_threads * sizeof(short_segment));
 
 template <class Entry>
 struct bounded_list {
