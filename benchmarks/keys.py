@@ -39,7 +39,8 @@ ORDERED = dict.fromkeys(("sorted", "reversed"), INTEGERS)
 FEW_RUNS = dict.fromkeys(("2 sorted runs", "8 sorted runs", "ten appended"), INTEGERS)
 # Built to mislead a sample or to overfill buckets.
 HOSTILE = dict.fromkeys(
-    ("comb", "outliers", "every scale", "tight clusters", "long runs", "fractal"), INTEGERS
+    ("comb", "outliers", "every scale", "tight clusters", "long runs", "fractal", "sawtooth"),
+    INTEGERS,
 )
 
 # The low bits that a radix sort is told to sort by, where that is not all of them.

@@ -167,6 +167,8 @@ STRIDEWISE_HOST_DEVICE std::optional<word> key_at(word distribution, word i, wor
     case id("long runs"): return one_of(size / 20000 + 1);
     // Each pair of bits is 0 or 3, and 0 three times in four.
     case id("fractal"): return (and_of_two() & 0x5555555555555555) * 3;
+    // Rises every 1,024 keys, so a sample can be in step with it. It is not spread evenly.
+    case id("sawtooth"): return (i % 1024 * (i % 1024)) << (bits - 20) | any() >> 20;
     default: return {};
   }
 }

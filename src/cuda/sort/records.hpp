@@ -56,9 +56,7 @@ struct payload_format : words {
 
 /// Whether the job writes any of what it reads.
 inline bool is_in_place(const sort_job& job) {
-  const std::byte* const keys = job.keys_in.origin.pointer();
-  return job.payload_in.present() || keys == job.keys_out.origin.pointer() ||
-         keys == job.payload_out.origin.pointer();
+  return job.payload_in.present() || job.keys_in.origin.pointer() == job.keys_out.origin.pointer();
 }
 
 /// Points `list` at room for `count` entries, after the `parts` that are in `scratch` already.

@@ -23,7 +23,7 @@ class network_sort {
   __device__ network_sort(const network_job& job, const Tile& tile) : job_(job), tile_(tile) {}
 
   __device__ void run() const {
-    with_key_type([&]<class Key>(Key) { load<Key>(key_column, 0); });
+    with_unsigned_in<code>(job_.key_size, [&]<class Key>(Key) { load<Key>(key_column, 0); });
     const bool busy =
         static_cast<int>(first_slot() / warp_slots * warp_slots) < tile_.used_slots() &&
         sorter::takes_part(threadIdx.x, tile_.bits(), tile_.length());
@@ -38,7 +38,8 @@ class network_sort {
     __syncthreads();
     // Racecheck often overlooks a barrier at which some warps waited while others used their own.
     if (sort.spans_warps()) __syncthreads();
-    if (job_.writes_keys) with_key_type([&]<class Key>(Key) { store<Key>(sorted_column, 0); });
+    if (job_.writes_keys)
+      with_unsigned_in<code>(job_.key_size, [&]<class Key>(Key) { store<Key>(sorted_column, 0); });
     if constexpr (Form::ranked) move_payload();
   }
 
@@ -64,15 +65,6 @@ class network_sort {
   __device__ static std::uint16_t* sources() { return shared<std::uint16_t>(0); }
   __device__ static std::uint32_t first_slot() { return thread_index() * network_items; }
   __device__ std::uint32_t position_mask() const { return (1U << tile_.bits()) - 1; }
-
-  template <class Function>
-  __device__ void with_key_type(Function f) const {
-    if constexpr (sizeof(code) == 8) {
-      f(code{});
-    } else {
-      job_.key_size == 4 ? f(code{}) : job_.key_size == 2 ? f(std::uint16_t{}) : f(std::uint8_t{});
-    }
-  }
 
   /// Starts to fill the slots.
   template <class Word>

@@ -82,7 +82,7 @@ class splitter_step {
       if (thread_index() >= plan_.buckets - 1) map->splitter(thread_index()) = ~Code{0};
     }
     if (round.samplers_per_segment > 1) {
-      shared_.find(sample, member, round.samplers_per_segment, plan_, chosen.map);
+      shared_.find(round, sample, member, plan_, chosen.map);
     } else {
       sorted_.find(sample, range, plan_, chosen.map);
     }

@@ -230,13 +230,15 @@ void sample_sorter::partition(const sort_job& job, const sample_sort_plan& plan,
     samplers = std::clamp<index_t>(divide_up(round.lane_plan.samples(), warp_threads), 1,
                                    loader_.processors);
     round.samplers_per_segment = static_cast<int>(samplers);
-    const index_t free_blocks = splitters.resident_blocks - (plan.rounds == 1 ? samplers : 0);
+    // Blocks beyond those that run beside the samplers must wait, but too few would take longer.
+    const index_t free_blocks = std::max<index_t>(
+        splitters.resident_blocks - (plan.rounds == 1 ? samplers : 0), loader_.processors / 2);
     round.trend_count = static_cast<int>(std::clamp<index_t>(
         std::min(free_blocks, job.shape.length / keys_per_trend_block), 1, block_threads));
     // A bucket has runs in all the lane's tiles, and finds them side by side.
     round.target_runs = {round.target_runs.entries, 1, round.tasks_per_lane};
   }
-  chain.launch_all(splitters, std::max<index_t>(samplers, 1) + round.trend_count, round);
+  chain.launch_all(splitters, samplers + round.trend_count, round);
   const index_t tiles =
       round.tasks_per_lane > 0 ? job.shape.count * round.tasks_per_lane : plan.most_tasks[number];
   chain.launch(*plan.partition, tiles, round,

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cuda/block/bin_sort.cuh"
-#include "cuda/sort/sample_sort/state.hpp"
+#include "cuda/sort/sample_sort/round.cuh"
 
 #include <cstdint>
 
@@ -43,21 +43,23 @@ class sorted_quantiles {
 };
 
 /// For a single lane, where the rest of the GPU would be idle, blocks that drew the same sample
-/// share the work. The first code of each row is a pivot, and a block takes the *slice* of the
-/// codes from one pivot to the next greater. Those are few, so it ranks each by comparing it with
-/// all the others.
+/// share the work. One code of each row is a pivot, and a block takes the *slice* of the codes from
+/// one pivot to the next greater. Those are few, so it ranks each by comparing it with all the
+/// others.
 template <class Code, int Items>
 class shared_quantiles {
  public:
-  __device__ void find(const Code (&sample)[Items], int member, int members,
+  __device__ void find(const sort_round& round, const Code (&sample)[Items], int member,
                        const bucket_plan& plan, classifier<Code>& map) {
     const int rows = (plan.samples() + warp_threads - 1) / warp_threads;
-    if (index_in_warp() == 0) {
-      unrolled<Items>([&](int j) {
-        pivots_[warp_index() * Items + j] = thread_index() + j > 0 ? sample[j] : 0;
-      });
-    }
-    for (int row = member; row < rows; row += members) {
+    // From one place in each row, keys that repeat a pattern would give pivots that are all alike.
+    const std::uint32_t places = random_bits(round, ~warp_index());
+    unrolled<Items>([&](int j) {
+      const int row = warp_index() * Items + j;
+      if (index_in_warp() == static_cast<int>((places >> j) % warp_threads))
+        pivots_[row] = row > 0 ? sample[j] : 0;
+    });
+    for (int row = member; row < rows; row += round.samplers_per_segment) {
       if (thread_index() == 0) size_ = lower_ = no_greater_ = 0;
       __syncthreads();
       const Code pivot = pivots_[row];

@@ -10,6 +10,13 @@
 
 namespace stridewise::detail::cuda {
 
+/// Random bits for each `number`, which are the same in all of a sort's blocks.
+__device__ inline std::uint32_t random_bits(const sort_round& round, std::uint32_t number) {
+  std::uint32_t bits = (round.seed + number) * 0x9e3779b9;
+  bits = (bits ^ bits >> 15) * 0x85ebca6b;
+  return bits ^ bits >> 13;
+}
+
 /// All of a lane, as it is in the input.
 __device__ inline record_source input_at(const sort_round& round, index_t lane, index_t begin) {
   return {.first = round.pointers(input_buffer, lane, begin), .may_tie = round.codec.has_ties};

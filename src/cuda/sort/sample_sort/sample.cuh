@@ -25,10 +25,8 @@ class segment_sampler {
         rough_quotient(static_cast<float>(own.size) * 255.999F, max(count, 1)));
     const auto reach = static_cast<std::uint32_t>(min(range, std::uint64_t{~0U}));
     const auto number_of = [&](std::uint32_t sampled) {
-      std::uint32_t random = (round.seed + index * 0x10001 + sampled) * 0x9e3779b9;
-      random = (random ^ random >> 15) * 0x85ebca6b;
-      return static_cast<index_t>((sampled * range + high_product(random ^ random >> 13, reach)) >>
-                                  8);
+      const std::uint32_t random = random_bits(round, index * 0x10001 + sampled);
+      return static_cast<index_t>((sampled * range + high_product(random, reach)) >> 8);
     };
     const bool in_runs = own.from.kind == record_source::layout::runs;
     if (in_runs) {
