@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <cstring>
 #include <limits>
 #include <random>
 #include <vector>
@@ -43,7 +44,22 @@ class opencl_sample_sort : public on_device {
     return testing::AssertionFailure() << keys.size() << " keys in " << rounds << " rounds";
   }
 
+  /// Of the last sort.
+  const std::vector<driver::segment>& long_buckets() const { return long_buckets_; }
+  const std::vector<driver::segment>& last_round() const { return last_round_; }
+
  private:
+  static std::vector<driver::segment> listed(const std::vector<std::uint8_t>& scratch,
+                                             const driver::work_list& list) {
+    driver::list_sizes sizes{};
+    std::memcpy(&sizes, scratch.data() + list.sizes, sizeof(sizes));
+    std::vector<driver::segment> segments(sizes.segments);
+    std::ranges::copy_n(scratch.begin() + list.segments,
+                        std::ssize(segments) * index_t{sizeof(driver::segment)},
+                        reinterpret_cast<std::uint8_t*>(segments.data()));
+    return segments;
+  }
+
   static address start_of(const sw::any_const_view& view) {
     const auto [buffer, offset] = sw::opencl::native(view);
     return sw::detail::address_of(buffer, sw::memory_kind::opencl) + offset;
@@ -61,9 +77,14 @@ class opencl_sample_sort : public on_device {
     on.queue_together(
         [&] { driver::sample_sort{on, job, rounds, start_of(scratch), parts}.run(on); });
     q().wait();
+    const std::vector<std::uint8_t> left = download(scratch);
+    long_buckets_ = listed(left, unplaced.long_buckets());
+    last_round_ = listed(left, unplaced.work_of(rounds - 1));
   }
 
   std::mt19937_64 random_{1};
+  std::vector<driver::segment> long_buckets_;
+  std::vector<driver::segment> last_round_;
 };
 INSTANTIATE_TEST_SUITE_P(, opencl_sample_sort, testing::Values("opencl:0"), device_label);
 
@@ -86,6 +107,8 @@ TEST_P(opencl_sample_sort, gives_frequent_keys_buckets_of_their_own_even_at_the_
     return keys[random % 4];
   };
   EXPECT_TRUE(sorts(keys_from<std::uint32_t>(5 * tile(), mostly_three_keys), 1));
+  EXPECT_EQ(long_buckets().size(), 3U);
+  for (const driver::segment& bucket : long_buckets()) EXPECT_EQ(bucket.lowest, bucket.highest);
 }
 
 // The work of these grows with the square of a group's size, so a simulator runs them only in small
@@ -95,6 +118,7 @@ INSTANTIATE_TEST_SUITE_P(, opencl_long_sample_sort, testing::Values("opencl:0"),
 
 TEST_P(opencl_long_sample_sort, leaves_later_rounds_nothing_if_all_keys_are_equal) {
   EXPECT_TRUE(sorts(std::vector<std::int32_t>((group() / 4 + 1) * tile(), -9), 2));
+  EXPECT_EQ(last_round().size(), 0U);
 }
 
 TEST_P(opencl_long_sample_sort, gathers_buckets_from_many_tiles) {

@@ -25,6 +25,10 @@ class sample_sort {
 
   void run(stream& on) const;
 
+  /// Where in the scratch a `run` leaves these lists.
+  const work_list& work_of(int round) const { return lists_[round].place; }
+  const work_list& long_buckets() const { return first_round_.long_buckets; }
+
  private:
   /// The host never learns how much is listed, so it starts groups for the most that can be.
   struct bounded_list {

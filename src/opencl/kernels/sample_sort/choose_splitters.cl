@@ -59,18 +59,17 @@ GROUP_KERNEL choose_splitters(ROUND_PARAMETERS) {
       segments[0] = lane;
     }
   }
-  if (!plan.is_first && get_group_id(0) >= sizes->segments) return;
-  const segment own = plan.is_first ? lane : segments[get_group_id(0)];
+  const segment own = plan.is_first ? lane : segment_of_group(segments, sizes);
   const run_table runs = RUN_TABLE;
   list_tiles(IN_SCRATCH(tile_task, plan.own.tiles), &own, &runs);
 
   uint positions[ITEMS];
   draw_positions(positions, &own, plan.seed);
-  record sample[ITEMS];
+  record sample[ITEMS] = {0};
   if (plan.is_first) {
     FOR_EACH_ITEM(i)
       sample[i].code = encode(&order, READ(bits_t, INPUT_AT(from, 0), positions[i] * from_stride));
-  } else {
+  } else if (own.size > 0) {
     uint tiles[ITEMS];
     find_tiles(tiles, positions, ITEMS, &runs, &own.source);
     FOR_EACH_ITEM(i)

@@ -52,8 +52,8 @@ INLINE void choose_joins(__global list_sizes* next, const sample_round* plan,
 
 GROUP_KERNEL list_buckets(ROUND_PARAMETERS) {
   __local listing_storage storage;
-  if (get_group_id(0) >= IN_SCRATCH(list_sizes, plan.own.sizes)->segments) return;
-  const segment whole = IN_SCRATCH(segment, plan.own.segments)[get_group_id(0)];
+  const segment whole = segment_of_group(IN_SCRATCH(segment, plan.own.segments),
+                                         IN_SCRATCH(list_sizes, plan.own.sizes));
   __global const bits_t* splitters = IN_SCRATCH(bits_t, plan.splitters) + get_group_id(0) * BUCKETS;
   const run_table runs = RUN_TABLE;
   const uint bucket = work_item();
