@@ -201,4 +201,19 @@ TEST_P(sort_top_k, scratch_for_fifty_is_under_a_tenth_of_the_input) {
   }
 }
 
+TEST_P(sort_top_k, scratch_for_fifty_of_few_keys_is_under_128_kib) {
+  const auto allocator = std::make_shared<recording_allocator>(q().device());
+  sw::queue counted{q().device(), allocator};
+  for (const index_t lanes : {1, 2, 5, 16, 39}) {
+    sw::array<std::uint8_t, 2> keys{counted, {lanes, 32768}};
+    sw::array<std::uint8_t, 2> values{counted, {lanes, 50}};
+    sw::array<std::int64_t, 2> indices{counted, {lanes, 50}};
+    sw::fill(counted, keys, 0);
+    allocator->requests.clear();
+    sw::top_k(counted, keys, values, indices);
+    counted.wait();
+    EXPECT_THAT(allocator->requests, testing::ElementsAre(testing::Lt(128 << 10))) << lanes;
+  }
+}
+
 }  // namespace
