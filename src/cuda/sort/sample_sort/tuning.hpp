@@ -2,6 +2,7 @@
 
 #include "core/numbers/unsigned.hpp"
 
+#include <algorithm>
 #include <cstdint>
 
 // The sizes and thresholds of the sample sort, measured on an H100 and an H200.
@@ -47,6 +48,6 @@ inline constexpr int most_items_beside_payload = 9;
 inline constexpr index_t keys_per_trend_block = 3968;
 
 /// A part of a long bucket leaves room in its block to count the other parts' keys.
-constexpr int part_size_for(int capacity) { return (1 << bits_for(capacity)) / 4; }
+constexpr int part_size_for(int capacity) { return 1 << std::max(bits_for(capacity) - 2, 0); }
 
 }  // namespace stridewise::detail::cuda
