@@ -106,56 +106,9 @@ class record_gather {
     }
   }
 
-  template <class Code>
-  __device__ void load_keys(Code (&keys)[Items]) const {
-    read({record_column::of_keys, round_.codec.key_size, round_.payload}, keys);
-  }
-
-  /// Where there are registers to spare, the payload's first word travels beside the keys and waits
-  /// in them. Call it before `load`.
-  __device__ void load_payload_ahead() {
-    if constexpr (has_spare_registers) {
-      if (round_.payload.count > 0 && round_.payload.size < 8) read({0, 0, round_.payload}, ahead_);
-    }
-  }
-
   /// A `Register` has 8 bytes if and only if the column's words have.
   template <class Register>
   __device__ void load(const record_column& column, Register (&items)[Items]) const {
-    if constexpr (has_spare_registers && sizeof(Register) < 8) {
-      if (!column.is_key && column.word == 0)
-        return unrolled<Items>([&](int j) { items[j] = ahead_[j]; });
-    }
-    read(column, items);
-  }
-
-  /// Calls `f(keys, count)` with the `size` keys last found, a few at a time, in a loop that takes
-  /// little code.
-  template <class Code, int Batch, class Function>
-  __device__ void for_each_few_keys(int size, Function f) const {
-    const striped_items<Items> striped{size};
-#pragma unroll 1
-    for (int first = 0; first < Items && striped.has(first); first += Batch) {
-      index_t places[Batch];
-      int count = 0;
-      unrolled<Batch>([&](int i) {
-        count += first + i < Items && striped.has(first + i) ? 1 : 0;
-        places[i] = index_.is_partial ? far_places_[first + count - 1]
-                                      : near_place(striped, first + count - 1);
-      });
-      Code keys[Batch];
-      with_unsigned_in<Code>(round_.codec.key_size, [&]<class Key>(Key) {
-        unrolled<Batch>([&](int i) { keys[i] = as<const Key>(keys_of(round_, from_))[places[i]]; });
-      });
-      f(keys, count);
-    }
-  }
-
- private:
-  static constexpr bool has_spare_registers = Items <= most_items_beside_payload;
-
-  template <class Register>
-  __device__ void read(const record_column& column, Register (&items)[Items]) const {
     const striped_items<Items> striped{task_.size};
     if (striped.idle()) return;
     if (from_.kind != record_source::layout::runs) {
@@ -181,6 +134,34 @@ class record_gather {
     }
   }
 
+  template <class Code>
+  __device__ void load_keys(Code (&keys)[Items]) const {
+    load({record_column::of_keys, round_.codec.key_size, round_.payload}, keys);
+  }
+
+  /// Calls `f(keys, count)` with the `size` keys last found, a few at a time, in a loop that takes
+  /// little code.
+  template <class Code, int Batch, class Function>
+  __device__ void for_each_few_keys(int size, Function f) const {
+    const striped_items<Items> striped{size};
+#pragma unroll 1
+    for (int first = 0; first < Items && striped.has(first); first += Batch) {
+      index_t places[Batch];
+      int count = 0;
+      unrolled<Batch>([&](int i) {
+        count += first + i < Items && striped.has(first + i) ? 1 : 0;
+        places[i] = index_.is_partial ? far_places_[first + count - 1]
+                                      : near_place(striped, first + count - 1);
+      });
+      Code keys[Batch];
+      with_unsigned_in<Code>(round_.codec.key_size, [&]<class Key>(Key) {
+        unrolled<Batch>([&](int i) { keys[i] = as<const Key>(keys_of(round_, from_))[places[i]]; });
+      });
+      f(keys, count);
+    }
+  }
+
+ private:
   /// The three widths share the code that finds the places.
   __device__ void load_narrow(const record_column& column, strided_ptr<std::byte> elements,
                               const striped_items<Items>& striped,
@@ -229,7 +210,6 @@ class record_gather {
   const record_source& from_;
   run_index<Items>& index_;
   far_places& far_places_;
-  std::uint32_t ahead_[has_spare_registers ? Items : 1]{};
 };
 
 }  // namespace stridewise::detail::cuda

@@ -41,7 +41,6 @@ class local_sort {
       if (Stable || !bucket.tied) gather.find();
       Code codes[Items]{};
       if (!bucket.tied) gather.load_keys(codes);
-      if constexpr (Stable) gather.load_payload_ahead();
       take_next();
       if constexpr (Stable) {
         sort_stably(round, bucket, gather, codes);

@@ -34,7 +34,6 @@ class partition_step {
       gather.find();
       Code keys[Items]{};
       if (moves_keys(round, tile)) gather.load_keys(keys);
-      if constexpr (Stable) gather.load_payload_ahead();
       queue_.take_next(&round.own.counters->tasks_taken, fetch);
       if constexpr (Stable) {
         partition_in_order(round, tile, gather, keys);

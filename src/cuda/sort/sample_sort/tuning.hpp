@@ -41,9 +41,6 @@ inline constexpr float headroom_for_joining = 2.1F;
 inline constexpr float uniform_enough = 1.2F;
 inline constexpr float uniform_fill = 0.86F;
 
-/// A thread with no more keys than this has the registers for a word of each one's payload too.
-inline constexpr int most_items_beside_payload = 9;
-
 /// A block that looks whether a lane is in order takes at least so many keys.
 inline constexpr index_t keys_per_trend_block = 3968;
 
