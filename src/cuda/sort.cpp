@@ -38,13 +38,13 @@ class sort_runner final : public runner<sort_job> {
   const sort_method& method_for(const sort_job& job) const {
     const lanes& shape = job.shape;
     if (job.segments.present()) return *segmented_sort_;
-    // Only the network can cut lanes, and `limits_of_sort` keeps those short enough for it.
-    if (job.kept < shape.length) return *bitonic_sort_;
     if (shape.length <= (shape.count <= wave_ ? longest_of_few_lanes : longest_for_network(job)))
       return *bitonic_sort_;
+    if (shape.count == 1 && enumeration_sort_->takes(job)) return *enumeration_sort_;
+    // Only those two can cut lanes, and `limits_of_sort` keeps such lanes short enough for both.
+    if (job.kept < shape.length) return *bitonic_sort_;
     if (shape.count > 1 || shape.length > longest_counted_lane) return sample_sort_;
 
-    if (enumeration_sort_->takes(job)) return *enumeration_sort_;
     const int rounds = sample_sort_.rounds_for(job);
     if (rounds > 0 && counting_sort_->takes(job)) return *counting_sort_;
     // The sample sort moves each record once more than it has rounds.

@@ -17,6 +17,7 @@ namespace {
 struct enumeration_state {
   key_codec codec;
   int size = 0;
+  std::uint32_t kept = 0;
   int index_size = 0;  ///< 0 if there are no indices.
   record_columns input;
   record_columns output;
@@ -41,6 +42,7 @@ class enumeration_step {
 
     std::uint32_t rank = 0;
     for (const auto& part : ranks_) rank += part[thread_index()];
+    if (rank >= state.kept) return;
     write(state.output.keys_at(state.output.first), state.codec.key_size, rank, key);
     write(state.output.payload_at(state.output.first), state.index_size, rank, own);
   }
@@ -108,6 +110,7 @@ class enumeration_sort final : public sort_method {
     const enumeration_state state{
         .codec = key_codec{job},
         .size = static_cast<int>(job.shape.length),
+        .kept = static_cast<std::uint32_t>(job.kept),
         .index_size = static_cast<int>(job.payload.bytes()),
         .input = record_buffer{job.keys_in, {}}.first_lane(),
         .output = record_buffer{job.keys_out, job.payload_out}.first_lane()};
