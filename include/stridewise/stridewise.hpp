@@ -5,6 +5,7 @@
 #include <stridewise/argsort_by.hpp>
 #include <stridewise/array.hpp>
 #include <stridewise/array_spec.hpp>
+#include <stridewise/axis_list.hpp>
 #include <stridewise/config.hpp>
 #include <stridewise/copy.hpp>
 #include <stridewise/cpu.hpp>
@@ -16,6 +17,7 @@
 #include <stridewise/fill.hpp>
 #include <stridewise/float16.hpp>
 #include <stridewise/for_each_index.hpp>
+#include <stridewise/kth_value.hpp>
 #include <stridewise/mdspan.hpp>
 #include <stridewise/memory_kind.hpp>
 #include <stridewise/nd_range.hpp>
@@ -27,6 +29,8 @@
 #include <stridewise/pointer/pitched_ptr.hpp>
 #include <stridewise/pointer/store_ptr.hpp>
 #include <stridewise/pointer/strided_ptr.hpp>
+#include <stridewise/quantile.hpp>
+#include <stridewise/quantile_method.hpp>
 #include <stridewise/queue.hpp>
 #include <stridewise/radix_sorter.hpp>
 #include <stridewise/reduce.hpp>

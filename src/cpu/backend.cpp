@@ -49,8 +49,10 @@ class cpu_backend final : public backend {
   index_t narrowest_accumulator() const override { return 1; }
   sort_limits limits_of_sort(index_t /*element_size*/) const override {
     return {.longest_crossed_lane = tuning::longest_crossed_lane,
-            .longest_cut_lane = std::numeric_limits<index_t>::max(),
-            .few_keys = tuning::few_keys};
+            .longest_cut_lane = std::numeric_limits<index_t>::max()};
+  }
+  select_limits limits_of_select(index_t /*element_size*/, index_t /*lane_count*/) const override {
+    return {1 << 30, 1024, 256, 16};
   }
 
  private:

@@ -52,8 +52,7 @@ sort_limits limits_of_sort(const stream& on, index_t element_size) {
   widest.stable = true;
   const index_t tile = on.largest_shape(short_lanes_variant(widest)).tile();
   return {.longest_crossed_lane = tile * std::min(element_size, sector_bytes) / sector_bytes,
-          .longest_cut_lane = tile,
-          .few_keys = tile * on.device().processors};
+          .longest_cut_lane = tile};
 }
 
 template <>

@@ -5,9 +5,10 @@
 #include "core/jobs/fill.hpp"
 #include "core/jobs/gather.hpp"
 #include "core/jobs/pack_keys.hpp"
+#include "core/jobs/quantile.hpp"
 #include "core/jobs/reduce.hpp"
-#include "core/jobs/renumber.hpp"
 #include "core/jobs/scan.hpp"
+#include "core/jobs/select.hpp"
 #include "core/jobs/sort.hpp"
 #include "core/jobs/unify_nans.hpp"
 
@@ -22,8 +23,8 @@
 namespace stridewise::detail {
 
 template <template <class...> class List>
-using all_jobs = List<copy_job, copy_first_job, fill_job, gather_job, pack_job, reduce_job,
-                      renumber_job, scan_job, sort_job, unify_nans_job>;
+using all_jobs = List<copy_job, copy_first_job, fill_job, gather_job, pack_job, quantile_job,
+                      reduce_job, scan_job, select_job, sort_job, unify_nans_job>;
 
 template <class... Jobs>
 using pointer_to_one_of = std::variant<const Jobs*...>;

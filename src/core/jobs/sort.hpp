@@ -43,8 +43,6 @@ struct sort_limits {
   index_t longest_crossed_lane;
   /// Of a job that keeps only a part.
   index_t longest_cut_lane;
-  /// So many keys are sorted in the time that it takes to start several jobs.
-  index_t few_keys;
 };
 
 }  // namespace stridewise::detail

@@ -1,34 +1,23 @@
 // The first of the greatest keys is the top 1 of a stable sort that puts NaNs first.
 
 #include "algorithms/reduced_shape.hpp"
+#include "algorithms/select/staging.hpp"
+#include "algorithms/select/steps.hpp"
 #include "algorithms/sort/checks.hpp"
-#include "algorithms/top_k.hpp"
 #include "core/jobs/unify_nans.hpp"
 
 #include <stridewise/argmax.hpp>
 
+#include <numeric>
+
 namespace stridewise::detail {
 namespace {
 
-/// All the keys as one lane, in row-major order. Unless their strides allow that, it is in scratch.
+/// All the keys as one lane, in row-major order.
 any_const_view flattened(pipeline& work, const any_const_view& keys) {
-  const any_layout& layout = layout_of(keys);
-  any_layout lane = any_layout::blank(layout.origin, 0);
-  lane.append(1, 0);
-  bool is_even = true;
-  for (int axis = layout.rank - 1; axis >= 0; --axis) {
-    if (layout.extents[axis] == 1) continue;
-    if (lane.extents[0] == 1) lane.strides[0] = layout.strides[axis];
-    is_even = is_even && layout.strides[axis] == lane.strides[0] * lane.extents[0];
-    lane.extents[0] *= layout.extents[axis];
-  }
-  if (is_even) return {lane, keys.format()};
-
-  const any_view dense = work.reserve({lane, keys.format()}, keys.format());
-  const any_layout rows =
-      any_layout::dense(layout_of(dense).origin, keys.element_size(), layout.rank, layout.extents);
-  work.copy(keys, {rows, keys.format()});
-  return dense;
+  per_axis<int> all(keys.rank());
+  std::iota(all.begin(), all.end(), 0);
+  return with_axes_joined(work, keys, all);
 }
 
 /// A sort tells complex NaNs apart by their other part, but here they all tie.
@@ -61,8 +50,10 @@ void first_in_order(queue& q, const any_const_view& keys, const any_view& indice
     const int along = axis.value_or(0);
     const any_const_view lanes = axis ? keys : flattened(work, keys);
     const any_const_view comparable = with_one_nan(work, lanes, along);
-    top_k_steps(work, comparable, {}, with_axis_kept(indices, layout_of(lanes), along),
-                {along, direction, nan_position::first});
+    select_steps(work, {.options = {along, direction, nan_position::first},
+                        .keys = comparable,
+                        .k = 1,
+                        .indices = with_axis_kept(indices, layout_of(lanes), along)});
   });
 }
 

@@ -1,0 +1,74 @@
+#include "algorithms/select/staging.hpp"
+
+#include "core/layout/queries.hpp"
+
+#include <algorithm>
+#include <ranges>
+
+namespace stridewise::detail {
+namespace {
+
+/// Transposed lanes take a sixth of the input's room.
+constexpr index_t parts = 6;
+/// A thinner part would be read in pieces of cache lines, as the lanes themselves are.
+constexpr index_t thinnest_part = 4;
+/// Fewer bytes are transposed at once.
+constexpr index_t small_input = 1 << 20;
+
+}  // namespace
+
+select_limits limits_for(const pipeline& work, const any_const_view& keys, int axis) {
+  return work.device().limits_of_select(keys.element_size(), keys.size() / keys.extent(axis));
+}
+
+any_const_view with_axes_joined(pipeline& work, const any_const_view& keys,
+                                const per_axis<int>& joined) {
+  const any_layout& layout = layout_of(keys);
+  per_axis<int> order;
+  for (int axis = 0; axis < layout.rank; ++axis) {
+    if (std::ranges::count(joined, axis) == 0) order.push_back(axis);
+  }
+  any_layout lanes = layout.select<dynamic_rank>(static_cast<int>(order.size()),
+                                                 [&](int axis) { return order[axis]; });
+  index_t length = 1;
+  index_t stride = 0;
+  bool is_even = true;
+  for (const int axis : std::views::reverse(joined)) {
+    if (layout.extents[axis] == 1) continue;
+    if (length == 1) stride = layout.strides[axis];
+    is_even = is_even && layout.strides[axis] == wrapped_product(stride, length);
+    length *= layout.extents[axis];
+  }
+  lanes.append(length, stride);
+  if (is_even) return {lanes, keys.format()};
+
+  for (const int axis : joined) order.push_back(axis);
+  const any_layout from =
+      layout.select<dynamic_rank>(layout.rank, [&](int axis) { return order[axis]; });
+  const address room = layout_of(work.reserve(keys, keys.format())).origin;
+  const auto dense = [&](const any_layout& shape) {
+    return any_view{any_layout::dense(room, keys.element_size(), shape.rank, shape.extents),
+                    keys.format()};
+  };
+  work.copy({from, keys.format()}, dense(from));
+  return dense(lanes);
+}
+
+any_view staged_output(pipeline& work, const any_view& output, const any_const_view& keys) {
+  if (is_aligned(output) && !work.overlap(keys, output)) return output;
+  return work.reserve(output, output.format());
+}
+
+lane_range first_part(const pipeline& work, const any_const_view& keys, int axis) {
+  if (!lanes_cross(keys, axis) ||
+      keys.extent(axis) <= limits_for(work, keys, axis).longest_crossed_lane) {
+    return {};
+  }
+  const int widest = std::ranges::max(memory_order(layout_of(keys), axis), {},
+                                      [&](int other) { return keys.extent(other); });
+  const index_t extent = keys.extent(widest);
+  if (extent < parts * thinnest_part) return {};
+  return {widest, 0, keys.size() <= small_input / keys.element_size() ? extent : extent / parts};
+}
+
+}  // namespace stridewise::detail

@@ -1,0 +1,160 @@
+// A long lane is first pruned. Cut it into groups of neighbours, and rank the groups by their best
+// keys, ties by position. Each of the first k groups has a key that beats all keys of the later
+// ones, so the answer lies in those k. That takes one read of the lane and two far shorter
+// selections, whatever the keys are.
+
+#include "algorithms/select/steps.hpp"
+
+#include "algorithms/select/staging.hpp"
+#include "algorithms/sort/steps.hpp"
+#include "core/layout/derived_views.hpp"
+#include "core/layout/queries.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+
+namespace stridewise::detail {
+namespace {
+
+/// A group has at least 8 keys, and at most as many as every back end reduces in one pass.
+constexpr int fewest_group_bits = 3;
+constexpr int most_group_bits = 8;
+/// They pay when they leave at most one key in this many.
+constexpr index_t least_pruning = 4;
+/// It is quicker to sort a whole lane than to select and then sort more than one key in this many.
+constexpr index_t least_selectivity = 4;
+
+struct pruned_lanes {
+  any_const_view numbers;
+  int bits;
+};
+
+void submit_selection(const pipeline& work, const select_call& call,
+                      const std::optional<pruned_lanes>& pruned = {}) {
+  const int axis = call.options.axis;
+  select_job job;
+  std::array bound{binding{&layout_of(call.keys), &job.keys},
+                   binding{&layout_of(call.indices), &job.indices}, binding{}, binding{}};
+  std::size_t count = 2;
+  if (call.values) bound[count++] = {&layout_of(*call.values), &job.values};
+  if (pruned) bound[count++] = {&layout_of(pruned->numbers), &job.groups.numbers};
+  job.shape = split_into_lanes({bound.data(), count}, axis);
+  if (pruned) {
+    job.groups.number_size = pruned->numbers.element_size();
+    job.groups.bits = pruned->bits;
+    job.groups.tail = job.shape.length >> pruned->bits;
+    job.shape.length -= (job.groups.tail - call.k) << pruned->bits;
+  }
+  job.key_size = call.keys.element_size();
+  job.order = make_key_order(call.keys.dtype(), call.options);
+  job.k = call.k;
+  job.written = call.written;
+  job.index_size = call.indices.element_size();
+  work.submit(job);
+}
+
+/// The logarithm of the group length that makes the two selections equally long; 0 for no groups.
+int group_bits_for(const pipeline& work, const select_call& call) {
+  const index_t length = call.keys.extent(call.options.axis);
+  if (length <= limits_for(work, call.keys, call.options.axis).longest_unpruned) return 0;
+  const auto keys_for_each = static_cast<std::uint64_t>(length / call.k);
+  if (keys_for_each < least_pruning << fewest_group_bits || call.keys.rank() == max_rank) return 0;
+  return std::clamp(static_cast<int>(std::bit_width(keys_for_each)) / 2, fewest_group_bits,
+                    most_group_bits);
+}
+
+/// Reserves and finds the best key of each whole group.
+any_view best_of_groups(pipeline& work, const select_call& call, int bits) {
+  const int axis = call.options.axis;
+  any_layout groups = layout_of(call.keys);
+  groups.append(index_t{1} << bits, groups.strides[axis]);
+  groups.extents[axis] >>= bits;
+  groups.strides[axis] *= index_t{1} << bits;
+
+  // The keys' own order suits the reduction, unless the selection would then have to transpose.
+  const any_const_view model = resized(call.keys, axis, groups.extents[axis]);
+  const bool is_long = model.extent(axis) > limits_for(work, model, axis).longest_crossed_lane;
+  const any_view best = work.reserve(model, model.format(), is_long ? axis : -1);
+  any_layout target = layout_of(best);
+  target.append(1, 0);
+
+  reduce_job job;
+  job.shape = split_into_lanes(std::array{binding{&groups, &job.from}, binding{&target, &job.to}},
+                               best.rank());
+  job.math = make_arithmetic(call.options.order == order::descending ? op::max : op::min,
+                             best.dtype(), best.dtype(), work.device().narrowest_accumulator(),
+                             call.options.nans == nan_position::first);
+  work.submit(job);
+  return best;
+}
+
+/// For views that a job can take.
+void prune_and_select(pipeline work, const select_call& call) {
+  const int axis = call.options.axis;
+  const int bits = group_bits_for(work, call);
+  if (bits == 0) {
+    return with_lanes_apart(
+        work, call.keys, axis,
+        [&](const pipeline& own, const any_const_view& lanes, const lane_range& part) {
+          const auto values = call.values ? std::optional{part.of(*call.values)} : std::nullopt;
+          submit_selection(
+              own, {call.options, lanes, call.k, call.written, values, part.of(call.indices)});
+        });
+  }
+
+  const dtype number = index_type_for(call.keys, axis);
+  const any_view numbers = work.reserve(resized(call.keys, axis, call.k), number, axis);
+  pipeline among_groups = work;
+  const any_view best = best_of_groups(among_groups, call, bits);
+  prune_and_select(among_groups, {call.options, best, call.k, selection::by_position, {}, numbers});
+  submit_selection(work, call, pruned_lanes{numbers, bits});
+}
+
+void sort_and_cut(pipeline work, const select_call& call) {
+  const auto& [options, keys, k, written, values, indices] = call;
+  const int axis = options.axis;
+  const index_t length = keys.extent(axis);
+  const index_t first = k - indices.extent(axis);
+  const bool can_cut = !is_complex(keys.dtype()) &&
+                       length <= work.device().limits_of_sort(keys.element_size()).longest_cut_lane;
+  if (first == 0 && (k == length || can_cut)) {
+    return sort_steps(work, {nullptr, options, keys, values, indices});
+  }
+
+  const any_view all = work.reserve(keys, indices.format(), axis);
+  sort_steps(work, {.name = nullptr, .options = options, .keys = keys, .indices = all});
+  if (values) work.gather(keys, all.slice(axis, first, k), *values, axis);
+  work.copy(all.slice(axis, first, k), indices);
+}
+
+}  // namespace
+
+void select_steps(pipeline work, const select_call& call) {
+  const int axis = call.options.axis;
+  const index_t length = call.keys.extent(axis);
+  const bool sorts_after =
+      call.written == selection::by_key && call.k > limits_for(work, call.keys, axis).most_sorted;
+  if (is_complex(call.keys.dtype()) || length == 1 ||
+      (sorts_after && call.k > length / least_selectivity)) {
+    return sort_and_cut(work, call);
+  }
+
+  select_call staged = call;
+  staged.keys = work.aligned(call.keys);
+  staged.indices = staged_output(work, call.indices, staged.keys);
+  if (call.values) staged.values = staged_output(work, *call.values, staged.keys);
+  if (sorts_after) staged.written = selection::by_position;
+  prune_and_select(work, staged);
+  if (sorts_after) {
+    sort_lanes(work, {.name = nullptr,
+                      .options = call.options,
+                      .keys = *staged.values,
+                      .sorted = staged.values,
+                      .values = staged.indices});
+  }
+  if (call.values) work.copy(*staged.values, *call.values);
+  work.copy(staged.indices, call.indices);
+}
+
+}  // namespace stridewise::detail
