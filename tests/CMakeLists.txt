@@ -3,8 +3,8 @@ include(GoogleTest)
 
 add_library(test_support STATIC
   support/hard_cases.cpp support/image.cpp support/keys.cpp support/main.cpp support/numbers.cpp
-  support/on_device.cpp support/oracle.cpp support/runs.cpp support/sample_calls.cpp
-  support/trial.cpp support/trial_maker.cpp)
+  support/on_device.cpp support/oracle.cpp support/quantile_oracle.cpp support/runs.cpp
+  support/sample_calls.cpp support/selections.cpp support/trial.cpp support/trial_maker.cpp)
 stridewise_own_target(test_support)
 target_include_directories(test_support PUBLIC . ${PROJECT_SOURCE_DIR}/src)
 target_compile_options(test_support PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-fno-sanitize=all>)
@@ -38,6 +38,7 @@ add_google_tests(stridewise_tests
   conformance/array_test.cpp conformance/complex_keys_test.cpp conformance/copy_test.cpp
   conformance/device_count_test.cpp conformance/faults_test.cpp
   conformance/fill_test.cpp conformance/for_each_index_test.cu
+  conformance/kth_value_test.cpp conformance/quantile_test.cpp
   conformance/rounding_test.cpp conformance/scratch_test.cpp
   conformance/segment_errors_test.cpp conformance/segments_test.cpp conformance/sort_axis_test.cpp
   conformance/sort_cases_test.cpp conformance/sort_errors_test.cpp

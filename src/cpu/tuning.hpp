@@ -27,8 +27,6 @@ inline constexpr index_t most_kept_bytes = 256 << 20;
 
 /// The cache lines of a longer crossed lane would be gone before its neighbours come.
 inline constexpr index_t longest_crossed_lane = 64;
-/// So many keys are sorted in the time that it takes to start several jobs.
-inline constexpr index_t few_keys = 512;
 /// Planning a copy costs more than a shorter one.
 inline constexpr index_t shortest_planned_copy = 4096;
 
@@ -103,5 +101,10 @@ inline constexpr index_t partition_bytes_ahead = 512;
 inline constexpr index_t pivot_samples = 16;
 /// Without Highway, fewer words go to `std::sort`.
 inline constexpr index_t fewest_radix_words = 48;
+
+// Selection.
+
+inline constexpr index_t most_sorted = 1;
+inline constexpr index_t most_quantiles = 16;
 
 }  // namespace stridewise::detail::cpu::tuning

@@ -173,6 +173,60 @@ TEST_P(scratch, small_values_that_hold_their_keys_or_lie_in_pieces_stay_within_t
   }
 }
 
+/// Calls `select(q, keys, axis)` for long lanes of every width, and sees what it asks for.
+void expect_under_a_quarter(
+    sw::device device, const std::function<void(sw::queue&, const sw::any_view&, int)>& select) {
+  const auto allocator = std::make_shared<recording_allocator>(device);
+  allocator->allowed = 0;
+  sw::queue q{device, allocator};
+  constexpr index_t most_keys = 1 << 23;
+  sw::array<std::uint64_t> room{q, most_keys};
+  for (const sw::dtype type :
+       {sw::dtype::uint8, sw::dtype::bfloat16, sw::dtype::float32, sw::dtype::int64}) {
+    for (const index_t length : {index_t{131072}, index_t{1000003}, most_keys}) {
+      for (const int axis : {0, 1}) {
+        std::vector<index_t> shape(2, most_keys / length);
+        shape[axis] = length;
+        const sw::any_view keys = view_at(start_of(room), type, shape);
+        allocator->requests = {0};
+        try {
+          select(q, keys, axis);
+        } catch (const sw::out_of_memory&) {  // NOLINT(bugprone-empty-catch): it saves the work.
+        }
+        q.wait();
+        EXPECT_LT(allocator->requests.back(), keys.size() * size_of(type) / 4)
+            << name_of(type) << ", length " << length << ", axis " << axis;
+      }
+    }
+  }
+}
+
+TEST_P(scratch, quantiles_of_long_lanes_take_under_a_quarter_of_the_input) {
+  sw::array<double> results{q(), 16 * 64};
+  for (const index_t count : {1, 9, 16}) {
+    std::vector<double> fractions;
+    for (index_t i = 1; i <= count; ++i) fractions.push_back(static_cast<double>(i) / 17);
+    expect_under_a_quarter(q().device(), [&](sw::queue& own, const sw::any_view& keys, int axis) {
+      const std::vector shape{count, keys.extent(1 - axis)};
+      sw::quantile(own, keys, fractions, view_at(start_of(results), sw::dtype::float64, shape),
+                   {.axis = axis});
+    });
+  }
+}
+
+TEST_P(scratch, a_sixty_fourth_of_long_lanes_takes_under_a_quarter_of_the_input) {
+  sw::array<std::uint64_t, 2> outputs{q(), {2, 1 << 17}};
+  for (const index_t share : {64, 256, 4096}) {
+    SCOPED_TRACE(share);
+    expect_under_a_quarter(q().device(), [&](sw::queue& own, const sw::any_view& keys, int axis) {
+      std::vector shape{keys.extent(0), keys.extent(1)};
+      shape[axis] /= share;
+      sw::top_k(own, keys, view_at(start_of(outputs.view().row(0)), keys.dtype(), shape),
+                view_at(start_of(outputs.view().row(1)), sw::dtype::int32, shape), {.axis = axis});
+    });
+  }
+}
+
 template <class Key, class Value>
 void check_sorter(sw::device device, index_t max_size) {
   const auto allocator = std::make_shared<recording_allocator>(device);

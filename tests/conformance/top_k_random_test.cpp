@@ -1,6 +1,7 @@
 // `top_k` against the oracle. It may discard groups of 8 to 256 neighbours by their best keys, in
 // lanes at least 32 k long, so the inputs put ties and winners where that could go wrong.
 
+#include "support/selections.hpp"
 #include "support/trial_maker.hpp"
 
 #include <algorithm>
@@ -40,6 +41,21 @@ TEST_P(sort_top_k_random, lengths_where_the_method_changes) {
       trial_maker maker(++seed);
       const trial made =
           maker.make({length, 1 + maker.below(2)}, {.call = top_k, .axis = 0, .k = k});
+      ASSERT_TRUE(made.matches_oracle(q())) << "seed " << seed;
+    }
+  }
+}
+
+TEST_P(sort_top_k_random, rows_and_columns_with_k_where_the_method_changes) {
+  for (int seed = 7000; const auto& [shape, axis] : selection_shapes()) {
+    const index_t n = shape[axis];
+    trial_maker maker(++seed);
+    for (const index_t k :
+         std::vector<index_t>{1, 2, 8, 32, 33, 256, 257, 2048, n / 64, n / 4, n / 4 + 1, n - 1}) {
+      // The larger shapes take a few of them each.
+      if (k == 0 || k > n || maker.below(shape[0] * shape[1]) > 30000) continue;
+      const trial made =
+          maker.make(shape, {.call = top_k, .axis = axis, .layout = usual_layout(maker), .k = k});
       ASSERT_TRUE(made.matches_oracle(q())) << "seed " << seed;
     }
   }

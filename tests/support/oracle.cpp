@@ -26,7 +26,8 @@ long double real_value(std::uint64_t bits, float_fields fields) {
   const long double sign = bits >> (fields.exponent + fields.mantissa) == 0 ? 1 : -1;
   if (exponent == greatest_exponent) return mantissa == 0 ? sign * INFINITY : NAN;
   const std::uint64_t leading = exponent == 0 ? 0 : std::uint64_t{1} << fields.mantissa;
-  return sign * std::ldexp(static_cast<long double>(leading + mantissa), std::max(exponent, 1));
+  const int scale = std::max(exponent, 1) - greatest_exponent / 2 - fields.mantissa;
+  return sign * std::ldexp(static_cast<long double>(leading + mantissa), scale);
 }
 
 long double value_of(std::uint64_t bits, sw::dtype type, sw::bit_range range) {
@@ -139,9 +140,10 @@ std::vector<index_t> offsets_of(const std::optional<sw::any_const_view>& segment
   return offsets;
 }
 
-/// The positions of the first `count` keys of each sorted lane, lane after lane.
+/// The positions of `count` keys of each sorted lane, after the `skipped` ones, lane after lane.
 std::vector<index_t> order_of(const std::vector<key_reader>& readers,
-                              const std::optional<sw::any_const_view>& segments, index_t count) {
+                              const std::optional<sw::any_const_view>& segments, index_t count,
+                              index_t skipped = 0) {
   struct entry {
     place key;
     index_t position;
@@ -159,6 +161,9 @@ std::vector<index_t> order_of(const std::vector<key_reader>& readers,
     }
     return false;
   };
+  const auto stably_before = [&](const entry& a, const entry& b) {
+    return a.position < b.position ? !before(b, a) : before(a, b);
+  };
 
   std::vector<index_t> order;
   for (std::size_t lane = 0; lane < keys.starts.size(); ++lane) {
@@ -169,17 +174,16 @@ std::vector<index_t> order_of(const std::vector<key_reader>& readers,
         later_keys[key][i] = readers[key + 1].place_of(lane, i);
       }
     }
+    const auto first = entries.begin() + skipped;
     if (count < keys.length / 16) {  // Only to save time.
-      std::partial_sort(entries.begin(), entries.begin() + count, entries.end(),
-                        [&](const entry& a, const entry& b) {
-                          return a.position < b.position ? !before(b, a) : before(a, b);
-                        });
+      if (skipped > 0) std::nth_element(entries.begin(), first, entries.end(), stably_before);
+      std::partial_sort(first, first + count, entries.end(), stably_before);
     } else {
       for (std::size_t i = 1; i < offsets.size(); ++i) {
         std::stable_sort(entries.begin() + offsets[i - 1], entries.begin() + offsets[i], before);
       }
     }
-    for (index_t i = 0; i < count; ++i) order.push_back(entries[i].position);
+    for (index_t i = 0; i < count; ++i) order.push_back(first[i].position);
   }
   return order;
 }
@@ -234,14 +238,19 @@ void sort_with_library(sw::queue& q, const sort_views& views, const sw::sort_opt
   sw::sort(q, keys, options);
 }
 
-void sort_with_oracle(const sort_views& views, const sw::sort_options& options) {
+long double number_at(const std::byte* key, sw::dtype type) {
+  return value_of(bits_at(key, size_of(type)), type, {});
+}
+
+void sort_with_oracle(const sort_views& views, const sw::sort_options& options, index_t skipped) {
   const auto& [keys, sorted, indices, values] = views;
   const sw::any_view output = indices.value_or(sorted.value_or(keys));
   if (output.empty()) return;
   const int axis = (options.axis + keys.rank()) % keys.rank();
   const key_reader reader{
       {keys, options.order, options.nans}, axis, options.bits, !indices && !values};
-  const std::vector<index_t> order = order_of({reader}, options.segments, output.extent(axis));
+  const std::vector<index_t> order =
+      order_of({reader}, options.segments, output.extent(axis), skipped);
 
   std::vector<pending_write> writes;
   if (sorted || !indices)

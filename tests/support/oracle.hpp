@@ -18,8 +18,13 @@ void sort_with_library(stridewise::queue& q, const sort_views& views,
                        const stridewise::sort_options& options);
 
 /// Does the same in host memory, with `std::stable_sort` on a copy of the keys' numeric values.
-/// Outputs that are shorter than the lanes get the first keys of each, as those of `top_k` do.
-void sort_with_oracle(const sort_views& views, const stridewise::sort_options& options);
+/// Outputs that are shorter than the lanes get the first keys of each, as those of `top_k` do,
+/// after those that are `skipped`.
+void sort_with_oracle(const sort_views& views, const stridewise::sort_options& options,
+                      stridewise::index_t skipped = 0);
+
+/// The exact value of a key that is not complex.
+long double number_at(const std::byte* key, stridewise::dtype type);
 
 void argsort_by_with_oracle(std::span<const stridewise::sort_key> keys,
                             const stridewise::any_view& indices,

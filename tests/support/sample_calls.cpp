@@ -76,6 +76,24 @@ void sample_calls::add_sorts(index_t size) {
        [=](sw::queue& q, address at) {
          sw::top_k(q, keys.in(at), other.in(at).slice(0, 0, 5), indices.in(at).slice(0, 0, 5));
        }},
+      {"top_k, many",
+       [=](sw::queue& q, address at) {
+         sw::top_k(q, keys.in(at), other.in(at).slice(0, 0, size / 5),
+                   indices.in(at).slice(0, 0, size / 5));
+       }},
+      {"kth_value",
+       [=](sw::queue& q, address at) {
+         sw::kth_value(q, keys.in(at), size / 3, other.in(at).at(0, 0), indices.in(at).at(0, 0));
+       }},
+      {"median, columns",
+       [=](sw::queue& q, address at) {
+         sw::median(q, table.in(at), complex.in(at).real().slice(0, 0, columns), {.axis = 0});
+       }},
+      {"quantile",
+       [=](sw::queue& q, address at) {
+         sw::quantile(q, keys.in(at), {0.9, 0.1}, other.in(at).slice(0, 0, 2),
+                      {.method = sw::quantile_method::nearest});
+       }},
       {"argmax",
        [=](sw::queue& q, address at) {
          sw::argmax(q, table.in(at).transposed(), indices.in(at).at(0, 0));

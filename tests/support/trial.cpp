@@ -6,7 +6,7 @@
 
 namespace {
 
-std::optional<sw::any_view> place(const std::optional<placement>& where, address base) {
+std::optional<sw::any_view> placed_in(const std::optional<placement>& where, address base) {
   return where ? std::optional{where->in(base)} : std::nullopt;
 }
 
@@ -21,7 +21,8 @@ std::vector<sw::sort_key> keys_of(const trial& made, address base) {
 }  // namespace
 
 sort_views trial::in(address base) const {
-  return {keys.in(base), place(sorted, base), place(indices, base), place(values, base)};
+  return {keys.in(base), placed_in(sorted, base), placed_in(indices, base),
+          placed_in(values, base)};
 }
 
 sw::sort_options trial::options_in(address base) const {
@@ -35,6 +36,9 @@ void trial::run(sw::queue& q, address base) const {
   if (top_k && sorted && indices) {
     sw::top_k(q, keys.in(base), sorted->in(base), indices->in(base),
               {options.axis, options.order, options.nans});
+  } else if (place && sorted && indices) {
+    sw::kth_value(q, keys.in(base), *place, sorted->in(base), indices->in(base),
+                  {options.axis, options.order, options.nans});
   } else if (later_keys && indices) {
     sw::argsort_by(q, keys_of(*this, base), indices->in(base), {placed.axis, placed.segments});
   } else {
@@ -50,7 +54,7 @@ testing::AssertionResult trial::matches_oracle(sw::queue& q,
       argsort_by_with_oracle(keys_of(*this, base), indices->in(base),
                              {placed.axis, placed.segments});
     } else {
-      sort_with_oracle(in(base), placed);
+      sort_with_oracle(in(base), placed, place.value_or(0));
     }
   });
   if (result) return result;
@@ -67,7 +71,7 @@ testing::AssertionResult trial::matches_oracle(sw::queue& q,
   describe("indices", indices);
   describe("values", values);
   describe("segments", segments);
-  return result << "\n  axis " << options.axis
+  return result << "\n  axis " << options.axis << (place ? ", place " + std::to_string(*place) : "")
                 << (options.order == sw::order::descending ? ", descending" : "")
                 << (options.nans == sw::nan_position::first ? ", NaNs first" : "")
                 << (options.bits == sw::bit_range{} ? "" : ", some bits") << "\n";

@@ -28,6 +28,8 @@ struct trial {
   /// If set, the call is `argsort_by`, and these break the ties of `keys`.
   std::optional<std::vector<key_placement>> later_keys;
   bool top_k = false;
+  /// If set, the call is `kth_value`, and the outputs keep the axis as 1.
+  std::optional<index_t> place;
 
   sort_views in(address base) const;
   sw::sort_options options_in(address base) const;

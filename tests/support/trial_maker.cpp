@@ -36,22 +36,24 @@ trial trial_maker::make(const std::vector<index_t>& shape, const recipe& wanted)
 
   trial made;
   made.top_k = call == top_k;
+  if (call == kth_value) made.place = wanted.k;
+  const bool selects = call == top_k || call == kth_value;
   made.options.axis = wanted.axis.value_or(static_cast<int>(below(2 * rank) - rank));
   made.options.order = any_order();
   made.options.nans = any_nans();
-  if (is_unsigned(type) && call != top_k && call != argsort_by && below(3) == 0) {
+  if (is_unsigned(type) && !selects && call != argsort_by && below(3) == 0) {
     made.options.bits.end = static_cast<int>(below(8 * size_of(type) + 1));
     made.options.bits.begin = static_cast<int>(below(made.options.bits.end + 1));
   }
 
   made.keys = add(made, type, shape, wanted.layout);
   std::vector<index_t> output_shape = shape;
-  if (call == top_k) output_shape[(made.options.axis + rank) % rank] = wanted.k;
-  if (call == sort_copy || call == sort_with_indices || call == top_k) {
+  if (selects) output_shape[(made.options.axis + rank) % rank] = made.top_k ? wanted.k : 1;
+  if (call == sort_copy || call == sort_with_indices || selects) {
     const bool in_place = output_shape == shape && below(4) == 0;
     made.sorted = in_place ? made.keys : add(made, type, output_shape, wanted.layout);
   }
-  if (call == argsort || call == sort_with_indices || call == argsort_by || call == top_k) {
+  if (call == argsort || call == sort_with_indices || call == argsort_by || selects) {
     made.indices = add(made, one_of(index_types), output_shape, wanted.layout);
   }
   if (call == sort_by_key) add_values(made, wanted);

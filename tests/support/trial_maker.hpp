@@ -17,6 +17,7 @@ enum class sort_kind : std::uint8_t {
   sort_by_key,
   argsort_by,
   top_k,
+  kth_value,
 };
 
 /// The calls that take `sort_options`.
@@ -39,7 +40,7 @@ struct recipe {
   arrangement layout = arrangement::spaced;
   std::optional<index_t> value_size{};  ///< If set, the values are plain: one for each key, apart.
   std::optional<index_t> key_count{};   ///< For `argsort_by`.
-  index_t k = 0;                        ///< For `top_k`.
+  index_t k = 0;                        ///< For `top_k` and `kth_value`.
 };
 
 /// Sets each key to the low bytes of `bits_at(position)`.

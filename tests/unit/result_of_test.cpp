@@ -29,9 +29,31 @@ TEST(result_of, gives_shapes_and_types) {
   EXPECT_EQ(sw::result_of::scan(x, sw::op::product).dtype(), dtype::float32);
 }
 
+TEST(result_of, gives_the_shapes_and_types_of_selections) {
+  using sw::result_of::quantile;
+  const sw::array_spec x{dtype::uint16, {4, 5, 9}};
+  EXPECT_THAT(sw::result_of::kth_value(x, 4, {.axis = 1}).values.extents(), ElementsAre(4, 9));
+  EXPECT_EQ(sw::result_of::kth_value(x, 4).values.dtype(), dtype::uint16);
+  EXPECT_EQ(sw::result_of::kth_value(x, 4).indices.dtype(), dtype::int64);
+  EXPECT_EQ(quantile(x, 0.5).rank(), 0);
+  EXPECT_THAT(quantile(x, {0.5}).extents(), ElementsAre(1));
+  EXPECT_THAT(quantile(x, {0.1, 0.9}, {.axis = {-1, 0}}).extents(), ElementsAre(2, 5));
+  EXPECT_THAT(quantile(x, {0.1, 0.9}, {.axis = {-1, 0}}, true).extents(), ElementsAre(2, 1, 5, 1));
+  EXPECT_EQ(quantile(x, 0.5).dtype(), dtype::float64);
+  EXPECT_EQ(quantile(x, 0.5, {.method = sw::quantile_method::lower}).dtype(), dtype::uint16);
+  EXPECT_THAT(sw::result_of::median(x, {.axis = 0}).extents(), ElementsAre(5, 9));
+  EXPECT_EQ(sw::result_of::median(x).dtype(), dtype::float64);
+  EXPECT_EQ(sw::result_of::median({dtype::bfloat16, {3}}).dtype(), dtype::bfloat16);
+  EXPECT_EQ(sw::result_of::median({dtype::time64, {3}}).dtype(), dtype::time64);
+}
+
 TEST(result_of, refuses_what_has_no_result) {
   const sw::array_spec x{dtype::int32, {4, 9}};
   EXPECT_THAT([&] { sw::result_of::top_k(x, 10); }, refuses("k is 10 but must be from 0 to 9"));
+  EXPECT_THAT([&] { sw::result_of::kth_value(x, 9); }, refuses("k is 9 but must be from 0 to 8"));
+  EXPECT_THAT([&] { sw::result_of::quantile(x, 1.5); },
+              refuses("q is 1.5 but must be from 0 to 1"));
+  EXPECT_THAT([&] { sw::result_of::median(x, {.axis = 2}); }, refuses<sw::axis_error>("median"));
   EXPECT_THAT([&] { sw::result_of::reduce(x, sw::op::sum, {.axis = 2}); },
               refuses<sw::axis_error>("axis 2 is out of range"));
   EXPECT_THAT(([&] { sw::result_of::take_along_axis(x, {dtype::float32, {4, 9}}); }),
