@@ -52,6 +52,8 @@ struct select_limits {
   index_t most_sorted;
   /// With more fractions, core sorts the lanes.
   index_t most_quantiles;
+  /// If k is 1, core also leaves lanes up to this length unpruned, unless they cross in memory.
+  index_t longest_searched_row = 0;
 };
 
 }  // namespace stridewise::detail
