@@ -10,7 +10,7 @@ add_library(stridewise
   cpu/sort/classifier.cpp cpu/sort/distribution.cpp cpu/sort/multiway_merge.cpp
   cpu/sort/short_lanes.cpp)
 stridewise_sources(stridewise
-  algorithms/*.cpp algorithms/*/*.cpp core/*/*.cpp cpu/*.cpp run_merge/*.cpp)
+  algorithms/*.cpp algorithms/*/*.cpp core/*/*.cpp cpu/*.cpp cpu/select/*.cpp run_merge/*.cpp)
 add_library(stridewise::stridewise ALIAS stridewise)
 stridewise_own_target(stridewise)
 stridewise_precompile(stridewise)

@@ -52,11 +52,11 @@ class cpu_backend final : public backend {
             .longest_cut_lane = std::numeric_limits<index_t>::max()};
   }
   select_limits limits_of_select(index_t /*element_size*/, index_t /*lane_count*/) const override {
-    constexpr index_t unbounded = std::numeric_limits<index_t>::max();
-    return {.longest_unpruned = unbounded,
-            .longest_crossed_lane = tuning::longest_crossed_lane,
+    return {.longest_unpruned = tuning::longest_batched_lane,
+            .longest_crossed_lane = tuning::longest_batched_lane,
             .most_sorted = tuning::most_sorted,
-            .most_quantiles = tuning::most_quantiles};
+            .most_quantiles = tuning::most_quantiles,
+            .longest_searched_row = tuning::longest_searched_row};
   }
 
  private:

@@ -2,7 +2,7 @@
 
 #include <stridewise/config.hpp>
 
-// The thresholds of the CPU's sorts. `./dev bench cpu` shows what a change does.
+// The thresholds of the CPU's sorts and selections. `./dev bench cpu` shows what a change does.
 
 namespace stridewise::detail::cpu::tuning {
 
@@ -104,7 +104,25 @@ inline constexpr index_t fewest_radix_words = 48;
 
 // Selection.
 
-inline constexpr index_t most_sorted = 1;
+/// Lanes up to this length are selected from side by side, in any layout.
+inline constexpr index_t longest_batched_lane = 128;
+/// For the best key alone, a longer row is quicker by itself.
+inline constexpr index_t longest_batched_row = 32;
+/// A longer row is pruned even for its best key, so that threads can share it.
+inline constexpr index_t longest_searched_row = 1 << 15;
+/// So many keys are put in order by insertion or by their ranks.
+inline constexpr index_t most_sorted = 8;
 inline constexpr index_t most_quantiles = 16;
+/// A lane is read so many keys at a time. They, their codes and a copy stay near the first cache.
+inline constexpr index_t selection_block = 2048;
+/// A longer lane is first narrowed down by a sample.
+inline constexpr index_t longest_unsampled = 1 << 14;
+/// A bracket's margin, in standard deviations. About one in 100,000 misses its place.
+inline constexpr double bracket_margin = 4.5;
+/// A selection takes at most one part in so many of its input's room, or the bytes below.
+inline constexpr index_t input_per_scratch = 5;
+inline constexpr index_t least_selection_budget = 4 << 20;
+/// A quickselect ends with a network once it has so many vectors for each wanted place.
+inline constexpr index_t selected_vectors = 8;
 
 }  // namespace stridewise::detail::cpu::tuning

@@ -173,16 +173,18 @@ TEST_P(scratch, small_values_that_hold_their_keys_or_lie_in_pieces_stay_within_t
   }
 }
 
-/// Calls `select(q, keys, axis)` for long lanes of every width, and sees what it asks for.
+/// Calls `select(q, keys, axis)` for long lanes of every width, and sees what it asks for. 8-bit
+/// keys may take one part in `for_bytes`.
 void expect_under_a_quarter(
-    sw::device device, const std::function<void(sw::queue&, const sw::any_view&, int)>& select) {
+    sw::device device, index_t for_bytes,
+    const std::function<void(sw::queue&, const sw::any_view&, int)>& select) {
   const auto allocator = std::make_shared<recording_allocator>(device);
   allocator->allowed = 0;
   sw::queue q{device, allocator};
-  constexpr index_t most_keys = 1 << 23;
-  sw::array<std::uint64_t> room{q, most_keys};
+  sw::array<std::byte> room{q, 64 << 20};
   for (const sw::dtype type :
        {sw::dtype::uint8, sw::dtype::bfloat16, sw::dtype::float32, sw::dtype::int64}) {
+    const index_t most_keys = room.size() / size_of(type);
     for (const index_t length : {index_t{131072}, index_t{1000003}, most_keys}) {
       for (const int axis : {0, 1}) {
         std::vector<index_t> shape(2, most_keys / length);
@@ -194,7 +196,7 @@ void expect_under_a_quarter(
         } catch (const sw::out_of_memory&) {  // NOLINT(bugprone-empty-catch): it saves the work.
         }
         q.wait();
-        EXPECT_LT(allocator->requests.back(), keys.size() * size_of(type) / 4)
+        EXPECT_LT(allocator->requests.back(), room.size() / (size_of(type) == 1 ? for_bytes : 4))
             << name_of(type) << ", length " << length << ", axis " << axis;
       }
     }
@@ -202,28 +204,33 @@ void expect_under_a_quarter(
 }
 
 TEST_P(scratch, quantiles_of_long_lanes_take_under_a_quarter_of_the_input) {
-  sw::array<double> results{q(), 16 * 64};
+  sw::array<double> results{q(), 16 * 512};
   for (const index_t count : {1, 9, 16}) {
     std::vector<double> fractions;
     for (index_t i = 1; i <= count; ++i) fractions.push_back(static_cast<double>(i) / 17);
-    expect_under_a_quarter(q().device(), [&](sw::queue& own, const sw::any_view& keys, int axis) {
-      const std::vector shape{count, keys.extent(1 - axis)};
-      sw::quantile(own, keys, fractions, view_at(start_of(results), sw::dtype::float64, shape),
-                   {.axis = axis});
-    });
+    expect_under_a_quarter(
+        q().device(), 4, [&](sw::queue& own, const sw::any_view& keys, int axis) {
+          const std::vector shape{count, keys.extent(1 - axis)};
+          sw::quantile(own, keys, fractions, view_at(start_of(results), sw::dtype::float64, shape),
+                       {.axis = axis});
+        });
   }
 }
 
 TEST_P(scratch, a_sixty_fourth_of_long_lanes_takes_under_a_quarter_of_the_input) {
-  sw::array<std::uint64_t, 2> outputs{q(), {2, 1 << 17}};
+  sw::array<std::uint64_t, 2> outputs{q(), {2, 1 << 20}};
+  // The CPU's threads sort the keys that were found in buffers of 16 bytes a key.
+  const index_t for_bytes = q().device().kind() == sw::device_kind::cpu ? 2 : 4;
   for (const index_t share : {64, 256, 4096}) {
     SCOPED_TRACE(share);
-    expect_under_a_quarter(q().device(), [&](sw::queue& own, const sw::any_view& keys, int axis) {
-      std::vector shape{keys.extent(0), keys.extent(1)};
-      shape[axis] /= share;
-      sw::top_k(own, keys, view_at(start_of(outputs.view().row(0)), keys.dtype(), shape),
-                view_at(start_of(outputs.view().row(1)), sw::dtype::int32, shape), {.axis = axis});
-    });
+    expect_under_a_quarter(
+        q().device(), for_bytes, [&](sw::queue& own, const sw::any_view& keys, int axis) {
+          std::vector shape{keys.extent(0), keys.extent(1)};
+          shape[axis] /= share;
+          sw::top_k(own, keys, view_at(start_of(outputs.view().row(0)), keys.dtype(), shape),
+                    view_at(start_of(outputs.view().row(1)), sw::dtype::int32, shape),
+                    {.axis = axis});
+        });
   }
 }
 

@@ -6,13 +6,13 @@
 
 namespace stridewise::detail::cpu {
 
-/// Stably sorts up to `tuning::longest_ranked` items by counting those before each, which needs no
+/// Stably sorts up to `Most` items by counting those before each, which needs no
 /// branch on a key. `to` may be `from`.
-template <class Item, class Code>
+template <index_t Most = tuning::longest_ranked, class Item, class Code>
 void sort_few(const Item* from, Item* to, int size, const Code& code) {
-  std::array<Item, tuning::longest_ranked> items;
-  std::array<decltype(code(*from)), tuning::longest_ranked> codes;
-  std::array<int, tuning::longest_ranked> ranks;
+  std::array<Item, Most> items;
+  std::array<decltype(code(*from)), Most> codes;
+  std::array<int, Most> ranks;
   for (int i = 0; i < size; ++i) {
     items[i] = from[i];
     codes[i] = code(from[i]);

@@ -41,6 +41,13 @@ void sort_words(Word* words, Word* spare, Word* sorted, index_t size) {
 }
 
 template <class Word>
+void select_words(Word* words, Word* spare, index_t size, std::span<const index_t> places,
+                  Word* found) {
+  sort_words(words, spare, size);
+  for (const index_t place : places) *found++ = words[place];
+}
+
+template <class Word>
 void group_words(Word* words, Word* grouped, index_t size, const grouping<Word>& buckets) {
   sort_words(words, grouped, grouped, size);
   std::uint16_t* mark = buckets.marks;
@@ -53,6 +60,10 @@ void group_words(Word* words, Word* grouped, index_t size, const grouping<Word>&
 
 template void sort_words(std::uint32_t*, std::uint32_t*, std::uint32_t*, index_t);
 template void sort_words(std::uint64_t*, std::uint64_t*, std::uint64_t*, index_t);
+template void select_words(std::uint32_t*, std::uint32_t*, index_t, std::span<const index_t>,
+                           std::uint32_t*);
+template void select_words(std::uint64_t*, std::uint64_t*, index_t, std::span<const index_t>,
+                           std::uint64_t*);
 template void group_words(std::uint32_t*, std::uint32_t*, index_t, const grouping<std::uint32_t>&);
 template void group_words(std::uint64_t*, std::uint64_t*, index_t, const grouping<std::uint64_t>&);
 

@@ -2,9 +2,9 @@
 
 #include "cpu/sort/short_lanes.hpp"
 
-#include "core/host/threads.hpp"
 #include "core/layout/range.hpp"
 #include "core/numbers/unsigned.hpp"
+#include "cpu/lane_batch.hpp"
 #include "cpu/sort/coder.hpp"
 #include "cpu/tuning.hpp"
 
@@ -19,27 +19,8 @@ namespace {
 
 constexpr index_t width = tuning::lanes_per_batch;
 
-/// A row for each position, with an element of each lane of a batch.
 template <class T>
-using table = std::array<std::array<T, width>, tuning::longest_short_lane>;
-
-/// The lanes of one operand in a batch.
-struct lane_starts {
-  lane_starts(const lanes& shape, const operand& part, index_range batch) : stride(part.stride) {
-    // Only a step along an outer axis but the last needs divisions.
-    const index_t extent = shape.outer_extents[shape.outer_rank - 1];
-    const index_t step = part.outer_strides[shape.outer_rank - 1];
-    for (index_t lane = batch.begin; lane < batch.end;) {
-      std::byte* const first = shape.start(part, lane);
-      const index_t count = std::min(extent - lane % extent, batch.end - lane);
-      for (index_t i = 0; i < count; ++i) starts[lane - batch.begin + i] = first + i * step;
-      lane += count;
-    }
-  }
-
-  std::array<std::byte*, width> starts;
-  index_t stride;
-};
+using table = batch_table<T, tuning::longest_short_lane>;
 
 template <class Key>
 class batch_sort {
@@ -50,7 +31,7 @@ class batch_sort {
   void run(const coder<Key>& coding) {
     const sort_job& job = *job_;
     table<Key> keys;
-    load(starts_of(job.keys_in), 0, keys);
+    starts_of(job.keys_in).load(length_, keys.data());
     coding.in_vectors([&](auto code) { rank(keys, code); });
     if (job.keys_out.present()) {
       store(starts_of(job.keys_out), 0, [&](index_t i, index_t lane) { return keys[i][lane]; });
@@ -62,20 +43,6 @@ class batch_sort {
   using word = code_for<Key>;
 
   lane_starts starts_of(const operand& part) const { return {job_->shape, part, batch_}; }
-
-  /// Reads the `T` that lies `offset` bytes into each element.
-  template <class T>
-  void load(const lane_starts& from, index_t offset, table<T>& to) const {
-    const index_t count = batch_.size();
-    for (index_t i = 0; i < length_; ++i) {
-      const index_t place = i * from.stride + offset;
-#pragma GCC unroll 4
-      for (index_t lane = 0; lane < count; ++lane) {
-        to[i][lane] = load_bytes<T>(from.starts[lane] + place);
-      }
-      std::fill(to[i].begin() + count, to[i].end(), T{});
-    }
-  }
 
   template <class Code>
   void rank(const table<Key>& keys, Code code) {
@@ -136,7 +103,7 @@ class batch_sort {
           return store(lanes, offset, [](index_t i, index_t) { return static_cast<Part>(i); });
         }
         table<Part> parts;
-        load(lanes, offset, parts);
+        lanes.load(length_, parts.data(), offset);
         store(lanes, offset, [&](index_t i, index_t lane) { return parts[i][lane]; });
       });
     }
@@ -158,12 +125,7 @@ bool has_short_lanes(const sort_job& job) {
 void sort_short_lanes(const sort_job& job) {
   with_unsigned(job.key_size, [&]<class Key>(Key) {
     const coder<Key> coding{job.order.as<Key>(), job.stable};
-    parallel_ranges(threads_for(job.shape.size()), job.shape.count,
-                    [&](index_t begin, index_t end) {
-                      for (index_t first = begin; first < end; first += width) {
-                        batch_sort<Key>{job, {first, std::min(first + width, end)}}.run(coding);
-                      }
-                    });
+    for_each_batch(job.shape, [&](index_range batch) { batch_sort<Key>{job, batch}.run(coding); });
   });
 }
 

@@ -10,6 +10,7 @@
 #include <bit>
 #include <limits>
 #include <numeric>
+#include <optional>
 #include <tuple>
 #include <utility>
 
@@ -122,34 +123,71 @@ struct part {
   }
 };
 
-/// Each split narrows the bounds, so it ends even if another thread is changing the words.
+/// Where to split a part: about at the `rank`th word of a sample. Absent if all its words are
+/// equal. Each split narrows the bounds, so they come to an end even if another thread is changing
+/// words.
+template <class Word>
+std::optional<Word> choose_cut(const part<Word>& own, index_t rank, int pivots_left) {
+  const auto& [words, spare, sorted, size, low, high] = own;
+  std::array<Word, tuning::pivot_samples> sample;
+  for (index_t i = 0; i < std::ssize(sample); ++i) {
+    // Steps of the golden ratio fall in with no period.
+    const std::uint64_t fraction = (i + size) * 0x9e3779b97f4a7c15;
+    sample[i] = words[static_cast<index_t>(static_cast<double>(fraction >> 12) * 0x1p-52 *
+                                           static_cast<double>(size - 1))];
+  }
+  network<Word>::sort(sample.data(), sample.data(), std::ssize(sample));
+  Word cut = sample[rank];
+  if (low == high || (cut == sample.front() && all_equal(words, size))) return {};
+  if (cut == sample.back() && cut > low) --cut;
+  // After too many poor pivots, halving the range of values bounds the work.
+  if (pivots_left <= 0) cut = std::midpoint(low, high);
+  return std::clamp<Word>(cut, low, high - 1);
+}
+
 template <class Word>
 void quicksort(part<Word> own, int pivots_left) {
   auto& [words, spare, sorted, size, low, high] = own;
   for (; size > network<Word>::capacity; --pivots_left) {
-    std::array<Word, tuning::pivot_samples> sample;
-    for (index_t i = 0; i < std::ssize(sample); ++i) {
-      // Steps of the golden ratio fall in with no period.
-      const std::uint64_t fraction = (i + size) * 0x9e3779b97f4a7c15;
-      sample[i] = words[static_cast<index_t>(static_cast<double>(fraction >> 12) * 0x1p-52 *
-                                             static_cast<double>(size - 1))];
-    }
-    network<Word>::sort(sample.data(), sample.data(), std::ssize(sample));
-    Word cut = sample[sample.size() / 2];
-    if (low == high || (cut == sample.front() && all_equal(words, size))) {
+    const std::optional cut = choose_cut(own, tuning::pivot_samples / 2, pivots_left);
+    if (!cut) {
       if (sorted != words) std::copy_n(words, size, sorted);
       return;
     }
-    if (cut == sample.back() && cut > low) --cut;
-    // After too many poor pivots, halving the range of values bounds the work.
-    if (pivots_left <= 0) cut = std::midpoint(low, high);
-
-    auto [shorter, longer] = own.split(std::clamp<Word>(cut, low, high - 1));
+    auto [shorter, longer] = own.split(*cut);
     if (shorter.size > longer.size) std::swap(shorter, longer);
     quicksort(shorter, pivots_left - 1);
     own = longer;
   }
   if (size > 0) network<Word>::sort(words, sorted, size);
+}
+
+/// A quicksort of only the parts that hold `places`. `begin` is where the part lies among all
+/// words.
+template <class Word>
+void quickselect(const part<Word>& own, index_t begin, std::span<const index_t> places, Word* found,
+                 int pivots_left) {
+  if (places.empty()) return;
+  constexpr index_t capacity = network<Word>::capacity;
+  constexpr index_t for_each_place = capacity / tuning::network_vectors * tuning::selected_vectors;
+  if (own.size <= std::min(capacity, for_each_place * std::ssize(places))) {
+    network<Word>::sort(own.words, own.words, own.size);
+    for (const index_t place : places) *found++ = own.words[place - begin];
+    return;
+  }
+  // A cut a little nearer to the middle than the places are leaves them in the shorter part.
+  constexpr index_t middle = tuning::pivot_samples / 2;
+  const auto rank_of = [&](index_t place) { return (place - begin) * 2 * middle / own.size; };
+  const index_t rank = std::clamp(middle, rank_of(places.front()) - 2, rank_of(places.back()) + 2);
+  const std::optional cut = choose_cut(own, rank, pivots_left);
+  if (!cut) {
+    std::fill_n(found, places.size(), *own.words);
+    return;
+  }
+  const auto [lower, upper] = own.split(*cut);
+  const auto below = std::ranges::lower_bound(places, begin + lower.size) - places.begin();
+  quickselect(lower, begin, places.first(below), found, pivots_left - 1);
+  quickselect(upper, begin + lower.size, places.subspan(below), found + below, pivots_left - 1);
 }
 
 /// Partitions at the middle one of `lasts`, so a bucket that many of them lead to is reached soon.
@@ -180,10 +218,19 @@ void group(const part<Word>& own, const grouping<Word>& buckets, index_t begin) 
   group(upper, {lasts.subspan(middle + 1), marks + middle + 1, upcoming}, begin + lower.size);
 }
 
+int pivots_for(index_t size) {
+  return 2 * static_cast<int>(std::bit_width(static_cast<std::uint64_t>(size)));
+}
+
 template <class Word>
 void sort_all(Word* words, Word* spare, Word* sorted, index_t size) {
-  const int pivots = 2 * static_cast<int>(std::bit_width(static_cast<std::uint64_t>(size)));
-  quicksort<Word>({words, spare, sorted, size}, pivots);
+  quicksort<Word>({words, spare, sorted, size}, pivots_for(size));
+}
+
+template <class Word>
+void select_all(Word* words, Word* spare, index_t size, std::span<const index_t> places,
+                Word* found) {
+  quickselect<Word>({words, spare, words, size}, 0, places, found, pivots_for(size));
 }
 
 template <class Word>
@@ -195,6 +242,8 @@ void group_all(Word* words, Word* grouped, index_t size, const grouping<Word>& b
 // Highway 1.0 cannot export templates.
 constexpr auto& sort_32 = sort_all<std::uint32_t>;
 constexpr auto& sort_64 = sort_all<std::uint64_t>;
+constexpr auto& select_32 = select_all<std::uint32_t>;
+constexpr auto& select_64 = select_all<std::uint64_t>;
 constexpr auto& group_32 = group_all<std::uint32_t>;
 constexpr auto& group_64 = group_all<std::uint64_t>;
 
@@ -207,6 +256,8 @@ namespace stridewise::detail::cpu {
 
 HWY_EXPORT(sort_32);
 HWY_EXPORT(sort_64);
+HWY_EXPORT(select_32);
+HWY_EXPORT(select_64);
 HWY_EXPORT(group_32);
 HWY_EXPORT(group_64);
 
@@ -216,6 +267,16 @@ void sort_words(Word* words, Word* spare, Word* sorted, index_t size) {
     HWY_DYNAMIC_DISPATCH(sort_32)(words, spare, sorted, size);
   } else {
     HWY_DYNAMIC_DISPATCH(sort_64)(words, spare, sorted, size);
+  }
+}
+
+template <class Word>
+void select_words(Word* words, Word* spare, index_t size, std::span<const index_t> places,
+                  Word* found) {
+  if constexpr (sizeof(Word) == 4) {
+    HWY_DYNAMIC_DISPATCH(select_32)(words, spare, size, places, found);
+  } else {
+    HWY_DYNAMIC_DISPATCH(select_64)(words, spare, size, places, found);
   }
 }
 
@@ -230,6 +291,10 @@ void group_words(Word* words, Word* grouped, index_t size, const grouping<Word>&
 
 template void sort_words(std::uint32_t*, std::uint32_t*, std::uint32_t*, index_t);
 template void sort_words(std::uint64_t*, std::uint64_t*, std::uint64_t*, index_t);
+template void select_words(std::uint32_t*, std::uint32_t*, index_t, std::span<const index_t>,
+                           std::uint32_t*);
+template void select_words(std::uint64_t*, std::uint64_t*, index_t, std::span<const index_t>,
+                           std::uint64_t*);
 template void group_words(std::uint32_t*, std::uint32_t*, index_t, const grouping<std::uint32_t>&);
 template void group_words(std::uint64_t*, std::uint64_t*, index_t, const grouping<std::uint64_t>&);
 

@@ -20,6 +20,11 @@ void sort_words(Word* words, Word* spare, index_t size) {
   sort_words(words, spare, words, size);
 }
 
+/// Finds the words that a sort would put at `places`, which ascend.
+template <class Word>
+void select_words(Word* words, Word* spare, index_t size, std::span<const index_t> places,
+                  Word* found);
+
 /// Buckets, each but the last of which ends with a word of `lasts`. Those ascend, and may repeat.
 template <class Word>
 struct grouping {
