@@ -45,7 +45,7 @@ endif()
 
 if(STRIDEWISE_HAS_CUDA)
   stridewise_sources(stridewise
-    cuda/*.cpp cuda/*.cu cuda/*/*.cpp cuda/sort/*.cu cuda/sort/*/*.cpp cuda/sort/*/*.cu)
+    cuda/*.cpp cuda/*.cu cuda/*/*.cpp cuda/*/*.cu cuda/sort/*/*.cpp cuda/sort/*/*.cu)
   target_compile_definitions(stridewise PUBLIC STRIDEWISE_HAS_CUDA)
   # The static runtime opens the driver only when asked, so programs start where there is none.
   target_link_libraries(stridewise PRIVATE CUDA::cudart_static ${CMAKE_DL_LIBS})

@@ -5,6 +5,7 @@
 #include "cuda/memory.hpp"
 #include "cuda/runners.hpp"
 #include "cuda/runtime.hpp"
+#include "cuda/select.hpp"
 #include "cuda/sort.hpp"
 
 #include <fcntl.h>
@@ -154,6 +155,9 @@ class cuda_backend final : public backend {
   index_t narrowest_accumulator() const override { return 4; }
   sort_limits limits_of_sort(index_t element_size) const override {
     return cuda::limits_of_sort(element_size);
+  }
+  select_limits limits_of_select(index_t element_size, index_t lane_count) const override {
+    return cuda::limits_of_select(element_size, lane_count);
   }
 
  private:

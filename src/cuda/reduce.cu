@@ -1,4 +1,5 @@
 #include "core/jobs/partials.hpp"
+#include "cuda/block/intrinsics.cuh"
 #include "cuda/runner.hpp"
 #include "cuda/tile/launch.cuh"
 #include "cuda/tile/team.cuh"
@@ -75,14 +76,6 @@ __device__ void combine_slots(const Operation& op, const team_layout& teams) {
     const auto result = member.combine(op, fold_run(op, run, length)).all;
     if (member.rank() == 0 && length > 0) *run = with_bits_of<Slot>(op.leave(result));
   });
-}
-
-/// Lets the next kernel start up, and waits for the results of the last.
-__device__ void take_over() {
-#if __CUDA_ARCH__ >= 900
-  cudaTriggerProgrammaticLaunchCompletion();
-  cudaGridDependencySynchronize();
-#endif
 }
 
 /// A thread that folds elements needs registers for them. If none does, more blocks fit.

@@ -7,6 +7,7 @@
 
 #include "cuda/driver.hpp"
 #include "cuda/sort/bitonic/job.hpp"
+#include "cuda/sort/bitonic/lanes.hpp"
 #include "cuda/sort/methods.hpp"
 #include "cuda/sort/sample_sort/host.hpp"
 
@@ -22,7 +23,7 @@ class sort_runner final : public runner<sort_job> {
       : wave_(loader.wave()),
         sample_sort_(loader),
         segmented_sort_(load_segmented_sort(loader, sample_sort_)),
-        bitonic_sort_(load_bitonic_sort(loader)),
+        bitonic_sort_(loader),
         enumeration_sort_(load_enumeration_sort(loader)),
         counting_sort_(load_counting_sort(loader)),
         radix_sort_(load_radix_sort(loader)) {}
@@ -39,10 +40,10 @@ class sort_runner final : public runner<sort_job> {
     const lanes& shape = job.shape;
     if (job.segments.present()) return *segmented_sort_;
     if (shape.length <= (shape.count <= wave_ ? longest_of_few_lanes : longest_for_network(job)))
-      return *bitonic_sort_;
+      return bitonic_sort_;
     if (shape.count == 1 && enumeration_sort_->takes(job)) return *enumeration_sort_;
     // Only those two can cut lanes, and `limits_of_sort` keeps such lanes short enough for both.
-    if (job.kept < shape.length) return *bitonic_sort_;
+    if (job.kept < shape.length) return bitonic_sort_;
     if (shape.count > 1 || shape.length > longest_counted_lane) return sample_sort_;
 
     const int rounds = sample_sort_.rounds_for(job);
@@ -54,7 +55,7 @@ class sort_runner final : public runner<sort_job> {
   index_t wave_;
   sample_sorter sample_sort_;
   loaded_method segmented_sort_;
-  loaded_method bitonic_sort_;
+  bitonic_sort bitonic_sort_;
   loaded_method enumeration_sort_;
   loaded_method counting_sort_;
   loaded_method radix_sort_;
@@ -65,17 +66,19 @@ class sort_runner final : public runner<sort_job> {
 sort_limits limits_of_sort(index_t element_size) {
   return {.longest_crossed_lane =
               network_slots * std::min<index_t>(element_size, sector_bytes) / sector_bytes,
-          .longest_cut_lane = longest_network_lane,
-          .few_keys = keys_in_one_wave};
+          .longest_cut_lane = longest_network_lane};
+}
+
+kernel_loader loader_for(int device) {
+  return {.device = device,
+          .shared_limit = attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin, device),
+          .processors = processors_in_context(device),
+          .starts_early = can_start_early(listing_kernel<std::uint32_t>().function)};
 }
 
 template <>
 loaded<sort_job> load<sort_job>(int device) {
-  return std::make_unique<sort_runner>(
-      kernel_loader{.device = device,
-                    .shared_limit = attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin, device),
-                    .processors = processors_in_context(device),
-                    .starts_early = can_start_early(listing_kernel<std::uint32_t>().function)});
+  return std::make_unique<sort_runner>(loader_for(device));
 }
 
 }  // namespace stridewise::detail::cuda

@@ -60,8 +60,10 @@ int group_bits_for(const pipeline& work, const select_call& call) {
   if (length <= limits_for(work, call.keys, call.options.axis).longest_unpruned) return 0;
   const auto keys_for_each = static_cast<std::uint64_t>(length / call.k);
   if (keys_for_each < least_pruning << fewest_group_bits || call.keys.rank() == max_rank) return 0;
-  return std::clamp(static_cast<int>(std::bit_width(keys_for_each)) / 2, fewest_group_bits,
-                    most_group_bits);
+  const int bits = std::clamp(static_cast<int>(std::bit_width(keys_for_each)) / 2,
+                              fewest_group_bits, most_group_bits);
+  // Groups are numbered in 32 bits.
+  return std::max(bits, bits_for(length) - 32);
 }
 
 /// Reserves and finds the best key of each whole group.
@@ -103,8 +105,7 @@ void prune_and_select(pipeline work, const select_call& call) {
         });
   }
 
-  const dtype number = index_type_for(call.keys, axis);
-  const any_view numbers = work.reserve(resized(call.keys, axis, call.k), number, axis);
+  const any_view numbers = work.reserve(resized(call.keys, axis, call.k), dtype::uint32, axis);
   pipeline among_groups = work;
   const any_view best = best_of_groups(among_groups, call, bits);
   prune_and_select(among_groups, {call.options, best, call.k, selection::by_position, {}, numbers});

@@ -35,6 +35,11 @@ sort_job make_job(const sort_call& call, const sort_operands& views) {
   return job;
 }
 
+/// The narrowest type that numbers the lanes along `axis`.
+dtype index_type_for(const any_const_view& keys, int axis) {
+  return keys.extent(axis) <= index_t{1} << 32 ? dtype::uint32 : dtype::uint64;
+}
+
 void sort_complex(pipeline work, const sort_call& call) {
   const auto& [axis, order, nans, bits, segments] = call.options;
   const std::array keys{sort_key{call.keys, order, nans}};
@@ -80,10 +85,6 @@ segment_offsets describe_offsets(const any_const_view& offsets) {
   const index_t count = offsets.size() - 1;
   return {layout_of(offsets).origin, count > 0 ? offsets.byte_stride(0) : 0, offsets.element_size(),
           kind_of(offsets.dtype()) == number_kind::signed_, count};
-}
-
-dtype index_type_for(const any_const_view& keys, int axis) {
-  return keys.extent(axis) <= index_t{1} << 32 ? dtype::uint32 : dtype::uint64;
 }
 
 bool is_stable(const sort_call& call) {

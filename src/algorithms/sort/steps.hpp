@@ -14,9 +14,6 @@ namespace stridewise::detail {
 
 segment_offsets describe_offsets(const any_const_view& offsets);
 
-/// The narrowest type that numbers the lanes along `axis`.
-dtype index_type_for(const any_const_view& keys, int axis);
-
 /// Whether real keys that tie keep their input order. If not, they follow their codes.
 bool is_stable(const sort_call& call);
 

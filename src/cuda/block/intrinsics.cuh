@@ -6,8 +6,8 @@
 
 #include <cstdint>
 
-// All that the sorts use of NVIDIA's instructions, apart from barriers and atomics. A port to other
-// GPUs would rewrite this file, and the width of a warp in hardware.hpp.
+// All that the sorts and selections use of NVIDIA's instructions, apart from barriers and atomics.
+// A port to other GPUs would rewrite this file, and the width of a warp in hardware.hpp.
 
 namespace stridewise::detail::cuda {
 
@@ -124,6 +124,14 @@ __device__ inline std::uint32_t warp_running_sum(std::uint32_t value) {
   return value;
 }
 
+__device__ inline std::uint64_t warp_running_sum(std::uint64_t value) {
+  for (int places = 1; places < warp_threads; places *= 2) {
+    const std::uint64_t earlier = from_earlier(value, places);
+    if (thread_index() % warp_threads >= places) value += earlier;
+  }
+  return value;
+}
+
 /// The threads whose `digit` is this one's, in its lowest `Bits` bits.
 template <int Bits>
 __device__ warp_mask peers_of(std::uint32_t digit) {
@@ -185,12 +193,33 @@ __device__ inline void await_copies() {
   __pipeline_wait_prior(0);
 }
 
+/// Reads what other blocks may have written since this kernel began.
+template <class T>
+__device__ T load_fresh(const T& global) {
+  return __ldcg(&global);
+}
+
+__device__ inline void atomic_max(std::uint32_t& most, std::uint32_t value) {
+  atomicMax(&most, value);
+}
+__device__ inline void atomic_max(std::uint64_t& most, std::uint64_t value) {
+  atomicMax(reinterpret_cast<unsigned long long*>(&most), value);
+}
+
 /// Waits until the stream's last kernel has ended. A kernel that is launched to start early must
 /// call it before it touches memory.
 __device__ inline void follow_earlier_kernel() {
 #if __CUDA_ARCH__ >= 900
   cudaGridDependencySynchronize();
 #endif
+}
+
+/// The same, and first lets the next kernel start up.
+__device__ inline void take_over() {
+#if __CUDA_ARCH__ >= 900
+  cudaTriggerProgrammaticLaunchCompletion();
+#endif
+  follow_earlier_kernel();
 }
 
 }  // namespace stridewise::detail::cuda

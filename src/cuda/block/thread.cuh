@@ -56,10 +56,10 @@ __device__ void with_register_for(int size, Function f) {
 }
 
 /// The first index in [`begin`, `end`) for which `holds`, as it does for all after it; else `end`.
-template <class Predicate>
-__device__ int first_where(int begin, int end, Predicate holds) {
+template <class Index, class Predicate>
+__device__ Index first_where(Index begin, Index end, Predicate holds) {
   while (begin < end) {
-    const int middle = begin + (end - begin) / 2;
+    const Index middle = begin + (end - begin) / 2;
     if (holds(middle)) {
       end = middle;
     } else {

@@ -21,9 +21,6 @@ using loaded_method = std::unique_ptr<const sort_method>;
 
 class sample_sorter;
 
-/// For lanes of up to `longest_network_lane` keys, in any layout. It takes no scratch.
-loaded_method load_bitonic_sort(const kernel_loader& loader);
-
 /// For segments of any lengths. The `longer` ones go to a sample sort, which must outlive it.
 loaded_method load_segmented_sort(const kernel_loader& loader, const sample_sorter& longer);
 

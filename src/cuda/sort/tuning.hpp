@@ -35,9 +35,6 @@ inline constexpr int most_swaps_in_round = 24;
 /// The longest segment that one thread sorts.
 inline constexpr int longest_tiny_segment = 8;
 
-/// So many keys are sorted in the time that it takes to start several jobs.
-inline constexpr index_t keys_in_one_wave = 256 * index_t{network_slots};
-
 // Enumeration sort
 
 inline constexpr index_t longest_enumerated_lane = 8192;

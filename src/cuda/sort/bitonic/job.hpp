@@ -14,6 +14,12 @@ STRIDEWISE_HOST_DEVICE constexpr std::uint32_t place_of(std::uint32_t slot) {
   return slot + (slot >> 5) + (slot >> 10);
 }
 
+/// The reverse.
+STRIDEWISE_HOST_DEVICE constexpr std::uint32_t slot_at(std::uint32_t place) {
+  const std::uint32_t without_wide_gaps = place - place / place_of(1024);
+  return without_wide_gaps - without_wide_gaps / place_of(32);
+}
+
 /// The places that a tile of so many slots takes.
 constexpr int places_for(int slots) { return static_cast<int>(place_of(slots) + 7) / 8 * 8; }
 

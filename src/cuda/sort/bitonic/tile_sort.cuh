@@ -23,6 +23,14 @@ class network_sort {
   __device__ network_sort(const network_job& job, const Tile& tile) : job_(job), tile_(tile) {}
 
   __device__ void run() const {
+    sort();
+    if (job_.writes_keys)
+      with_unsigned_in<code>(job_.key_size, [&]<class Key>(Key) { store<Key>(sorted_column, 0); });
+    if constexpr (Form::ranked) move_payload();
+  }
+
+  /// Loads and sorts the keys, and writes nothing. Ends with a barrier.
+  __device__ void sort() const {
     with_unsigned_in<code>(job_.key_size, [&]<class Key>(Key) { load<Key>(key_column, 0); });
     const bool busy =
         static_cast<int>(first_slot() / warp_slots * warp_slots) < tile_.used_slots() &&
@@ -38,9 +46,11 @@ class network_sort {
     __syncthreads();
     // Racecheck often overlooks a barrier at which some warps waited while others used their own.
     if (sort.spans_warps()) __syncthreads();
-    if (job_.writes_keys)
-      with_unsigned_in<code>(job_.key_size, [&]<class Key>(Key) { store<Key>(sorted_column, 0); });
-    if constexpr (Form::ranked) move_payload();
+  }
+
+  /// The code of the key that belongs in a slot, once they are sorted.
+  __device__ auto code_at(std::uint32_t slot) const {
+    return code_of_slot(Form::ranked ? sources()[place_of(slot)] : slot);
   }
 
  private:

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "core/jobs/quantile.hpp"
+#include "core/jobs/select.hpp"
+#include "cuda/runner.hpp"
+#include "cuda/sort/kernel_sizes.hpp"
+
+// The methods that select.cpp and quantile.cpp choose from. Each function loads one into the
+// current context. Only the radix select takes scratch.
+
+namespace stridewise::detail::cuda {
+
+/// For k = 1.
+loaded<select_job> load_arg_min(const kernel_loader& loader);
+
+/// For up to `most_tournament_rounds` keys of lanes whose codes fit `most_tournament_bytes`.
+loaded<select_job> load_tournament(const kernel_loader& loader);
+
+/// For any job.
+loaded<select_job> load_radix_select(const kernel_loader& loader);
+
+/// For lanes that are sorted.
+loaded<quantile_job> load_sorted_quantiles(const kernel_loader& loader);
+
+/// For lanes of up to `longest_network_lane` keys.
+loaded<quantile_job> load_network_quantiles(const kernel_loader& loader);
+
+/// For any lanes that are not sorted.
+loaded<quantile_job> load_radix_quantiles(const kernel_loader& loader);
+
+}  // namespace stridewise::detail::cuda
