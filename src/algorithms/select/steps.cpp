@@ -138,10 +138,11 @@ void sort_and_cut(pipeline work, const select_call& call) {
 void select_steps(pipeline work, const select_call& call) {
   const int axis = call.options.axis;
   const index_t length = call.keys.extent(axis);
-  const bool sorts_after =
-      call.written == selection::by_key && call.k > limits_for(work, call.keys, axis).most_sorted;
-  if (is_complex(call.keys.dtype()) || length == 1 ||
-      (sorts_after && call.k > length / least_selectivity)) {
+  const select_limits limits = limits_for(work, call.keys, axis);
+  const bool sorts_after = call.written == selection::by_key && call.k > limits.most_sorted;
+  const bool sorts_most =
+      call.k > length / least_selectivity || length <= limits.longest_sorted_whole;
+  if (is_complex(call.keys.dtype()) || length == 1 || (sorts_after && sorts_most)) {
     return sort_and_cut(work, call);
   }
 
