@@ -11,7 +11,6 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
-#include <cstring>
 
 // Short lanes are worked on in batches, in which each has one place in the processor's vectors.
 
@@ -50,7 +49,11 @@ struct lane_starts {
       if (even_step == sizeof(T)) {
         // There are more rows than the processor would follow by itself.
         prefetch_bytes(starts[0] + place, 2 * sizeof to[i], sizeof to[i]);
-        std::memcpy(&to[i], starts[0] + place, sizeof to[i]);
+        const std::byte* const row = starts[0] + place;
+#pragma omp simd
+        for (index_t lane = 0; lane < tuning::lanes_per_batch; ++lane) {
+          to[i][lane] = load_bytes<T>(row + lane * sizeof(T));
+        }
         continue;
       }
 #pragma GCC unroll 4

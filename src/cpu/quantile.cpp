@@ -19,6 +19,14 @@ order_statistics<Key> statistics_for(const quantile_job& job) {
   return {job.shape, job.rule.order.as<Key>(), std::ssize(job.fractions)};
 }
 
+template <class CodeAt>
+void write_quantiles(const quantile_job& job, index_t lane, index_t count, CodeAt code_at) {
+  const auto results = job.shape.walk<std::byte>(job.results, lane);
+  for (index_t i = 0; const double fraction : job.fractions) {
+    write_quantile(job.rule, &results[i++], fraction, count, code_at);
+  }
+}
+
 /// The places that the fractions need among `count` keys, ascending and each once.
 std::span<const index_t> list_places(const quantile_job& job, index_t count,
                                      std::array<index_t, most_places>& room) {
@@ -50,7 +58,7 @@ void select_quantiles(const quantile_job& job, address scratch) {
       places = list_places(job, count, room);
       statistics.find(keys, places, codes.data(), workers);
     }
-    write_quantiles(job, job.shape.start(job.results, lane), count, [&](index_t place) {
+    write_quantiles(job, lane, count, [&](index_t place) {
       const auto code = codes[std::ranges::lower_bound(places, place) - places.begin()];
       return order.join_ties(static_cast<Key>(code));
     });
@@ -64,8 +72,8 @@ void look_up_quantiles(const quantile_job& job) {
   parallel_ranges(threads, job.shape.count, [&](index_t begin, index_t end) {
     for (index_t lane = begin; lane < end; ++lane) {
       const auto keys = job.shape.walk<const Key>(job.keys, lane);
-      write_sorted_quantiles(job, job.shape.start(job.results, lane),
-                             [&](index_t place) { return order.canonical(keys[place]); });
+      const auto code_at = [&](index_t place) { return order.canonical(keys[place]); };
+      write_quantiles(job, lane, counted_in_order(job.rule, job.shape.length, code_at), code_at);
     }
   });
 }

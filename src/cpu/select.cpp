@@ -5,6 +5,7 @@
 #include "core/host/threads.hpp"
 #include "core/numbers/unsigned.hpp"
 #include "cpu/jobs.hpp"
+#include "cpu/select/best_key.hpp"
 #include "cpu/select/code_range.hpp"
 #include "cpu/select/order_statistics.hpp"
 #include "cpu/select/results.hpp"
@@ -14,7 +15,6 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <limits>
 
 namespace stridewise::detail::cpu {
 namespace {
@@ -28,36 +28,20 @@ struct tally {
 template <class Key>
 class lane_selection {
  public:
-  lane_selection(const select_job& job, const key_order<Key>& order, index_t lane)
+  lane_selection(const select_job& job, index_t lane)
       : job_(&job),
-        order_(&order),
+        order_(job.order.as<Key>()),
         source_(job, lane),
         keys_(source_.gathered_in(copy_)),
         indices_(job.shape.walk<std::byte>(job.indices, lane)) {
     if (job.values.present()) values_ = job.shape.walk<Key>(job.values, lane);
   }
 
-  /// For a k of 1. Only the first block that has the least code is read twice.
-  void write_best() const {
-    Key best = std::numeric_limits<Key>::max();
-    index_range best_block{0, 1};
-    keys_.for_each_block({0, keys_.length()}, [&](const Key* keys, index_range block) {
-      for (index_t first = 0; first < block.size(); first += tuning::block) {
-        const index_t size = std::min(tuning::block, block.size() - first);
-        const Key least = order_->join_ties(least_code(keys + first, size));
-        if (least >= best) continue;
-        best = least;
-        best_block = {block.begin + first, block.begin + first + size};
-      }
-    });
-    write(0, code_range<Key>::ties_of(*order_, best).find_in(keys_, best_block, 0));
-  }
-
   void write_first_k(const order_statistics<Key>& statistics, worker_set workers) const {
     const index_t place = job_->k - 1;
     code_for<Key> code = 0;
     statistics.find(keys_, {&place, 1}, &code, workers);
-    const auto ties = code_range<Key>::ties_of(*order_, static_cast<Key>(code));
+    const auto ties = code_range<Key>::ties_of(order_, static_cast<Key>(code));
 
     // Each worker has a part of the lane, and learns what lies before that.
     const int parts = workers.size;
@@ -100,19 +84,6 @@ class lane_selection {
   }
 
  private:
-  Key least_code(const Key* keys, index_t size) const {
-    Key result = 0;
-    with_wide_vectors([&] {
-      const key_order<Key> order = *order_;
-      prefetch_next_page(keys, size * sizeof(Key));
-      Key least = std::numeric_limits<Key>::max();
-#pragma GCC unroll 4
-      for (index_t i = 0; i < size; ++i) least = std::min(least, order.encode(keys[i]));
-      result = least;
-    });
-    return result;
-  }
-
   tally count(const code_range<Key>& ties, index_range range) const {
     tally total{};
     keys_.for_each_block(range, [&](const Key* keys, index_range block) {
@@ -156,7 +127,7 @@ class lane_selection {
 
   void write_in_order(std::array<index_t, tuning::most_sorted>& chosen) const {
     sort_few<tuning::most_sorted>(chosen.data(), chosen.data(), static_cast<int>(job_->k),
-                                  [&](index_t at) { return order_->canonical(keys_[at]); });
+                                  [&](index_t at) { return order_.canonical(keys_[at]); });
     for (index_t rank = 0; rank < job_->k; ++rank) write(rank, chosen[rank]);
   }
 
@@ -166,7 +137,7 @@ class lane_selection {
   }
 
   const select_job* job_;
-  const key_order<Key>* order_;
+  key_order<Key> order_;
   key_block<Key> copy_;
   lane_reader<Key> source_;
   lane_reader<Key> keys_;  ///< The same candidates, perhaps in `copy_`.
@@ -181,18 +152,9 @@ order_statistics<Key> statistics_for(const select_job& job) {
 
 template <class Key>
 void select_from_lanes(const select_job& job, address scratch) {
-  const key_order<Key> order = job.order.as<Key>();
-  if (job.k == 1) {
-    return parallel_ranges(threads_for(job.shape.size()), job.shape.count,
-                           [&](index_t begin, index_t end) {
-                             for (index_t lane = begin; lane < end; ++lane) {
-                               lane_selection<Key>{job, order, lane}.write_best();
-                             }
-                           });
-  }
   const order_statistics<Key> statistics = statistics_for<Key>(job);
   statistics.for_each_lane(scratch, [&](index_t lane, worker_set workers) {
-    lane_selection<Key>{job, order, lane}.write_first_k(statistics, workers);
+    lane_selection<Key>{job, lane}.write_first_k(statistics, workers);
   });
 }
 
@@ -208,6 +170,7 @@ index_t scratch_bytes(const select_job& job) {
 template <>
 void run(const select_job& job, address scratch) {
   if (has_short_lanes(job)) return run_side_by_side(job);
+  if (job.k == 1) return select_best_keys(job);
   with_unsigned(job.key_size, [&]<class Key>(Key) { select_from_lanes<Key>(job, scratch); });
 }
 

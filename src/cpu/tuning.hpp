@@ -112,6 +112,9 @@ inline constexpr index_t longest_batched_row = 32;
 inline constexpr index_t longest_searched_row = 1 << 15;
 /// So many keys are put in order by insertion or by their ranks.
 inline constexpr index_t most_sorted = 8;
+/// For more, a lane of this length is sorted as quickly as they are selected and then sorted.
+inline constexpr index_t longest_sorted_whole = 256;
+/// Each costs a part of a pass. With more, a sort is as quick.
 inline constexpr index_t most_quantiles = 16;
 /// A lane is read so many keys at a time. They, their codes and a copy stay near the first cache.
 inline constexpr index_t selection_block = 2048;

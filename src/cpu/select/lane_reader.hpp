@@ -52,14 +52,20 @@ class lane_reader {
     return {room.data(), length_};
   }
 
+  /// The keys of a block, where they lie or else in `room`.
+  const Key* read(index_range block, key_block<Key>& room) const {
+    if (is_dense()) return keys_.get() + block.begin;
+    gather(block, room.data());
+    return room.data();
+  }
+
   /// Calls `f(keys, block)` for one block of `range` after another.
   template <class Function>
   void for_each_block(index_range range, Function f) const {
     key_block<Key> room;
     for (index_t first = range.begin; first < range.end; first += tuning::selection_block) {
       const index_range block{first, std::min(first + tuning::selection_block, range.end)};
-      if (!is_dense()) gather(block, room.data());
-      f(is_dense() ? keys_.get() + first : room.data(), block);
+      f(read(block, room), block);
     }
   }
 

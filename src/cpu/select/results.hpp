@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/jobs/quantile.hpp"
 #include "core/layout/range.hpp"
+#include "core/numbers/quantile_rule.hpp"
 
 #include <cstddef>
 #include <cstdint>
@@ -16,29 +16,29 @@ inline void write_index(std::byte* to, index_t index_size, index_t position) {
   }
 }
 
-/// Writes one lane's quantiles, which lie among `count` keys. `code_at(place)` gives their
-/// `canonical` codes.
+// Below, `code_at(place)` gives the `canonical` code at a place of a lane's sort.
+
+/// As `rule.counted`, for a lane that is in order.
 template <class CodeAt>
-void write_quantiles(const quantile_job& job, std::byte* results, index_t count, CodeAt code_at) {
-  for (index_t i = 0; const double fraction : job.fractions) {
-    std::byte* const result = results + i++ * job.results.stride;
-    if (count == 0) {
-      job.rule.write_nan(result);
-      continue;
-    }
-    const auto [low, weight] = job.rule.place_of(fraction, count);
-    job.rule.write(result, code_at(low), weight > 0 ? code_at(low + 1) : 0, weight);
-  }
+index_t counted_in_order(const quantile_rule& rule, index_t length, CodeAt code_at) {
+  const auto is_number = [&](index_t place) { return code_at(place) != rule.order.highest; };
+  if (!rule.has_nans || is_number(length - 1)) return length;
+  return rule.counted(length, length - index_range{0, length}.partition_point(is_number));
 }
 
-/// The same for a lane in order, all of whose places `code_at` knows.
 template <class CodeAt>
-void write_sorted_quantiles(const quantile_job& job, std::byte* results, CodeAt code_at) {
-  const index_t length = job.shape.length;
-  const auto is_number = [&](index_t place) { return code_at(place) != job.rule.order.highest; };
-  const bool has_nans = job.rule.has_nans && !is_number(length - 1);
-  const index_t nans = has_nans ? length - index_range{0, length}.partition_point(is_number) : 0;
-  write_quantiles(job, results, job.rule.counted(length, nans), code_at);
+void write_quantile(const quantile_rule& rule, std::byte* result, quantile_place place,
+                    CodeAt code_at) {
+  const auto [low, weight] = place;
+  rule.write(result, code_at(low), weight > 0 ? code_at(low + 1) : 0, weight);
+}
+
+/// For a `fraction` of the `count` keys that are `counted`.
+template <class CodeAt>
+void write_quantile(const quantile_rule& rule, std::byte* result, double fraction, index_t count,
+                    CodeAt code_at) {
+  if (count == 0) return rule.write_nan(result);
+  write_quantile(rule, result, rule.place_of(fraction, count), code_at);
 }
 
 }  // namespace stridewise::detail::cpu

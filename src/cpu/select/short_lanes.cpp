@@ -26,13 +26,12 @@ Key flipped(Key code) {
 }
 
 template <class Key>
-batch_row<number<Key>> numbers_of(const batch_row<Key>& keys, const key_order<Key> order) {
-  batch_row<number<Key>> numbers;
+void encode_row(const batch_row<Key>& keys, const key_order<Key> order,
+                batch_row<number<Key>>& numbers) {
 #pragma omp simd
   for (index_t lane = 0; lane < width; ++lane) {
     numbers[lane] = static_cast<number<Key>>(flipped(order.canonical(keys[lane])));
   }
-  return numbers;
 }
 
 template <class Number>
@@ -115,7 +114,11 @@ void select_from_batch(const select_job& job, index_range batch) {
   alignas(cache_line) batch_table<Key, tuning::longest_batched_lane> keys;
   lane_starts{job.shape, job.keys, batch}.load(length, keys.data());
   leaders<number<Key>> best{job.k};
-  for (index_t i = 0; i < length; ++i) best.insert(numbers_of(keys[i], order), i);
+  for (index_t i = 0; i < length; ++i) {
+    alignas(cache_line) batch_row<number<Key>> numbers;
+    encode_row(keys[i], order, numbers);
+    best.insert(numbers, i);
+  }
   if (job.written == selection::by_position) sort_rows(best.positions.data(), job.k);
 
   const auto write = [&](const operand& part, auto store) {
@@ -144,15 +147,29 @@ void quantiles_of_batch(const quantile_job& job, index_range batch) {
   alignas(cache_line) batch_table<Key, tuning::longest_batched_lane> keys;
   alignas(cache_line) batch_table<number<Key>, tuning::longest_batched_lane> numbers;
   lane_starts{job.shape, job.keys, batch}.load(length, keys.data());
-  for (index_t i = 0; i < length; ++i) numbers[i] = numbers_of(keys[i], order);
+  for (index_t i = 0; i < length; ++i) encode_row(keys[i], order, numbers[i]);
   sort_rows(numbers.data(), length);
 
-  const lane_starts results{job.shape, job.results, batch};
+  // A copy, which no result can overwrite, and whose key size the compiler knows.
+  quantile_rule rule = job.rule;
+  rule.key_size = sizeof(Key);
+  const auto code_at = [&](index_t place, index_t lane) {
+    return flipped(static_cast<Key>(numbers[place][lane]));
+  };
+  batch_row<index_t> counts;
   for (index_t lane = 0; lane < batch.size(); ++lane) {
-    const auto code_at = [&](index_t place) {
-      return flipped(static_cast<Key>(numbers[place][lane]));
-    };
-    write_sorted_quantiles(job, results.starts[lane], code_at);
+    counts[lane] = counted_in_order(rule, length, [&](index_t at) { return code_at(at, lane); });
+  }
+  const lane_starts results{job.shape, job.results, batch};
+  for (index_t i = 0; const double fraction : job.fractions) {
+    const index_t offset = i++ * results.stride;
+    const quantile_place usual = rule.place_of(fraction, length);
+    for (index_t lane = 0; lane < batch.size(); ++lane) {
+      std::byte* const result = results.starts[lane] + offset;
+      const auto own_code_at = [&](index_t at) { return code_at(at, lane); };
+      counts[lane] == length ? write_quantile(rule, result, usual, own_code_at)
+                             : write_quantile(rule, result, fraction, counts[lane], own_code_at);
+    }
   }
 }
 

@@ -1,0 +1,82 @@
+// The least code of each block of a lane, and then a second look at the first block that has the
+// least of all. No loop branches on a key.
+
+#include "cpu/select/best_key.hpp"
+
+#include "core/host/threads.hpp"
+#include "core/numbers/unsigned.hpp"
+#include "cpu/select/code_range.hpp"
+#include "cpu/select/lane_reader.hpp"
+#include "cpu/select/results.hpp"
+#include "cpu/simd.hpp"
+
+#include <algorithm>
+#include <limits>
+
+namespace stridewise::detail::cpu {
+namespace {
+
+template <class Key>
+Key least_code(const Key* keys, index_t size, const key_order<Key> order) {
+  Key least = std::numeric_limits<Key>::max();
+#pragma GCC unroll 2
+  for (index_t i = 0; i < size; ++i) least = std::min(least, order.encode(keys[i]));
+  return least;
+}
+
+/// Positions have the width of the keys, so that both fill a vector alike.
+template <class Key>
+index_t first_up_to(Key high, const Key* keys, index_t size, const key_order<Key> order) {
+  static_assert(tuning::block - 1 <= std::numeric_limits<Key>::max());
+  const auto last = static_cast<Key>(size - 1);
+  Key first = last;
+  Key position = 0;
+  for (index_t i = 0; i < size; ++i, ++position) {
+    const Key own = order.encode(keys[i]) <= high ? position : last;
+    first = std::min(own, first);
+  }
+  return static_cast<index_t>(first);
+}
+
+template <class Key>
+index_t find_best(const lane_reader<Key>& lane, const key_order<Key>& order) {
+  key_block<Key> room;
+  Key best = std::numeric_limits<Key>::max();
+  index_range best_block{0, 1};
+  for (index_t first = 0; first < lane.length(); first += tuning::block) {
+    const index_range block{first, std::min(first + tuning::block, lane.length())};
+    const Key* const keys = lane.read(block, room);
+    prefetch_next_page(keys, block.size() * sizeof(Key));
+    const Key least = order.join_ties(least_code(keys, block.size(), order));
+    if (least < best) best_block = block;
+    best = std::min(best, least);
+  }
+  const Key high = code_range<Key>::ties_of(order, best).high;
+  return best_block.begin +
+         first_up_to(high, lane.read(best_block, room), best_block.size(), order);
+}
+
+template <class Key>
+void write_best(const select_job& job, index_t begin, index_t end) {
+  const key_order<Key> order = job.order.as<Key>();
+  for (index_t lane = begin; lane < end; ++lane) {
+    const lane_reader<Key> keys{job, lane};
+    const index_t position = keys.position_of(find_best(keys, order));
+    write_index(job.shape.start(job.indices, lane), job.index_size, position);
+    if (!job.values.present()) continue;
+    *job.shape.walk<Key>(job.values, lane) = job.shape.walk<const Key>(job.keys, lane)[position];
+  }
+}
+
+}  // namespace
+
+void select_best_keys(const select_job& job) {
+  with_unsigned(job.key_size, [&]<class Key>(Key) {
+    parallel_ranges(threads_for(job.shape.size()), job.shape.count,
+                    [&](index_t begin, index_t end) {
+                      with_wide_vectors([&] { write_best<Key>(job, begin, end); });
+                    });
+  });
+}
+
+}  // namespace stridewise::detail::cpu
