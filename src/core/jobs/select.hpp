@@ -54,6 +54,8 @@ struct select_limits {
   index_t most_quantiles;
   /// If k is 1, core also leaves lanes up to this length unpruned, unless they cross in memory.
   index_t longest_searched_row = 0;
+  /// Nor does it prune such lanes if their groups would be shorter than this.
+  index_t shortest_group_in_row = 0;
   /// Core sorts lanes up to this length whole, where it would otherwise sort the selection.
   index_t longest_sorted_whole = 0;
 };
