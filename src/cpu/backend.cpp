@@ -57,6 +57,7 @@ class cpu_backend final : public backend {
             .most_sorted = tuning::most_sorted,
             .most_quantiles = tuning::most_quantiles,
             .longest_searched_row = tuning::longest_searched_row,
+            .shortest_group_in_row = tuning::shortest_group_in_row,
             .longest_sorted_whole = tuning::longest_sorted_whole};
   }
 

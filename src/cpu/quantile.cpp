@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <array>
+#include <span>
 
 namespace stridewise::detail::cpu {
 namespace {
@@ -19,49 +20,58 @@ order_statistics<Key> statistics_for(const quantile_job& job) {
   return {job.shape, job.rule.order.as<Key>(), std::ssize(job.fractions)};
 }
 
-template <class CodeAt>
-void write_quantiles(const quantile_job& job, index_t lane, index_t count, CodeAt code_at) {
-  const auto results = job.shape.walk<std::byte>(job.results, lane);
-  for (index_t i = 0; const double fraction : job.fractions) {
-    write_quantile(job.rule, &results[i++], fraction, count, code_at);
+/// The keys that a job's fractions need of a lane.
+class needed_keys {
+ public:
+  /// `count` is above 0.
+  needed_keys(const quantile_job& job, index_t count) {
+    index_t* end = places_.data();
+    for (quantile_place* own = quantiles_.data(); const double fraction : job.fractions) {
+      const auto [low, weight] = *own++ = job.rule.place_of(fraction, count);
+      *end++ = low;
+      if (weight > 0) *end++ = low + 1;
+    }
+    std::sort(places_.data(), end);
+    size_ = std::unique(places_.data(), end) - places_.data();
+    for (quantile_place& own : std::span{quantiles_}.first(job.fractions.size())) {
+      own.low = std::ranges::lower_bound(places(), own.low) - places().begin();
+    }
   }
-}
 
-/// The places that the fractions need among `count` keys, ascending and each once.
-std::span<const index_t> list_places(const quantile_job& job, index_t count,
-                                     std::array<index_t, most_places>& room) {
-  index_t* end = room.data();
-  for (const double fraction : job.fractions) {
-    const auto [low, weight] = job.rule.place_of(fraction, count);
-    *end++ = low;
-    if (weight > 0) *end++ = low + 1;
-  }
-  std::sort(room.data(), end);
-  return {room.data(), std::unique(room.data(), end)};
-}
+  /// In the lane's sort, ascending and each once.
+  std::span<const index_t> places() const { return std::span{places_}.first(size_); }
+  /// Where the `i`th fraction lies among these keys alone.
+  quantile_place place_of(index_t i) const { return quantiles_[i]; }
+
+ private:
+  std::array<index_t, most_places> places_;
+  std::array<quantile_place, tuning::most_quantiles> quantiles_;
+  index_t size_;
+};
 
 template <class Key>
 void select_quantiles(const quantile_job& job, address scratch) {
   const key_order<Key> order = job.rule.order.as<Key>();
   const auto nan_codes = code_range<Key>::ties_of(order, order.highest);
   const order_statistics<Key> statistics = statistics_for<Key>(job);
+  const needed_keys without_nans{job, job.shape.length};
   statistics.for_each_lane(scratch, [&](index_t lane, worker_set workers) {
     key_block<Key> copy;
     const auto keys = lane_reader<Key>{job.shape, job.keys, lane}.gathered_in(copy);
+    const auto results = job.shape.walk<std::byte>(job.results, lane);
+    const auto find = [&](const needed_keys& needed) {
+      std::array<code_for<Key>, most_places> codes;
+      statistics.find(keys, needed.places(), codes.data(), workers);
+      const auto code_at = [&](index_t at) { return order.join_ties(static_cast<Key>(codes[at])); };
+      for (index_t i = 0; i < std::ssize(job.fractions); ++i) {
+        write_quantile(job.rule, &results[i], needed.place_of(i), code_at);
+      }
+    };
+
     const index_t nans = job.rule.has_nans ? nan_codes.count_in(keys, workers) : 0;
     const index_t count = job.rule.counted(keys.length(), nans);
-
-    std::array<index_t, most_places> room;
-    std::array<code_for<Key>, most_places> codes;
-    std::span<const index_t> places;
-    if (count > 0) {
-      places = list_places(job, count, room);
-      statistics.find(keys, places, codes.data(), workers);
-    }
-    write_quantiles(job, lane, count, [&](index_t place) {
-      const auto code = codes[std::ranges::lower_bound(places, place) - places.begin()];
-      return order.join_ties(static_cast<Key>(code));
-    });
+    if (count > 0) return nans == 0 ? find(without_nans) : find({job, count});
+    for (index_t i = 0; i < std::ssize(job.fractions); ++i) job.rule.write_nan(&results[i]);
   });
 }
 
@@ -73,7 +83,11 @@ void look_up_quantiles(const quantile_job& job) {
     for (index_t lane = begin; lane < end; ++lane) {
       const auto keys = job.shape.walk<const Key>(job.keys, lane);
       const auto code_at = [&](index_t place) { return order.canonical(keys[place]); };
-      write_quantiles(job, lane, counted_in_order(job.rule, job.shape.length, code_at), code_at);
+      const index_t count = counted_in_order(job.rule, job.shape.length, code_at);
+      const auto results = job.shape.walk<std::byte>(job.results, lane);
+      for (index_t i = 0; const double fraction : job.fractions) {
+        write_quantile(job.rule, &results[i++], fraction, count, code_at);
+      }
     }
   });
 }

@@ -5,6 +5,7 @@
 #include "core/numbers/unsigned.hpp"
 #include "cpu/jobs.hpp"
 #include "cpu/sort/key_sorter.hpp"
+#include "cpu/sort/presorted.hpp"
 #include "cpu/sort/segments.hpp"
 #include "cpu/sort/short_lanes.hpp"
 #include "cpu/sort/stable_sorter.hpp"
@@ -13,6 +14,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
+#include <functional>
 
 namespace stridewise::detail::cpu {
 namespace {
@@ -96,6 +98,22 @@ column densely(walk lane, column home, index_t length) {
   return home;
 }
 
+/// Whether a job that keeps a part of each lane can copy it straight to the outputs.
+bool starts_with_kept(const sort_job& job, column keys, worker_set workers) {
+  const auto is_dense = [&](const operand& output, index_t element_size) {
+    return output.present() && output.stride == element_size;
+  };
+  return job.kept < job.shape.length && is_dense(job.keys_out, job.key_size) &&
+         is_dense(job.payload_out, job.payload.bytes()) &&
+         with_unsigned(
+             job.key_size,
+             [&]<class Key>(Key) {
+               return is_presorted<Key>(keys.as<Key>({0, job.shape.length}),
+                                        {job.order.as<Key>(), true},
+                                        workers.enough_for(job.shape.length), std::less_equal{});
+             });
+}
+
 /// Sorts the lanes [`begin`, `end`), one after another.
 template <class Sorter>
 void sort_lanes(const sort_job& job, index_t begin, index_t end, const workspace& space,
@@ -123,6 +141,13 @@ void sort_lanes(const sort_job& job, index_t begin, index_t end, const workspace
     if (job.payload_in.present())
       input.payloads = densely(lane_of(job.payload_in), home.payloads, length);
 
+    if (starts_with_kept(job, input.keys, workers)) {
+      const worker_set enough = workers.enough_for(job.kept);
+      copy_elements(input.keys, {lane_of(job.keys_out).get(), job.key_size}, {0, job.kept}, enough);
+      copy_elements(input.payloads, {lane_of(job.payload_out).get(), payload_size}, {0, job.kept},
+                    enough);
+      continue;
+    }
     if (job.segments.present()) {
       // The records outside every segment must come home too.
       copy_elements(input.keys, home.keys, {0, length}, workers.enough_for(length));

@@ -90,6 +90,14 @@ TEST_P(sort_top_k_random, sorted_lanes_have_their_winners_at_one_end) {
   }
 }
 
+TEST_P(sort_top_k_random, most_of_a_sorted_lane_is_one_of_its_ends) {
+  for (const index_t length : {600, 100000}) {
+    std::vector<index_t> numbers(length);
+    for (index_t i = 0; i < length; ++i) numbers[i] = i / 3;
+    check_lane(q(), numbers, length - 100);
+  }
+}
+
 TEST_P(sort_top_k_random, winners_may_lie_after_the_last_whole_group) {
   for (const index_t tail : {1, 7, 9, 31, 127, 255}) {
     for (const index_t k : {1, 5, 50}) {

@@ -309,15 +309,20 @@ void race_for_keys(sw::queue& q, index_t runs = 0) {
     contested keys{std::move(start)};
     for (int repeat = 0; repeat < 30; ++repeat) sw::sort(q, keys.refilled());
     contested indices{std::vector<index_t>(size)};
-    std::vector<Key> best(size / 40);
+    std::vector<Key> best(size / 5);
+    std::array<double, 4> quantiles{};
     for (int repeat = 0; repeat < (size > 20000 ? 4 : 100); ++repeat) {
       sw::argsort(q, keys.refilled(), indices.refilled());
       sw::sort_by_key(q, keys.refilled(), indices.refilled());
-      try {
-        sw::top_k(q, keys.refilled(), best, indices.refilled().slice(0, 0, std::ssize(best)));
-      } catch (const sw::index_error&) {
-        continue;  // It gathers by its own results.
+    }
+    for (int repeat = 0; repeat < (size > 20000 ? 2 : 20); ++repeat) {
+      for (const index_t k : {index_t{1}, index_t{7}, size / 200 + 1, size / 5}) {
+        sw::top_k(q, keys.refilled(), sw::view{best}.slice(0, 0, k),
+                  indices.refilled().slice(0, 0, k));
       }
+      sw::kth_value(q, keys.refilled(), size / 2, sw::view{best}.at(0, 0),
+                    indices.refilled().at(0, 0));
+      sw::quantile(q, keys.refilled(), {0.0, 0.3, 0.5, 1.0}, quantiles);
     }
   }
 }

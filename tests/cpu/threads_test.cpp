@@ -82,6 +82,18 @@ TEST_P(cpu_sort_with_threads, matches_the_oracle_where_the_method_changes) {
   }
 }
 
+TEST_P(cpu_sort_with_threads, selections_count_ties_across_the_threads) {
+  sw::queue q{sw::device{"cpu"}};
+  for (int seed = 0; seed < 2 * pattern_count; ++seed) {
+    trial_maker maker(seed * 8 + GetParam());
+    const index_t length = 7 * tuning::longest_tagged + maker.below(50000);
+    const recipe wanted{.call = seed % 2 == 0 ? sort_kind::top_k : sort_kind::kth_value,
+                        .keys = static_cast<pattern>(seed / 2),
+                        .k = seed % 2 == 0 ? length / 20 : maker.below(length)};
+    ASSERT_TRUE(maker.make({length}, wanted).matches_oracle(q)) << "seed " << seed;
+  }
+}
+
 TEST_P(cpu_sort_with_threads, long_segments_are_distributed_side_by_side) {
   sw::queue q{sw::device{"cpu"}};
   for (int seed = 0; seed < 3; ++seed) {

@@ -184,6 +184,7 @@ void bracket_search<Key>::find_in(buckets& around, std::span<const index_t> plac
     }
   }
 
+  if (inner_count == 0) return;
   std::array<Key, most_places> codes;
   Key* const room = workers_.buffer<Key>();
   select_words<Key>(room, room + capacity_, kept, {inner_places.data(), inner_count}, codes.data());

@@ -6,15 +6,21 @@
 #include "cpu/simd.hpp"
 #include "cpu/sort/workers.hpp"
 
-#include <algorithm>
 #include <atomic>
 #include <bit>
+#include <cstdint>
 #include <limits>
+#include <type_traits>
 
 // A selection compares what `encode` gives, which is cheaper than `canonical`. Keys that tie then
 // have a range of codes.
 
 namespace stridewise::detail::cpu {
+
+/// Counts the keys of a block. The narrower it is, the more keys a vector takes.
+template <class Key>
+using block_counter = std::conditional_t<sizeof(Key) == 1, std::uint16_t, Key>;
+static_assert(tuning::selection_block <= std::numeric_limits<std::uint16_t>::max());
 
 /// The codes from `low` to `high`, and loops in vectors that look for them among keys.
 template <class Key>
@@ -57,7 +63,7 @@ struct code_range {
       lane.for_each_block({begin, end}, [&](const Key* keys, index_range block) {
         with_wide_vectors([&] {
           const code_range own = *this;
-          mask count = 0;
+          block_counter<Key> count = 0;
           for (index_t i = 0; i < block.size(); ++i) count += own.holds(keys[i]) ? 1 : 0;
           found += static_cast<index_t>(count);
         });

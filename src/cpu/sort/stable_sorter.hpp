@@ -15,12 +15,9 @@
 
 namespace stridewise::detail::cpu {
 
-/// Whether a job gets the spare room and buffers to merge runs in. A `top_k` promises less scratch,
-/// so its short lanes do without.
+/// Whether a job gets the spare room and buffers to merge runs in.
 inline bool may_merge(const sort_job& job) {
-  const index_t length = job.shape.length;
-  return job.stable && length >= tuning::shortest_checked &&
-         (job.kept == length || length > tuning::longest_tagged);
+  return job.stable && job.shape.length >= tuning::shortest_checked;
 }
 
 /// Sorts keys and their payloads, and keeps ties in input order.
@@ -32,8 +29,7 @@ class stable_sorter {
       : home_(&home),
         spare_(spare),
         code_(job.order.as<Key>(), true),
-        keys_wanted_(job.keys_out.present()),
-        may_merge_(may_merge(job)) {}
+        keys_wanted_(job.keys_out.present()) {}
 
   /// Each column of `from` is that of `home`, or else is only read. Payloads may be positions only
   /// if the range begins the lane.
@@ -67,10 +63,8 @@ class stable_sorter {
     const natural_runs found{reinterpret_cast<const Key*>(from.keys.first), range, code_, workers};
     const std::span stretches = found.stretches();
     if (stretches.empty()) return false;
-    const bool is_sorted =
-        stretches.size() == 1 && stretches.front().keys == stretch::trend::rising;
-    if (!is_sorted && !may_merge_) return false;
     if (stretches.size() == 1) {
+      const bool is_sorted = stretches.front().keys == stretch::trend::rising;
       if (!is_sorted) {
         stable_reversal{from, range, code_, wanted_of(spare_.chunks)}.run(
             stretches.front().falls_with_ties, workers);
@@ -196,7 +190,6 @@ class stable_sorter {
   spare_room spare_;
   coder<Key> code_;
   bool keys_wanted_;
-  bool may_merge_;
 };
 
 }  // namespace stridewise::detail::cpu
