@@ -56,7 +56,7 @@ class cpu_backend final : public backend {
             .longest_crossed_lane = tuning::longest_batched_lane,
             .most_sorted = tuning::most_sorted,
             .most_quantiles = tuning::most_quantiles,
-            .longest_searched_row = tuning::longest_searched_row,
+            .searches_rows = true,
             .shortest_group_in_row = tuning::shortest_group_in_row,
             .longest_sorted_whole = tuning::longest_sorted_whole};
   }

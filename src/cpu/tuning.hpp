@@ -108,8 +108,6 @@ inline constexpr index_t fewest_radix_words = 48;
 inline constexpr index_t longest_batched_lane = 128;
 /// For the best key alone, a longer row is quicker by itself.
 inline constexpr index_t longest_batched_row = 16;
-/// A longer row is pruned even for its best key, so that threads can share it.
-inline constexpr index_t longest_searched_row = 1 << 15;
 /// To find the best key of each shorter group takes as long as to select from the whole row.
 inline constexpr index_t shortest_group_in_row = 16;
 /// So many keys are put in order by insertion or by their ranks.

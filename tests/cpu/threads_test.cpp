@@ -94,6 +94,17 @@ TEST_P(cpu_sort_with_threads, selections_count_ties_across_the_threads) {
   }
 }
 
+TEST_P(cpu_sort_with_threads, the_best_key_is_the_first_that_any_thread_finds) {
+  sw::queue q{sw::device{"cpu"}};
+  for (int seed = 0; const pattern kind : {pattern::specials, pattern::uniform, pattern::all_equal,
+                                           pattern::ascending, pattern::descending}) {
+    trial_maker maker(++seed * 8 + GetParam());
+    const index_t length = 2 * tuning::longest_serial_lane + maker.below(50000);
+    const recipe wanted{.call = sort_kind::top_k, .keys = kind, .k = 1};
+    ASSERT_TRUE(maker.make({length}, wanted).matches_oracle(q)) << "seed " << seed;
+  }
+}
+
 TEST_P(cpu_sort_with_threads, long_segments_are_distributed_side_by_side) {
   sw::queue q{sw::device{"cpu"}};
   for (int seed = 0; seed < 3; ++seed) {

@@ -59,8 +59,8 @@ int group_bits_for(const pipeline& work, const select_call& call) {
   const index_t length = call.keys.extent(call.options.axis);
   const select_limits limits = limits_for(work, call.keys, call.options.axis);
   const bool is_row = !lanes_cross(call.keys, call.options.axis);
-  if (length <= limits.longest_unpruned) return 0;
-  if (is_row && call.k == 1 && length <= limits.longest_searched_row) return 0;
+  if (length <= limits.longest_unpruned || (is_row && call.k == 1 && limits.searches_rows))
+    return 0;
   const auto keys_for_each = static_cast<std::uint64_t>(length / call.k);
   if (keys_for_each < least_pruning << fewest_group_bits || call.keys.rank() == max_rank) return 0;
   const int bits = std::clamp(static_cast<int>(std::bit_width(keys_for_each)) / 2,

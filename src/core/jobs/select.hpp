@@ -52,9 +52,9 @@ struct select_limits {
   index_t most_sorted;
   /// With more fractions, core sorts the lanes.
   index_t most_quantiles;
-  /// If k is 1, core also leaves lanes up to this length unpruned, unless they cross in memory.
-  index_t longest_searched_row = 0;
-  /// Nor does it prune such lanes if their groups would be shorter than this.
+  /// Whether core leaves rows unpruned if k is 1. Rows are lanes that do not cross in memory.
+  bool searches_rows = false;
+  /// Nor does it prune rows whose groups would be shorter than this.
   index_t shortest_group_in_row = 0;
   /// Core sorts lanes up to this length whole, where it would otherwise sort the selection.
   index_t longest_sorted_whole = 0;
