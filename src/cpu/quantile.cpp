@@ -56,8 +56,7 @@ void select_quantiles(const quantile_job& job, address scratch) {
   const order_statistics<Key> statistics = statistics_for<Key>(job);
   const needed_keys without_nans{job, job.shape.length};
   statistics.for_each_lane(scratch, [&](index_t lane, worker_set workers) {
-    key_block<Key> copy;
-    const auto keys = lane_reader<Key>{job.shape, job.keys, lane}.gathered_in(copy);
+    const auto keys = statistics.gathered({job.shape, job.keys, lane}, workers);
     const auto results = job.shape.walk<std::byte>(job.results, lane);
     const auto find = [&](const needed_keys& needed) {
       std::array<code_for<Key>, most_places> codes;

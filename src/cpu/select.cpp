@@ -58,22 +58,25 @@ struct parts {
 template <class Key>
 class lane_selection {
  public:
-  lane_selection(const select_job& job, index_t lane)
+  lane_selection(const select_job& job, index_t lane, const order_statistics<Key>& statistics,
+                 worker_set workers)
       : job_(&job),
+        statistics_(&statistics),
+        workers_(workers),
         order_(job.order.as<Key>()),
         source_(job, lane),
-        keys_(source_.gathered_in(copy_)),
+        keys_(statistics.gathered(source_, workers)),
         indices_(job.shape.walk<std::byte>(job.indices, lane)) {
     if (job.values.present()) values_ = job.shape.walk<Key>(job.values, lane);
   }
 
-  void write(const order_statistics<Key>& statistics, worker_set workers) const {
+  void write() const {
     const index_t place = job_->k - 1;
     code_for<Key> code = 0;
-    statistics.find(keys_, {&place, 1}, &code, workers);
+    statistics_->find(keys_, {&place, 1}, &code, workers_);
     const auto ties = code_range<Key>::ties_of(order_, static_cast<Key>(code));
 
-    parts shared{keys_.length(), workers.size};
+    parts shared{keys_.length(), workers_.size};
     shared.for_each(
         [&](index_t part) { shared.before[part + 1] = count(ties, shared.range_of(part)); });
     const index_t wanted_ties = std::max<index_t>(job_->k - shared.add_up().better, 1);
@@ -188,10 +191,11 @@ class lane_selection {
   }
 
   const select_job* job_;
+  const order_statistics<Key>* statistics_;
+  worker_set workers_;
   key_order<Key> order_;
-  key_block<Key> copy_;
   lane_reader<Key> source_;
-  lane_reader<Key> keys_;  ///< The same candidates, perhaps in `copy_`.
+  lane_reader<Key> keys_;  ///< The same candidates, perhaps copied.
   strided_ptr<std::byte> indices_;
   strided_ptr<Key> values_;
 };
@@ -205,7 +209,7 @@ template <class Key>
 void select_from_lanes(const select_job& job, address scratch) {
   const order_statistics<Key> statistics = statistics_for<Key>(job);
   statistics.for_each_lane(scratch, [&](index_t lane, worker_set workers) {
-    lane_selection<Key>{job, lane}.write(statistics, workers);
+    lane_selection<Key>{job, lane, statistics, workers}.write();
   });
 }
 

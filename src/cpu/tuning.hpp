@@ -118,7 +118,7 @@ inline constexpr index_t longest_sorted_whole = 256;
 inline constexpr index_t most_quantiles = 16;
 /// A lane is read so many keys at a time. They, their codes and a copy stay near the first cache.
 inline constexpr index_t selection_block = 2048;
-/// A longer lane is first narrowed down by a sample.
+/// A longer lane is never copied, and is first narrowed down by a sample.
 inline constexpr index_t longest_unsampled = 1 << 14;
 /// A bracket's margin, in standard deviations. About one in 100,000 misses its place.
 inline constexpr double bracket_margin = 4.5;

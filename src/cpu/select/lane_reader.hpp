@@ -45,11 +45,10 @@ class lane_reader {
     return candidate + (group - own) * (index_t{1} << groups_->bits);
   }
 
-  /// If the candidates lie apart and fit `room`, a lane of their copies. Otherwise this one.
-  lane_reader gathered_in(key_block<Key>& room) const {
-    if (is_dense() || length_ > std::ssize(room)) return *this;
-    gather({0, length_}, room.data());
-    return {room.data(), length_};
+  /// A dense lane of copies of the candidates.
+  lane_reader copied_to(Key* room) const {
+    gather({0, length_}, room);
+    return {room, length_};
   }
 
   /// The keys of a block, where they lie or else in `room`.

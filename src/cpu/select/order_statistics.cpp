@@ -1,5 +1,6 @@
 #include "cpu/select/order_statistics.hpp"
 
+#include "core/layout/scratch_layout.hpp"
 #include "cpu/select/brackets.hpp"
 #include "cpu/sort/coder.hpp"
 #include "cpu/sort/counting.hpp"
@@ -51,10 +52,11 @@ order_statistics<Key>::order_statistics(const lanes& shape, const key_order<Key>
   constexpr index_t bytes_per_code = 2 * sizeof(word);
   const index_t budget = std::max(shape.size() / tuning::input_per_scratch * index_t{sizeof(Key)},
                                   tuning::least_selection_budget);
+  scratch_layout buffer;
   if constexpr (sizeof(Key) < sizeof(word)) {
     if (shape.length >= histogram<Key>::fewest) {
       method_ = method::histogram;
-      buffer_bytes_ = histogram<Key>::bytes;
+      buffer.add(histogram<Key>::bytes);
       capacity_ = 0;
     }
   } else if (shape.length > tuning::longest_unsampled) {
@@ -65,7 +67,9 @@ order_statistics<Key>::order_statistics(const lanes& shape, const key_order<Key>
       capacity_ = std::min(bracketed, budget / bytes_per_code);
     }
   }
-  buffer_bytes_ += divide_up(capacity_ * bytes_per_code, cache_line) * cache_line;
+  buffer.add(capacity_, bytes_per_code);
+  copy_offset_ = buffer.add(copies() ? shape.length : 0, sizeof(Key));
+  buffer_bytes_ = buffer.bytes();
 
   const index_t busy = one_at_a_time_ ? shape.length / elements_per_thread
                                       : std::min(shape.count, shape.size() / elements_per_thread);

@@ -36,6 +36,12 @@ class order_statistics {
                    : workers.for_each_range(shape_->count, visit);
   }
 
+  /// The lane, or if it is short and its keys lie apart, a copy that is quicker to read again.
+  lane_reader<Key> gathered(const lane_reader<Key>& lane, worker_set workers) const {
+    if (lane.is_dense() || !copies()) return lane;
+    return lane.copied_to(reinterpret_cast<Key*>(workers.buffer<std::byte>() + copy_offset_));
+  }
+
   /// Writes what `encode` gives for the keys at `places`, which ascend.
   void find(const lane_reader<Key>& lane, std::span<const index_t> places, word* found,
             worker_set workers) const;
@@ -43,6 +49,7 @@ class order_statistics {
  private:
   enum class method : std::uint8_t { quickselect, histogram, brackets };
 
+  bool copies() const { return shape_->length <= tuning::longest_unsampled; }
   /// Whether all the workers use one buffer.
   bool is_shared() const { return one_at_a_time_ && method_ != method::histogram; }
 
@@ -52,7 +59,8 @@ class order_statistics {
   method method_ = method::quickselect;
   index_t samples_ = 0;
   index_t capacity_;  ///< A buffer has room for so many codes, twice.
-  index_t buffer_bytes_ = 0;
+  index_t copy_offset_;
+  index_t buffer_bytes_;
   index_t workers_;
 };
 
