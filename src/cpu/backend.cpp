@@ -51,7 +51,7 @@ class cpu_backend final : public backend {
     return {.longest_crossed_lane = tuning::longest_crossed_lane,
             .longest_cut_lane = std::numeric_limits<index_t>::max()};
   }
-  select_limits limits_of_select(index_t /*element_size*/, index_t /*lane_count*/) const override {
+  select_limits limits_of_select(const selection_size& /*size*/) const override {
     return {1 << 30, 1024, 256, 16};
   }
 

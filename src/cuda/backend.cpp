@@ -156,8 +156,8 @@ class cuda_backend final : public backend {
   sort_limits limits_of_sort(index_t element_size) const override {
     return cuda::limits_of_sort(element_size);
   }
-  select_limits limits_of_select(index_t element_size, index_t lane_count) const override {
-    return cuda::limits_of_select(element_size, lane_count);
+  select_limits limits_of_select(const selection_size& size) const override {
+    return cuda::limits_of_select(size);
   }
 
  private:

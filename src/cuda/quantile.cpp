@@ -1,5 +1,6 @@
 // Chooses the method from the length of the lanes; docs/selection.md has the table.
 
+#include "cuda/select.hpp"
 #include "cuda/select/methods.hpp"
 #include "cuda/select/tuning.hpp"
 #include "cuda/sort.hpp"
@@ -25,9 +26,7 @@ class quantile_runner final : public runner<quantile_job> {
  private:
   const runner<quantile_job>& method_for(const quantile_job& job) const {
     if (job.is_sorted) return *of_sorted_;
-    const index_t longest = job.shape.count <= few_lanes ? longest_of_few_lanes
-                            : job.rule.key_size == 8     ? longest_lane_in_passes
-                                                         : longest_network_lane;
+    const index_t longest = longest_for_network_quantiles(job.rule.key_size, job.shape.count);
     return job.shape.length <= longest ? *by_network_ : *by_radix_select_;
   }
 
@@ -37,6 +36,11 @@ class quantile_runner final : public runner<quantile_job> {
 };
 
 }  // namespace
+
+index_t longest_for_network_quantiles(index_t key_size, index_t lane_count) {
+  if (lane_count <= few_lanes) return longest_of_few_lanes;
+  return key_size == 8 ? longest_lane_in_passes : longest_network_lane;
+}
 
 template <>
 loaded<quantile_job> load<quantile_job>(int device) {

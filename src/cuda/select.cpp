@@ -49,6 +49,7 @@ class select_runner final : public runner<select_job> {
   explicit select_runner(const kernel_loader& loader)
       : arg_min_(load_arg_min(loader)),
         tournament_(load_tournament(loader)),
+        threshold_filter_(load_threshold_filter(loader)),
         radix_select_(load_radix_select(loader)),
         cut_sort_(loader) {}
 
@@ -67,12 +68,12 @@ class select_runner final : public runner<select_job> {
     const bool are_few = job.shape.count <= few_lanes;
     const bool can_cut = !job.groups.numbers.present() && job.written != selection::by_position &&
                          length <= (are_few ? longest_of_few_lanes : longest_cut_by_network);
-    const index_t longest_tournament =
-        are_few ? longest_tournament_of_few
-                : most_tournament_bytes / std::max<index_t>(job.key_size, 4);
-    if (job.k <= most_tournament_rounds && length <= longest_tournament &&
-        (!can_cut || job.k * least_keys_per_round <= length)) {
-      return *tournament_;
+    if (job.k <= most_few) {
+      if (are_few || length > longest_tournament) {
+        if (length <= longest_filtered_lane) return *threshold_filter_;
+      } else if (!can_cut || job.k * least_keys_per_round <= length) {
+        return *tournament_;
+      }
     }
     if (can_cut) return cut_sort_;
     return *radix_select_;
@@ -80,18 +81,25 @@ class select_runner final : public runner<select_job> {
 
   loaded<select_job> arg_min_;
   loaded<select_job> tournament_;
+  loaded<select_job> threshold_filter_;
   loaded<select_job> radix_select_;
   cut_sort cut_sort_;
 };
 
 }  // namespace
 
-select_limits limits_of_select(index_t element_size, index_t lane_count) {
-  return {
-      .longest_unpruned = lane_count <= few_lanes ? longest_unpruned_of_few : longest_unpruned_lane,
-      .longest_crossed_lane = limits_of_sort(element_size).longest_crossed_lane,
-      .most_sorted = most_ranked,
-      .most_quantiles = most_targets};
+select_limits limits_of_select(const selection_size& size) {
+  const bool are_few = size.lane_count <= few_lanes;
+  const bool selects_quantiles =
+      size.length > longest_for_network_quantiles(size.element_size, size.lane_count);
+  return {.longest_unpruned = size.k > most_few ? longest_unpruned_for_radix
+                              : are_few         ? longest_filtered_lane
+                                                : longest_unpruned_lane,
+          .longest_crossed_lane = limits_of_sort(size.element_size).longest_crossed_lane,
+          .most_sorted = most_ranked,
+          .most_quantiles = selects_quantiles ? std::clamp<index_t>(size.length / keys_per_quantile,
+                                                                    1, most_targets)
+                                              : most_targets};
 }
 
 template <>

@@ -4,6 +4,8 @@
 
 namespace stridewise::detail::cuda {
 
-select_limits limits_of_select(index_t element_size, index_t lane_count);
+select_limits limits_of_select(const selection_size& size);
+
+index_t longest_for_network_quantiles(index_t key_size, index_t lane_count);
 
 }  // namespace stridewise::detail::cuda

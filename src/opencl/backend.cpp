@@ -96,7 +96,7 @@ class opencl_backend final : public backend {
   sort_limits limits_of_sort(index_t element_size) const override {
     return opencl::limits_of_sort(stream_, element_size);
   }
-  select_limits limits_of_select(index_t /*element_size*/, index_t /*lane_count*/) const override {
+  select_limits limits_of_select(const selection_size& /*size*/) const override {
     return {1024, 1024, 256, 16};
   }
 

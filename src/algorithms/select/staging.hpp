@@ -9,7 +9,7 @@
 
 namespace stridewise::detail {
 
-select_limits limits_for(const pipeline& work, const any_const_view& keys, int axis);
+select_limits limits_for(const pipeline& work, const any_const_view& keys, int axis, index_t k = 0);
 
 /// The other axes of `keys`, and then one that runs through the `joined` ones, of which the last
 /// moves fastest. Unless the strides allow that, it is a copy in scratch.

@@ -57,7 +57,7 @@ void submit_selection(const pipeline& work, const select_call& call,
 /// The logarithm of the group length that makes the two selections equally long; 0 for no groups.
 int group_bits_for(const pipeline& work, const select_call& call) {
   const index_t length = call.keys.extent(call.options.axis);
-  if (length <= limits_for(work, call.keys, call.options.axis).longest_unpruned) return 0;
+  if (length <= limits_for(work, call.keys, call.options.axis, call.k).longest_unpruned) return 0;
   const auto keys_for_each = static_cast<std::uint64_t>(length / call.k);
   if (keys_for_each < least_pruning << fewest_group_bits || call.keys.rank() == max_rank) return 0;
   const int bits = std::clamp(static_cast<int>(std::bit_width(keys_for_each)) / 2,
@@ -134,8 +134,8 @@ void sort_and_cut(pipeline work, const select_call& call) {
 void select_steps(pipeline work, const select_call& call) {
   const int axis = call.options.axis;
   const index_t length = call.keys.extent(axis);
-  const bool sorts_after =
-      call.written == selection::by_key && call.k > limits_for(work, call.keys, axis).most_sorted;
+  const bool sorts_after = call.written == selection::by_key &&
+                           call.k > limits_for(work, call.keys, axis, call.k).most_sorted;
   if (is_complex(call.keys.dtype()) || length == 1 ||
       (sorts_after && call.k > length / least_selectivity)) {
     return sort_and_cut(work, call);

@@ -42,7 +42,14 @@ struct select_job {
   index_t index_size = 0;
 };
 
-/// What suits a back end's `select_job` and `quantile_job`, for some number of lanes.
+struct selection_size {
+  index_t element_size;
+  index_t lane_count;
+  index_t length;
+  index_t k;  ///< 0 for quantiles.
+};
+
+/// What suits a back end's `select_job` and `quantile_job`, for one size.
 struct select_limits {
   /// Core prunes longer lanes to `candidate_groups`, if k is small enough for that to pay.
   index_t longest_unpruned;

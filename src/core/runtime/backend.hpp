@@ -82,7 +82,7 @@ class backend {
   /// The bytes in the narrowest integers that it computes with: 1 or 4.
   virtual index_t narrowest_accumulator() const = 0;
   virtual sort_limits limits_of_sort(index_t element_size) const = 0;
-  virtual select_limits limits_of_select(index_t element_size, index_t lane_count) const = 0;
+  virtual select_limits limits_of_select(const selection_size& size) const = 0;
 
  private:
   stridewise::device device_;

@@ -111,6 +111,15 @@ __device__ inline std::uint32_t warp_max(std::uint32_t value) {
 #endif
 }
 
+__device__ inline std::uint32_t warp_or(std::uint32_t bits) {
+#if __CUDA_ARCH__ >= 800
+  return __reduce_or_sync(whole_warp, bits);
+#else
+  for (int apart = 1; apart < warp_threads; apart *= 2) bits |= from_partner(bits, apart);
+  return bits;
+#endif
+}
+
 /// The sum of the values of this thread and those before it.
 __device__ inline std::uint32_t warp_running_sum(std::uint32_t value) {
 #pragma unroll

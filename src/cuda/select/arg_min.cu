@@ -29,11 +29,10 @@ __global__ void __launch_bounds__(select_threads)
   Code least = ~Code{0};
   int number = member;
   for (int first = member; first < length; first += arg_min_batch * team) {
-    const int count = ((length - 1 - first) >> job.team_bits) + 1;
     Code codes[arg_min_batch];
-    lane.load(first, team, count, codes);
+    lane.load(0, first, team, length - 1, codes);
     unrolled<arg_min_batch>([&](int j) {
-      if (j >= count || codes[j] >= least) return;
+      if (codes[j] >= least) return;
       least = codes[j];
       number = first + j * team;
     });

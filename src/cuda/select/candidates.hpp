@@ -31,7 +31,8 @@ struct candidates {
   lanes shape;
   operand keys;
   int key_size;
-  int unused_bits;  ///< Below a key in its word.
+  int unused_bits;       ///< Below a key in its word.
+  std::uint32_t to_top;  ///< 2 to that power.
   key_order<std::uint64_t> order;
   candidate_groups groups;
   index_t chosen_groups = 0;
@@ -42,6 +43,7 @@ struct candidates {
         keys(part),
         key_size(static_cast<int>(size)),
         unused_bits(std::max(32 - 8 * key_size, 0)),
+        to_top(1U << unused_bits),
         order(low) {
     for (auto* bits : {&order.negative_flip, &order.flip, &order.rotation, &order.lowest,
                        &order.highest, &order.zero, &order.twin_zero}) {

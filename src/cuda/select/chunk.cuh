@@ -1,42 +1,62 @@
 #pragma once
 
 #include "cuda/select/candidate_lane.cuh"
-#include "cuda/select/radix_plan.hpp"
+#include "cuda/select/radix_kernels.hpp"
 
 #include <cstdint>
 
 namespace stridewise::detail::cuda {
 
-/// A thread's codes of a tile. A warp holds neighbouring keys, a row of them in each item.
-template <class Code>
+/// A thread's codes of a tile. A warp holds neighbouring keys, a row of them in each item. Items
+/// beyond the end repeat the last code, so only what counts codes need know of them.
+template <class Form>
 struct code_tile {
-  static constexpr int items = 64 / sizeof(Code);
-  static constexpr int length = items * select_threads;
+  using code_type = Form::code;
+  static constexpr int items = Form::items;
+  static constexpr int length = items * Form::threads;
 
   /// For the tile that begins at `begin` of `size` codes.
   __device__ code_tile(int begin, int size)
       : first(begin + warp_index() * items * warp_threads + index_in_warp()),
-        count((size - first + warp_threads - 1) >> bits_for(warp_threads)),
+        repeats(min(max(items - ((size - first + warp_threads - 1) >> bits_for(warp_threads)), 0),
+                    items)),
         is_idle(first - index_in_warp() >= size) {}
 
-  /// Calls `f(code, item)` for each that exists.
   template <class Function>
   __device__ void for_each(Function f) const {
-    unrolled<items>([&](int j) {
-      if (j < count) f(codes[j], j);
-    });
+    unrolled<items>([&](int j) { f(codes[j]); });
   }
 
-  int first;     ///< The number of the thread's first code in its chunk.
-  int count;     ///< Of the thread's codes, if that is from 0 to `items`.
-  bool is_idle;  ///< Whether the whole warp has none.
-  Code codes[items];
+  /// A bit for each item that is no repeat.
+  __device__ std::uint32_t real_items() const { return (1U << (items - repeats)) - 1; }
+
+  /// A bit for each of those for which `holds(code)`.
+  template <class Predicate>
+  __device__ std::uint32_t items_where(Predicate holds) const {
+    std::uint32_t found = 0;
+    unrolled<items>([&](int j) {
+      if (holds(codes[j])) found |= 1U << j;
+    });
+    return found & real_items();
+  }
+
+  /// Adds 1 to `bins[bin_of(code)]` for each of them.
+  template <class Function>
+  __device__ void count_in(std::uint32_t* bins, Function bin_of) const {
+    for_each([&](code_type code) { atomicAdd(&bins[bin_of(code)], 1); });
+    if (repeats > 0) atomicSub(&bins[bin_of(codes[items - 1])], repeats);
+  }
+
+  int first;  ///< The number of the thread's first code in its chunk.
+  int repeats;
+  bool is_idle;  ///< Whether the whole warp has only repeats.
+  code_type codes[items];
 };
 
 /// The part of a lane that this block reads.
-template <class Code>
+template <class Form, bool Prunable>
 struct chunk {
-  using tile = code_tile<Code>;
+  using tile = code_tile<Form>;
 
   __device__ chunk(const candidates& from, const radix_plan& plan)
       : lane_index(plan.chunks == 1 ? blockIdx.x : blockIdx.x % (gridDim.x / plan.chunks)),
@@ -46,7 +66,7 @@ struct chunk {
         lane(from, lane_index) {}
 
   __device__ void load(tile& own) const {
-    lane.load(begin + own.first, warp_threads, own.count, own.codes);
+    lane.load(begin, own.first, warp_threads, size - 1, own.codes);
   }
 
   /// Neighbouring blocks take neighbouring lanes, which may share their cache lines.
@@ -54,7 +74,7 @@ struct chunk {
   unsigned index;  ///< In the lane.
   index_t begin;
   int size;
-  candidate_lane<Code> lane;
+  candidate_lane<typename Form::code, Prunable> lane;
 };
 
 }  // namespace stridewise::detail::cuda

@@ -48,6 +48,7 @@ class histogram_search {
   /// For the whole block. A barrier must follow.
   template <class Counts>
   __device__ void add_up(Counts count_of) {
+    if (thread_index() >= select_threads) return;
     Count total = 0;
     // Threads start at different bins, and so in different banks.
     unrolled<bins_in_row>([&](int j) {

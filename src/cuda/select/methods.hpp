@@ -13,8 +13,11 @@ namespace stridewise::detail::cuda {
 /// For k = 1.
 loaded<select_job> load_arg_min(const kernel_loader& loader);
 
-/// For up to `most_tournament_rounds` keys of lanes whose codes fit `most_tournament_bytes`.
+/// For the `most_few` first keys of up to `longest_tournament`.
 loaded<select_job> load_tournament(const kernel_loader& loader);
+
+/// For the `most_few` first keys of up to `longest_filtered_lane`.
+loaded<select_job> load_threshold_filter(const kernel_loader& loader);
 
 /// For any job.
 loaded<select_job> load_radix_select(const kernel_loader& loader);

@@ -34,8 +34,7 @@ __global__ void __launch_bounds__(network_threads, Form::blocks_per_processor)
     const auto code_at = [&](int place) {
       return rule.order.as<code>().join_ties(network.code_at(slot - number + place));
     };
-    all.wanted.from_sorted(static_cast<int>(number), all.length, code_at,
-                           to.element<std::byte>(step));
+    all.wanted.from_sorted<int>(static_cast<int>(number), code_at, to.element<std::byte>(step));
   }
 }
 
@@ -70,8 +69,7 @@ class network_quantiles final : public runner<quantile_job> {
   }
 
   void run(const quantile_job& job, address /*scratch*/, const destination& on) const override {
-    const network_arguments all{plan_short_lanes<2>(sort_for(job), loader_),
-                                {job.rule, job.fractions}};
+    const network_arguments all{plan_short_lanes<2>(sort_for(job), loader_), {job, job.fractions}};
     launch_tiles(kernel_for(job.rule.key_size), all, all.job.shared_bytes(all.bits), on.stream);
   }
 

@@ -18,6 +18,7 @@ struct radix_arguments : select_arguments {
 
 struct kth_goal {
   static constexpr bool interpolates = false;
+  static constexpr bool is_prunable = true;
 
   template <class Code>
   __device__ void aim(target<Code>& wanted, int /*number*/, index_t /*nans*/) const {
@@ -42,18 +43,21 @@ struct tally {
 
 /// Writes the keys that are selected from a chunk, in the order of the input. It lies in shared
 /// memory.
-template <class Code>
+template <class Form, class Code = Form::code>
 class compaction {
  public:
   struct context {
     const radix_arguments& job;
-    const chunk<Code>& own;
+    const chunk<Form, true>& own;
     Code low;
     Code high;
     index_t wanted_inside;
 
-    __device__ bool is_before(Code code) const { return code < low; }
-    __device__ bool is_inside(Code code) const { return code - low <= high - low; }
+    /// A bit for each item of the tile.
+    __device__ tally<std::uint32_t> classify(const code_tile<Form>& codes) const {
+      return {codes.items_where([&](Code code) { return code < low; }),
+              codes.items_where([&](Code code) { return code - low <= high - low; })};
+    }
 
     /// How many results come from keys with these counts.
     __device__ index_t results_of(tally<index_t> keys) const {
@@ -63,13 +67,21 @@ class compaction {
   };
 
   __device__ void count_chunk(const context& work) {
+    chunk_state& state = work.job.plan.chunk_states[blockIdx.x];
+    const bool is_before = state.highest < work.low;
+    if (is_before || (work.low <= state.lowest && state.highest <= work.high)) {
+      if (thread_index() == 0) (is_before ? state.before_range : state.in_range) = work.own.size;
+      return;
+    }
+    if (state.lowest > work.high) return;
+
     tally<std::uint32_t> own;
     for (int begin = 0; begin < work.own.size; begin += tile::length) {
       tile codes{begin, work.own.size};
       work.own.load(codes);
-      count(work, codes, own);
+      const auto [before, inside] = work.classify(codes);
+      own = {own.before + count_ones(before), own.inside + count_ones(inside)};
     }
-    chunk_state& state = work.job.plan.chunk_states[blockIdx.x];
     own = {warp_sum(own.before), warp_sum(own.inside)};
     if (index_in_warp() != 0) return;
     atomicAdd(&state.before_range, own.before);
@@ -106,23 +118,13 @@ class compaction {
       const index_t first = ranks ? 0 : work.results_of(earlier);
       list_winners(work, begin, first, earlier);
       if (ranks) continue;
-      const auto count = static_cast<int>(work.results_of(earlier) - first);
-      for (int i = thread_index(); i < count; i += select_threads) {
-        work.own.lane.write(work.job, first + i, work.own.begin + winners_[i]);
-      }
+      write_winners(work, first, static_cast<int>(work.results_of(earlier) - first));
     }
     if (ranks) rank_and_write(work, static_cast<int>(work.results_of(earlier)));
   }
 
  private:
-  using tile = code_tile<Code>;
-
-  __device__ static void count(const context& work, const tile& codes, tally<std::uint32_t>& own) {
-    codes.for_each([&](Code code, int) {
-      if (work.is_before(code)) ++own.before;
-      if (work.is_inside(code)) ++own.inside;
-    });
-  }
+  using tile = code_tile<Form>;
 
   /// Lists the numbers of a tile's results, from result `first` on, and adds the tile to `earlier`.
   /// Ends with a barrier.
@@ -130,10 +132,10 @@ class compaction {
                                tally<index_t>& earlier) {
     tile codes{begin, work.own.size};
     work.own.load(codes);
-    tally<std::uint32_t> own;
-    count(work, codes, own);
+    const tally<std::uint32_t> items = work.classify(codes);
     // Both counts of a tile fit one word.
-    const std::uint32_t of_warp = warp_sum(own.before << 16 | own.inside);
+    const std::uint32_t of_warp =
+        warp_sum(count_ones(items.before) << 16 | count_ones(items.inside));
     sum_.publish(of_warp);
     __syncthreads();
     const auto [of_earlier_warps, of_tile] = sum_.collect(0);
@@ -146,10 +148,15 @@ class compaction {
     const int listed = takes_all ? cut(work.results_of(earlier) - first) : 0;
     tally<int> passed{static_cast<int>(of_earlier_warps >> 16),
                       static_cast<int>(of_earlier_warps & 0xffff)};
-    unrolled<tile::items>([&](int j) {
-      const bool is_before = j < codes.count && work.is_before(codes.codes[j]);
-      const bool is_inside = j < codes.count && work.is_inside(codes.codes[j]);
-      if (!warp_any(is_inside || (is_before && takes_all))) return;
+    const bool has_results =
+        (takes_all && of_warp >> 16 > 0) ||
+        (passed.inside < room &&
+         (takes_all || passed.inside + static_cast<int>(of_warp & 0xffff) >= room));
+    const std::uint32_t rows = has_results ? warp_or(items.before | items.inside) : 0;
+    for (std::uint32_t left = rows; left != 0; left &= left - 1) {
+      const int j = trailing_zeros(left);
+      const bool is_before = (items.before >> j & 1) != 0;
+      const bool is_inside = (items.inside >> j & 1) != 0;
       const warp_mask before = warp_ballot(is_before);
       const warp_mask inside = warp_ballot(is_inside);
       const int rank = passed.inside + count_before(inside);
@@ -159,17 +166,29 @@ class compaction {
         winners_[min(place, most_winners - 1)] = codes.first + j * warp_threads;
       }
       passed = {passed.before + count_ones(before), passed.inside + count_ones(inside)};
-    });
+    }
     earlier.before += of_tile >> 16;
     earlier.inside += of_tile & 0xffff;
     __syncthreads();
+  }
+
+  __device__ void write_winners(const context& work, index_t first, int count) const {
+    constexpr int batch = Form::threads == select_threads ? 4 : 2;
+    for (int own = thread_index(); own < count; own += batch * Form::threads) {
+      index_t numbers[batch];
+      unrolled<batch>([&](int j) {
+        numbers[j] = work.own.begin + winners_[min(own + j * Form::threads, count - 1)];
+      });
+      work.own.lane.write_batch(work.job, first + own, Form::threads,
+                                (count - 1 - own) / Form::threads + 1, numbers);
+    }
   }
 
   /// An enumeration sort of the winners.
   __device__ void rank_and_write(const context& work, int count) {
     const int own = thread_index();
     const Code code = own < count ? work.own.lane.code_of(winners_[own]) : 0;
-    codes_[own] = code;
+    if (own < count) codes_[own] = code;
     __syncthreads();
     if (own >= count) return;
     int place = 0;
@@ -184,31 +203,31 @@ class compaction {
 
   int winners_[most_winners];
   Code codes_[most_ranked];
-  prefix_sum<select_warps> sum_;
+  prefix_sum<Form::warps> sum_;
 };
 
-template <class Code, bool Shared>
-__global__ void __launch_bounds__(select_threads, select_blocks)
+template <class Form, class Code = Form::code>
+__global__ void __launch_bounds__(Form::threads, Form::blocks)
     radix_keys_kernel(const __grid_constant__ radix_arguments job) {
   __shared__ union {
-    radix_select<Code, kth_goal, Shared> search;
-    compaction<Code> writing;
+    radix_select<Form, kth_goal> search;
+    compaction<Form> writing;
   } shared;
-  const chunk<Code> own{job.from, job.plan};
+  const chunk<Form, true> own{job.from, job.plan};
   take_over();
 
   target<Code> kth{};
-  if (!Shared || job.pass < job.plan.most_passes) {
+  if (!Form::is_shared || job.pass < job.plan.most_passes) {
     shared.search.run({job.from, job.plan, own, kth_goal{job}}, job.pass);
-    if (Shared) return;
+    if (Form::is_shared) return;
     kth = shared.search.targets[0];
     __syncthreads();
   } else {
     kth = reinterpret_cast<shared_lane<Code>*>(job.plan.shared_lanes)[own.lane_index].targets[0];
   }
 
-  const typename compaction<Code>::context work{job, own, kth.low, kth.high, kth.rank + 1};
-  if constexpr (!Shared) {
+  const typename compaction<Form>::context work{job, own, kth.low, kth.high, kth.rank + 1};
+  if constexpr (!Form::is_shared) {
     shared.writing.write_chunk(work, {}, job.written == selection::last ? 1 : job.k);
   } else if (job.pass == job.plan.most_passes) {
     shared.writing.count_chunk(work);
@@ -217,35 +236,18 @@ __global__ void __launch_bounds__(select_threads, select_blocks)
   }
 }
 
-auto* kernel_for(index_t key_size, bool shared) {
-  if (key_size == 8) {
-    return shared ? radix_keys_kernel<std::uint64_t, true>
-                  : radix_keys_kernel<std::uint64_t, false>;
-  }
-  return shared ? radix_keys_kernel<std::uint32_t, true> : radix_keys_kernel<std::uint32_t, false>;
-}
-
 class radix_keys final : public runner<select_job> {
  public:
-  explicit radix_keys(const kernel_loader& loader) : loader_(loader) {
-    for (const index_t key_size : {4, 8}) {
-      for (const bool shared : {false, true}) load_kernel(kernel_for(key_size, shared), 0);
-    }
-  }
+  explicit radix_keys(const kernel_loader& loader)
+      : loader_(loader),
+        kernels_(loader, []<class Form>(Form) { return radix_keys_kernel<Form>; }) {}
 
   index_t scratch_bytes(const select_job& job) const override {
     return arguments_for(job, unplaced_scratch()).plan.scratch_bytes;
   }
 
   void run(const select_job& job, address scratch, const destination& on) const override {
-    radix_arguments arguments = arguments_for(job, scratch);
-    const radix_plan& plan = arguments.plan;
-    const bool shared = plan.chunks > 1;
-    plan.prepare(on.stream);
-    for (; arguments.pass < (shared ? plan.most_passes + 2 : 1); ++arguments.pass) {
-      launch_kernel(kernel_for(job.key_size, shared), plan.blocks, select_threads, 0, on.stream,
-                    arguments, loader_.starts_early && (!shared || arguments.pass > 0));
-    }
+    kernels_.launch(arguments_for(job, scratch), 2, on.stream);
   }
 
  private:
@@ -260,6 +262,7 @@ class radix_keys final : public runner<select_job> {
   }
 
   kernel_loader loader_;
+  radix_kernels<radix_arguments> kernels_;
 };
 
 }  // namespace

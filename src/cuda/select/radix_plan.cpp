@@ -23,6 +23,12 @@ radix_plan::radix_plan(const candidates& from, request wanted, const kernel_load
                           longest_select_chunk);
   chunks = static_cast<int>(divide_up(shape.length, chunk_length));
   blocks = shape.count * chunks;
+  if (chunks > 1) {
+    layout = radix_layout::shared_lanes;
+  } else {
+    layout =
+        shape.count <= loader.processors ? radix_layout::large_blocks : radix_layout::small_blocks;
+  }
 
   const bool is_wide = from.key_size == 8;
   scratch_layout parts;
@@ -42,11 +48,6 @@ radix_plan::radix_plan(const candidates& from, request wanted, const kernel_load
     lists = take(blocks * list_capacity, code_size);
   }
   scratch_bytes = parts.bytes();
-}
-
-void radix_plan::prepare(cudaStream_t stream) const {
-  if (chunks == 1) return;
-  check(cudaMemsetAsync(shared_lanes, 0, cleared_bytes, stream), "clearing scratch");
 }
 
 }  // namespace stridewise::detail::cuda

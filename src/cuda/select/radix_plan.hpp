@@ -45,11 +45,20 @@ struct shared_lane {
 
 /// What a block keeps between the launches for a shared lane. It starts as zeros.
 struct chunk_state {
+  std::uint64_t lowest;  ///< Of its codes.
+  std::uint64_t highest;
   bool is_listed;
   std::uint32_t list_size;
   std::uint32_t before_range;  ///< How many codes come before the one target's range,
   std::uint32_t in_range;      ///< and how many lie in it.
 };
+
+/// Whether a block has a lane to itself, and if so, how large it is.
+enum class radix_layout : std::uint8_t { small_blocks, large_blocks, shared_lanes };
+
+constexpr int threads_of(radix_layout layout) {
+  return layout == radix_layout::large_blocks ? max_block_threads : select_threads;
+}
 
 /// How a radix select cuts its lanes into chunks, each for one block, and where its scratch lies.
 struct radix_plan {
@@ -61,9 +70,7 @@ struct radix_plan {
 
   radix_plan(const candidates& from, request wanted, const kernel_loader& loader, address scratch);
 
-  /// Queues what must come before the first launch.
-  void prepare(cudaStream_t stream) const;
-
+  radix_layout layout;
   int targets;
   int bin_bits;     ///< Of each target's part of the histogram.
   int most_passes;  ///< So many resolve any keys.

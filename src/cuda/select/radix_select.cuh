@@ -14,15 +14,15 @@ namespace stridewise::detail::cuda {
 /// A `Goal` has `aim(target, number, nans)`, which sets a target's rank or closes it, and
 /// `is_met(target)`, which says whether a range of several codes is narrow enough.
 ///
-/// A block has a lane to itself and makes all passes, or else lanes are `Shared` and each pass is a
+/// A block has a lane to itself and makes all passes, or else lanes are shared and each pass is a
 /// launch. The last block to finish its chunk then narrows the ranges, so none waits for another.
-template <class Code, class Goal, bool Shared>
+template <class Form, class Goal, class Code = Form::code>
 class radix_select {
  public:
   struct context {
     const candidates& from;
     const radix_plan& plan;
-    const chunk<Code>& own;
+    const chunk<Form, Goal::is_prunable>& own;
     const Goal& goal;
   };
 
@@ -30,21 +30,25 @@ class radix_select {
   __device__ bool run(const context& work, int pass) {
     start(work, pass);
     for (; pass == 0 || is_any_open(work); ++pass) {
-      if (pass > 0 && is_worth_listing(work)) make_list(work);
-      count_codes(work, pass == 0);
-      if (Shared && !hand_over(work)) return false;
+      if (pass == 0) {
+        count_all(work);
+      } else if (const warp_mask near = targets_near(work); near != 0) {
+        if (is_worth_listing(work, near)) make_list(work, near);
+        count_in_ranges(work, near);
+      }
+      __syncthreads();
+      if (Form::is_shared && !hand_over(work, pass == 0)) return false;
       narrow_targets(work, pass == 0);
-      if (Shared) return publish(work);
+      if (Form::is_shared) return publish(work);
     }
-    return !Shared;
+    return !Form::is_shared;
   }
 
   target<Code> targets[most_targets];
-  alignas(16) std::uint32_t bins[histogram_bins];
 
  private:
-  using tile = code_tile<Code>;
-  using count_type = std::conditional_t<Shared, std::uint64_t, std::uint32_t>;
+  using tile = code_tile<Form>;
+  using count_type = std::conditional_t<Form::is_shared, std::uint64_t, std::uint32_t>;
   using extremes = observations<Code>::extremes;
 
   __device__ static shared_lane<Code>& lane_of(const context& work) {
@@ -76,18 +80,18 @@ class radix_select {
   }
 
   __device__ void clear_bins() {
-    for (int i = thread_index(); i < histogram_bins / 4; i += select_threads) {
-      reinterpret_cast<uint4*>(bins)[i] = {};
+    for (int i = thread_index(); i < histogram_bins / 4; i += Form::threads) {
+      reinterpret_cast<uint4*>(bins_)[i] = {};
     }
   }
 
   __device__ void start(const context& work, int pass) {
     const int own = thread_index();
     // One key from each of some equal parts, at an offset that defeats short periods.
-    const index_t part = work.from.shape.length / select_threads;
+    const index_t part = work.from.shape.length / Form::threads;
     const auto spread = static_cast<std::uint32_t>(min(part, index_t{1} << 30));
     const index_t number =
-        work.from.shape.length * own / select_threads + high_product(own * 0x9e3779b9U, spread);
+        work.from.shape.length * own / Form::threads + high_product(own * 0x9e3779b9U, spread);
     const Code sampled = pass == 0 ? work.own.lane.code_of(number) : 0;
     if (own < most_targets) seen_.of[own] = {};
     if (own < work.plan.targets && pass > 0) targets[own] = lane_of(work).targets[own];
@@ -113,9 +117,9 @@ class radix_select {
       tile own{begin, size};
       if (own.is_idle) return;
       if (is_listed) {
-        const Code* const list = list_of(work) + own.first;
+        const Code* const list = list_of(work);
         unrolled<tile::items>(
-            [&](int j) { own.codes[j] = j < own.count ? list[j * warp_threads] : 0; });
+            [&](int j) { own.codes[j] = list[min(own.first + j * warp_threads, size - 1)]; });
       } else {
         work.own.load(own);
       }
@@ -123,13 +127,27 @@ class radix_select {
     }
   }
 
-  /// Calls `f(number, target)` for each that is open.
-  template <class Function>
-  __device__ void for_each_open(const context& work, Function f) const {
-#pragma unroll 1
-    for (int number = 0; number < work.plan.targets; ++number) {
-      if (targets[number].is_open) f(number, targets[number]);
+  /// A bit for each open target whose range this chunk may have codes in. If keys are nearly
+  /// sorted, most chunks have none, and need only tell their least code to the targets before it.
+  __device__ warp_mask targets_near(const context& work) {
+    const int number = index_in_warp();
+    bool is_near = number < work.plan.targets && targets[number].is_open;
+    if (Form::is_shared && is_near) {
+      const bool is_before = targets[number].high < state_.lowest;
+      if (is_before && warp_index() == 0) {
+        seen_.of[number].inverted_above = ~static_cast<Code>(state_.lowest);
+      }
+      is_near = !is_before && targets[number].low <= state_.highest;
     }
+    return warp_ballot(is_near);
+  }
+
+  /// Calls `f(number, target)` for some targets.
+  template <class Function>
+  __device__ void for_each_of(warp_mask numbers, Function f) const {
+#pragma unroll 1
+    for (; numbers != 0; numbers &= numbers - 1)
+      f(trailing_zeros(numbers), targets[trailing_zeros(numbers)]);
   }
 
   /// Notes the least code after a target's range.
@@ -138,27 +156,25 @@ class radix_select {
     // Codes up to the range's end wrap round, to beyond all those after it.
     const Code end = targets[number].high + 1;
     Code nearest = ~Code{0};
-    own.for_each([&](Code code, int) { nearest = min(nearest, code - end); });
+    own.for_each([&](Code code) { nearest = min(nearest, code - end); });
     raise(seen_.of[number].inverted_above, nearest < -end ? ~(end + nearest) : 0);
   }
 
-  __device__ bool is_worth_listing(const context& work) const {
+  __device__ bool is_worth_listing(const context& work, warp_mask near) const {
     index_t count = 0;
-    for_each_open(work, [&](int, const target<Code>& wanted) { count += wanted.count; });
+    for_each_of(near, [&](int, const target<Code>& wanted) { count += wanted.count; });
     return !state_.is_listed && count <= index_t{work.plan.list_capacity} * work.plan.chunks;
   }
 
   /// Copies the codes that are in some target's range to the chunk's list, if they fit.
-  __device__ void make_list(const context& work) {
+  __device__ void make_list(const context& work, warp_mask near) {
     const auto capacity = static_cast<std::uint32_t>(work.plan.list_capacity);
     for_each_tile(work, false, [&](const tile& own) {
       std::uint32_t kept = 0;
-      for_each_open(work, [&](int number, const target<Code>& wanted) {
+      for_each_of(near, [&](int number, const target<Code>& wanted) {
         const Code low = wanted.low;
         const Code width = wanted.high - low;
-        own.for_each([&](Code code, int j) {
-          if (code - low <= width) kept |= 1U << j;
-        });
+        kept |= own.items_where([&](Code code) { return code - low <= width; });
         look_above(own, number);
       });
       if (!warp_any(kept != 0)) return true;
@@ -177,61 +193,74 @@ class radix_select {
     if (thread_index() == 0) {
       state_.is_listed = state_.list_size <= capacity;
       if (!state_.is_listed) state_.list_size = 0;
-      if (Shared) work.plan.chunk_states[blockIdx.x] = state_;
+      if (Form::is_shared) work.plan.chunk_states[blockIdx.x] = state_;
     }
     __syncthreads();
   }
 
-  /// Fills the histogram: in the first pass one for all codes, and later one for each target.
-  __device__ void count_codes(const context& work, bool is_first) {
-    const auto note = [&](int number, bounds<Code> inside) {
-      raise(seen_.of[number].inverted_lowest, ~inside.lowest);
-      raise(seen_.of[number].highest, inside.highest);
-    };
+  __device__ void note(int number, bounds<Code> inside) {
+    raise(seen_.of[number].inverted_lowest, ~inside.lowest);
+    raise(seen_.of[number].highest, inside.highest);
+  }
+
+  /// The first pass makes one histogram, for all targets.
+  __device__ void count_all(const context& work) {
+    const code_spans<Code> spans = first_spans(work);
+    bounds<Code> all;
+    for_each_tile(work, false, [&](const tile& own) {
+      own.for_each([&](Code code) { all.include(code); });
+      own.count_in(bins_,
+                   [&](Code code) { return spans.bin_of(min(max(code, spans.low), spans.high)); });
+      if (Goal::interpolates) count_nans(work, own, all.highest);
+      return true;
+    });
+    note(0, all);
+  }
+
+  /// A later pass gives each target its own part of the histogram.
+  __device__ void count_in_ranges(const context& work, warp_mask near) {
     for_each_tile(work, state_.is_listed, [&](const tile& own) {
-      if (is_first) {
-        const code_spans<Code> spans = first_spans(work);
-        bounds<Code> all;
-        own.for_each([&](Code code, int) {
-          all.include(code);
-          atomicAdd(&bins[spans.bin_of(min(max(code, spans.low), spans.high))], 1);
-        });
-        note(0, all);
-        if (Goal::interpolates) count_nans(work, own, all.highest);
-        return true;
-      }
-      for_each_open(work, [&](int number, const target<Code>& wanted) {
+      for_each_of(near, [&](int number, const target<Code>& wanted) {
         const code_spans<Code> spans = spans_of(work, wanted);
-        std::uint32_t* const part = bins + (number << work.plan.bin_bits);
-        bounds<Code> inside;
-        own.for_each([&](Code code, int) {
-          if (code - spans.low > spans.high - spans.low) return;
-          inside.include(code);
-          atomicAdd(&part[spans.bin_of(code)], 1);
+        const Code width = spans.high - spans.low;
+        // As distances from the range's start. Codes before it wrap round.
+        Code nearest = ~Code{0};
+        Code farthest = 0;
+        own.for_each([&](Code code) {
+          nearest = min(nearest, code - spans.low);
+          if (code - spans.low <= width) farthest = max(farthest, code - spans.low);
         });
-        note(number, inside);
+        if (warp_any(nearest <= width)) {
+          const std::uint32_t start = number << work.plan.bin_bits;
+          own.count_in(bins_ + start, [&](Code code) {
+            return code - spans.low <= width ? spans.bin_of(code) : histogram_bins - start;
+          });
+          note(number, nearest <= width ? bounds<Code>{spans.low + nearest, spans.low + farthest}
+                                        : bounds<Code>{});
+        }
         look_above(own, number);
       });
       return true;
     });
-    __syncthreads();
   }
 
   __device__ void count_nans(const context& work, const tile& own, Code highest) {
     const auto nan = static_cast<Code>(work.from.order.highest);
     if (!warp_any(highest == nan)) return;
-    std::uint32_t nans = 0;
-    own.for_each([&](Code code, int) { nans += code == nan ? 1 : 0; });
-    nans = warp_sum(nans);
+    const std::uint32_t nans =
+        warp_sum(count_ones(own.items_where([&](Code code) { return code == nan; })));
     if (index_in_warp() == 0) atomicAdd(&seen_.nans, nans);
   }
 
   /// Adds this block's findings to the lane's. The last block to do so takes them all back.
-  __device__ bool hand_over(const context& work) {
+  __device__ bool hand_over(const context& work, bool is_first) {
     shared_lane<Code>& lane = lane_of(work);
     const int own = thread_index();
-    for (int bin = own; bin < histogram_bins; bin += select_threads) {
-      if (bins[bin] != 0) atomicAdd(&lane.bins[bin], bins[bin]);
+    if (own == 0 && is_first) {
+      work.plan.chunk_states[blockIdx.x] = {~seen_.of[0].inverted_lowest, seen_.of[0].highest};
+    }
+    for (int bin = own; bin < histogram_bins; bin += Form::threads) {
+      if (bins_[bin] != 0) atomicAdd(&lane.bins[bin], bins_[bin]);
     }
     constexpr int words = most_targets * sizeof(extremes) / sizeof(Code);
     Code* const blocks = &seen_.of[0].inverted_lowest;
@@ -253,7 +282,7 @@ class radix_select {
   __device__ bool publish(const context& work) {
     shared_lane<Code>& lane = lane_of(work);
     const int own = thread_index();
-    for (int bin = own; bin < histogram_bins; bin += select_threads) lane.bins[bin] = 0;
+    for (int bin = own; bin < histogram_bins; bin += Form::threads) lane.bins[bin] = 0;
     if (own < work.plan.targets) {
       lane.targets[own] = targets[own];
       lane.seen.of[own] = seen_.of[own];
@@ -265,13 +294,13 @@ class radix_select {
   /// A warp takes each target.
   __device__ void narrow_targets(const context& work, bool is_first) {
     const auto count_of = [&](int bin) -> count_type {
-      if constexpr (Shared) return load_fresh(lane_of(work).bins[bin]);
-      return bins[bin];
+      if constexpr (Form::is_shared) return load_fresh(lane_of(work).bins[bin]);
+      return bins_[bin];
     };
     search_.add_up(count_of);
     __syncthreads();
 #pragma unroll 1
-    for (int number = warp_index(); number < work.plan.targets; number += select_warps) {
+    for (int number = warp_index(); number < work.plan.targets; number += Form::warps) {
       target<Code> wanted{.count = work.from.shape.length, .is_open = true};
       if (is_first) work.goal.aim(wanted, number, static_cast<index_t>(seen_.nans));
       if (!is_first) wanted = targets[number];
@@ -284,7 +313,7 @@ class radix_select {
     if (const int own = thread_index(); own < most_targets) {
       seen_.of[own] = {0, 0, seen_.of[own].inverted_above};
     }
-    if (!Shared) clear_bins();
+    if (!Form::is_shared) clear_bins();
     __syncthreads();
   }
 
@@ -320,6 +349,7 @@ class radix_select {
         next.lowest < next.highest && found.rank < found.count && !work.goal.is_met(wanted);
   }
 
+  alignas(16) std::uint32_t bins_[histogram_bins + 1];  ///< The last takes what is in no range.
   observations<Code> seen_;
   extremes sample_;
   chunk_state state_;

@@ -32,8 +32,8 @@ __global__ void __launch_bounds__(select_threads)
       return job.wanted.rule.order.as<Key>().canonical(reinterpret_cast<const Key&>(keys[place]));
     });
   };
-  job.wanted.from_sorted(static_cast<int>(number), job.shape.length, code_at,
-                         &job.shape.walk<std::byte>(job.results, lane)[number]);
+  job.wanted.from_sorted<index_t>(static_cast<int>(number), code_at,
+                                  &job.shape.walk<std::byte>(job.results, lane)[number]);
 }
 
 class sorted_quantiles final : public runner<quantile_job> {
@@ -46,8 +46,7 @@ class sorted_quantiles final : public runner<quantile_job> {
       const auto batch = left.first(std::min<std::size_t>(left.size(), fractions_in_launch));
       launch_kernel(sorted_quantiles_kernel,
                     divide_up(job.shape.count * std::ssize(batch), select_threads), select_threads,
-                    0, on.stream,
-                    sorted_arguments{job.shape, job.keys, results, {job.rule, batch}});
+                    0, on.stream, sorted_arguments{job.shape, job.keys, results, {job, batch}});
       results.origin.offset += std::ssize(batch) * results.stride;
       left = left.subspan(batch.size());
     }

@@ -1,175 +1,215 @@
-// Finds the first few keys of short lanes. A lane's codes lie in shared memory, and each member of
-// a team knows the first key of one part of them. A round takes the first of those, and the whole
-// team then looks through the winner's part for its next.
+// Finds the first few keys of many short lanes. A team of threads holds a lane in registers, as
+// 32-bit tags: the leading bits of a key's code, above its number. Each round takes the least tag
+// after the last round's, which costs one instruction for each key.
+//
+// Tags that agree in their leading bits may be out of order. Among the winners, a sort by whole
+// codes mends that. If the last winner ties with a loser, the keys of that tie get new tags from
+// their next bits, and play again for the places that are left.
 
 #include "cuda/select/candidate_lane.cuh"
 #include "cuda/select/methods.hpp"
 #include "cuda/select/tuning.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 
 namespace stridewise::detail::cuda {
 namespace {
 
-constexpr int team = tournament_team;
-
-struct tournament_arguments : select_arguments {
-  int part_length;  ///< Odd, so that the threads of a warp read different banks.
-  int lanes_in_block;
-};
-
-template <class Code>
+template <class Code, int Team, int Items>
 class tournament {
  public:
-  /// The block's shared memory has the codes of all its lanes, and then their winners.
-  __device__ explicit tournament(const tournament_arguments& job)
-      : job_(job),
-        length_(static_cast<int>(job.from.shape.length)),
-        k_(static_cast<int>(job.k)),
-        codes_(&in_shared_memory<Code>() + team_index() * team * job.part_length),
-        winners_(reinterpret_cast<int*>(&in_shared_memory<Code>() +
-                                        job.lanes_in_block * team * job.part_length) +
-                 team_index() * k_) {}
+  static constexpr int lanes_in_block = tournament_threads / Team;
 
-  __device__ void run() const {
-    const index_t own = index_t{blockIdx.x} * job_.lanes_in_block + team_index();
-    const candidate_lane<Code> lane{job_.from, min(own, job_.from.shape.count - 1)};
-    take_over();
-    load_codes(lane);
+  struct storage {
+    int numbers[most_few + 1];
+    Code codes[most_few + 1];
+  };
+
+  __device__ tournament(const select_arguments& job, index_t lane, storage& winners)
+      : job_(job),
+        lane_(job.from, lane),
+        last_(static_cast<int>(job.from.shape.length) - 1),
+        k_(static_cast<int>(job.k)),
+        winners_(winners) {}
+
+  /// Returns whether the winners may be out of order.
+  __device__ bool find_winners() const {
+    tag_range range{0, max(8 * static_cast<int>(sizeof(Code)) - lead_bits, job_.from.unused_bits)};
+    bool has_ties = false;
+#pragma unroll 1
+    for (int settled = 0, level = 0;; ++level) {
+      std::uint32_t tags[Items];
+      make_tags(range, level == 0, tags);
+      const outcome played = play_rounds(tags, settled);
+      const bool is_exact = range.shift == job_.from.unused_bits;
+      has_ties = has_ties || (played.has_ties && !is_exact);
+      const bool plays_again = played.tie_begin < k_ && !is_exact;
+      if (!warp_any(plays_again)) return has_ties;
+      settled = plays_again ? played.tie_begin : k_;
+      if (plays_again) range = range.of_tie(played.last_lead, job_.from.unused_bits);
+    }
+  }
+
+  __device__ void write_winners(bool has_ties, bool writes) const {
+    const bool by_position = job_.written == selection::by_position;
+    const bool ranks = by_position || has_ties;
     sync_warp();
-    play_rounds();
+    for (int own = member(); ranks && own < k_; own += Team) {
+      winners_.codes[own] = by_position ? 0 : lane_.code_of(winners_.numbers[own]);
+    }
     sync_warp();
-    if (own < job_.from.shape.count) write_winners(lane);
+    const int skipped = job_.written == selection::last ? k_ - 1 : 0;
+#pragma unroll 1
+    for (int own = member(); own < k_; own += Team) {
+      const int place = ranks ? rank_of(own) : own;
+      if (writes && place >= skipped) lane_.write(job_, place - skipped, winners_.numbers[own]);
+    }
   }
 
  private:
-  static constexpr int nobody = -1;
+  static constexpr int number_bits = bits_for(Team * Items);
+  static constexpr int lead_bits = 32 - number_bits;
 
-  struct entry {
-    Code code = ~Code{0};
-    int number = nobody;
+  /// The codes that have tags, and how far their distances from `low` are shifted down.
+  struct tag_range {
+    Code low;
+    int shift;
+    Code width = ~Code{0};
+
+    __device__ tag_range of_tie(std::uint32_t lead, int unused_bits) const {
+      return {low + (Code{lead} << shift), max(shift - lead_bits, unused_bits),
+              (Code{1} << shift) - 1};
+    }
   };
 
-  __device__ static int team_index() { return thread_index() / team; }
-  __device__ static int member() { return thread_index() % team; }
+  struct outcome {
+    bool has_ties = false;
+    int tie_begin = 0;  ///< The first winner that ties with the best loser, or k.
+    std::uint32_t last_lead = 0;
+  };
 
-  __device__ void load_codes(const candidate_lane<Code>& lane) const {
-    const auto load_batches = [&]<int Batch>(std::integral_constant<int, Batch>) {
-      for (int first = member(); first < length_; first += Batch * team) {
-        const int count = (length_ - 1 - first) / team + 1;
-        Code batch[Batch];
-        lane.load(first, team, count, batch);
-        unrolled<Batch>([&](int j) {
-          if (j < count) codes_[first + j * team] = batch[j];
+  __device__ static int member() { return thread_index() % Team; }
+
+  /// Items beyond the lane's end repeat its last tag, which the rounds then take only once.
+  __device__ void make_tags(const tag_range& range, bool takes_all,
+                            std::uint32_t (&tags)[Items]) const {
+    constexpr int batch = std::min<int>(Items, 64 / sizeof(Code));
+    unrolled<Items / batch>([&](int part) {
+      const int first = member() + part * batch * Team;
+      Code codes[batch];
+      lane_.load(0, first, Team, last_, codes);
+      if (!takes_all) {
+        // A code outside the range gets the greatest tag.
+        unrolled<batch>([&](int j) {
+          const Code distance = codes[j] - range.low;
+          const auto lead = static_cast<std::uint32_t>(distance >> range.shift);
+          tags[part * batch + j] =
+              distance <= range.width ? (lead << number_bits) + min(first + j * Team, last_) : ~0U;
         });
+        return;
       }
-    };
-    if (length_ <= 8 * team) return load_batches(std::integral_constant<int, 8>{});
-    load_batches(std::integral_constant<int, 16>{});
+      unrolled<batch>([&](int j) {
+        const auto lead = static_cast<std::uint32_t>(codes[j] >> range.shift);
+        tags[part * batch + j] = (lead << number_bits) + min(first + j * Team, last_);
+      });
+    });
   }
 
-  __device__ void play_rounds() const {
-    const int own_begin = member() * job_.part_length;
-    entry head = first_among(own_begin, min(own_begin + job_.part_length, length_),
-                             [](entry /*any*/) { return true; });
-    const int share = (job_.part_length + team - 1) / team;
-    for (int round = 0;; ++round) {
-      const auto [winner, owner] = first_of_team(head);
-      if (member() == 0) winners_[round] = winner.number;
-      if (round + 1 == k_) return;
-
-      const int part = owner * job_.part_length;
-      const int begin = part + member() * share;
-      const int end = min(min(begin + share, part + job_.part_length), length_);
-      const entry next =
-          first_of_team(first_among(begin, end, [last = winner](entry other) {
-            return other.number > last.number ? other.code >= last.code : other.code > last.code;
-          })).first;
-      if (member() == owner) head = next;
+  /// Fills the places from `settled` on. One more round finds the best loser.
+  __device__ outcome play_rounds(const std::uint32_t (&tags)[Items], int settled) const {
+    outcome played{.tie_begin = settled};
+    const int rounds = static_cast<int>(warp_max(static_cast<std::uint32_t>(k_ - settled))) + 1;
+    std::uint32_t from = 0;
+#pragma unroll 1
+    for (int place = settled; place < settled + rounds; ++place) {
+      // Tags before `from` wrap round, to beyond all those after it. Two chains halve the wait.
+      std::uint32_t nearest[2] = {~0U, ~0U};
+      unrolled<Items>([&](int j) { nearest[j % 2] = min(nearest[j % 2], tags[j] - from); });
+      const std::uint32_t tag = from + least_of_team(min(nearest[0], nearest[1]));
+      from = tag + 1;
+      if (place > k_) continue;
+      if (member() == 0)
+        winners_.numbers[place] = min(static_cast<int>(tag % (1U << number_bits)), last_);
+      const bool ties = place > settled && tag >> number_bits == played.last_lead;
+      played = {played.has_ties || ties, ties ? played.tie_begin : place, tag >> number_bits};
     }
+    return played;
   }
 
-  template <class Predicate>
-  __device__ entry first_among(int begin, int end, Predicate is_left) const {
-    entry first;
+  __device__ static std::uint32_t least_of_team(std::uint32_t own) {
+    if constexpr (Team == warp_threads) {
+      own = ~warp_max(~own);
+    } else {
+      for (int apart = 1; apart < Team; apart *= 2) own = min(own, from_partner(own, apart));
+    }
+    return own;
+  }
+
+  __device__ int rank_of(int own) const {
+    const numbered_code<Code> entry{winners_.numbers[own], winners_.codes[own]};
+    int rank = 0;
 #pragma unroll 4
-    for (int number = end - 1; number >= begin; --number) {
-      const entry other{codes_[number], number};
-      if (other.code <= first.code && is_left(other)) first = other;
+    for (int other = 0; other < k_; ++other) {
+      if (numbered_code<Code>{winners_.numbers[other], winners_.codes[other]} < entry) ++rank;
     }
-    return first;
+    return rank;
   }
 
-  struct team_result {
-    entry first;
-    int owner;
-  };
-
-  /// Earlier members have earlier numbers, so they win ties.
-  __device__ static team_result first_of_team(entry own) {
-    Code least = own.code;
-    for (int apart = 1; apart < team; apart *= 2) least = min(least, from_partner(least, apart));
-    const int leader = index_in_warp() - member();
-    const warp_mask holders = warp_ballot(own.code == least && own.number != nobody) >> leader;
-    const int owner = trailing_zeros(holders | 1U << (team - 1));
-    return {{least, from_thread(own.number, leader + owner)}, owner};
-  }
-
-  __device__ void write_winners(const candidate_lane<Code>& lane) const {
-    const int skipped = job_.written == selection::last ? k_ - 1 : 0;
-    for (int round = skipped + member(); round < k_; round += team) {
-      const int number = winners_[round];
-      int place = round - skipped;
-      if (job_.written == selection::by_position) {
-        place = 0;
-        for (int other = 0; other < k_; ++other) place += winners_[other] < number ? 1 : 0;
-      }
-      lane.write(job_, place, number);
-    }
-  }
-
-  const tournament_arguments& job_;
-  int length_;
+  const select_arguments& job_;
+  candidate_lane<Code> lane_;
+  int last_;
   int k_;
-  Code* codes_;
-  int* winners_;
+  storage& winners_;
 };
 
-template <class Code>
-__global__ void __launch_bounds__(select_threads)
-    tournament_kernel(const __grid_constant__ tournament_arguments job) {
-  tournament<Code>{job}.run();
+template <class Code, int Team, int Items>
+__global__ void __launch_bounds__(tournament_threads, blocks_at_once(8, tournament_threads))
+    tournament_kernel(const __grid_constant__ select_arguments job) {
+  using game = tournament<Code, Team, Items>;
+  __shared__ typename game::storage winners[game::lanes_in_block];
+  const index_t lane = index_t{blockIdx.x} * game::lanes_in_block + thread_index() / Team;
+  const game own{job, min(lane, job.from.shape.count - 1), winners[thread_index() / Team]};
+  take_over();
+  own.write_winners(own.find_winners(), lane < job.from.shape.count);
 }
 
-auto* kernel_for(index_t key_size) {
-  return key_size == 8 ? tournament_kernel<std::uint64_t> : tournament_kernel<std::uint32_t>;
+struct tournament_size {
+  int team;
+  int longest;
+  std::array<void (*)(select_arguments), 2> kernels;  ///< For codes of 32 and 64 bits.
+};
+
+template <int Team, int Items>
+tournament_size size_of() {
+  return {Team,
+          Team * Items,
+          {tournament_kernel<std::uint32_t, Team, Items>,
+           tournament_kernel<std::uint64_t, Team, Items>}};
 }
 
 class tournament_runner final : public runner<select_job> {
  public:
-  explicit tournament_runner(const kernel_loader& loader) : loader_(loader) {
-    for (const index_t key_size : {4, 8}) load_kernel(kernel_for(key_size), tournament_tile_bytes);
+  explicit tournament_runner(const kernel_loader& loader) : starts_early_(loader.starts_early) {
+    for (const tournament_size& size : sizes_) {
+      for (auto* const kernel : size.kernels) load_kernel(kernel, 0);
+    }
   }
 
   void run(const select_job& job, address /*scratch*/, const destination& on) const override {
-    constexpr index_t lanes_in_warp = warp_threads / team;
-    const index_t part_length = divide_up(job.shape.length, team) | 1;
-    const index_t lane_bytes = team * part_length * std::max<index_t>(job.key_size, 4) + 4 * job.k;
-    const index_t warps =
-        std::clamp<index_t>(std::min(tournament_tile_bytes / (lanes_in_warp * lane_bytes),
-                                     job.shape.count / (lanes_in_warp * loader_.processors)),
-                            1, select_warps);
-    const tournament_arguments arguments{select_arguments{job}, static_cast<int>(part_length),
-                                         static_cast<int>(warps * lanes_in_warp)};
-    launch_kernel(kernel_for(job.key_size), divide_up(job.shape.count, arguments.lanes_in_block),
-                  arguments.lanes_in_block * team,
-                  static_cast<int>(arguments.lanes_in_block * lane_bytes), on.stream, arguments,
-                  loader_.starts_early);
+    const tournament_size& size =
+        *std::ranges::lower_bound(sizes_, job.shape.length, {}, &tournament_size::longest);
+    launch_kernel(size.kernels[job.key_size / 8],
+                  divide_up(job.shape.count * size.team, tournament_threads), tournament_threads, 0,
+                  on.stream, select_arguments{job}, starts_early_);
   }
 
  private:
-  kernel_loader loader_;
+  std::array<tournament_size, 5> sizes_{size_of<8, 8>(), size_of<8, 16>(), size_of<8, 32>(),
+                                        size_of<warp_threads, 16>(),
+                                        size_of<warp_threads, longest_tournament / warp_threads>()};
+  bool starts_early_;
 };
 
 }  // namespace

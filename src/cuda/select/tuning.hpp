@@ -9,15 +9,16 @@
 namespace stridewise::detail::cuda {
 
 inline constexpr int select_threads = 256;
-inline constexpr int select_warps = select_threads / warp_threads;
 /// So many blocks of the radix select share a multiprocessor, which gives a thread 64 registers.
 inline constexpr int select_blocks = 4;
 
 /// So many lanes leave most of a GPU idle if each has only a warp or a block.
 inline constexpr index_t few_lanes = 264;
 
+/// Many lanes are pruned from this length on if k is small, and few as soon as no block holds them.
 inline constexpr index_t longest_unpruned_lane = 1024;
-inline constexpr index_t longest_unpruned_of_few = 8192;
+/// With a greater k, pruning takes two radix selects in place of one.
+inline constexpr index_t longest_unpruned_for_radix = 1 << 15;
 
 // The first key alone
 
@@ -25,16 +26,15 @@ inline constexpr index_t longest_for_arg_min = 2048;
 /// A team is as large as gives each thread so many keys.
 inline constexpr int arg_min_batch = 8;
 
-// Tournament
+// A few keys
 
-inline constexpr int tournament_team = 8;
-inline constexpr int most_tournament_rounds = 32;
-/// Of a lane's codes. A block takes as many lanes as fit `tournament_tile_bytes`.
-inline constexpr index_t most_tournament_bytes = 4096;
-inline constexpr int tournament_tile_bytes = 20 << 10;
-inline constexpr index_t longest_tournament_of_few = 256;
+/// The greatest k of the tournament and of the threshold filter.
+inline constexpr int most_few = 64;
+inline constexpr int longest_filtered_lane = 8192;
+inline constexpr int longest_tournament = 1024;
+inline constexpr int tournament_threads = 128;
 /// The bitonic sort is quicker if more than one key in this many is wanted.
-inline constexpr index_t least_keys_per_round = 4;
+inline constexpr index_t least_keys_per_round = 8;
 
 // Bitonic sort
 
@@ -48,12 +48,15 @@ inline constexpr int most_targets = 16;
 /// Each thread ranks one key.
 inline constexpr index_t most_ranked = select_threads;
 /// Longer lanes are shared among blocks, if they are few.
-inline constexpr index_t longest_unshared_lane = 1 << 15;
+inline constexpr index_t longest_unshared_lane = 1 << 16;
 inline constexpr index_t shortest_select_chunk = 1 << 12;
 /// A block counts in 32 bits.
 inline constexpr index_t longest_select_chunk = 1 << 30;
 /// Shorter lanes stay in the cache, so a selection of keys makes no lists of them.
 inline constexpr index_t longest_unlisted_lane = 1 << 15;
+/// Each further quantile costs a read of the lane's registers, and a sort of shorter lanes is
+/// quicker unless there are so many keys for each.
+inline constexpr index_t keys_per_quantile = 4096;
 /// Scratch stays below one part in this many of the input, unless the histogram alone is more.
 inline constexpr index_t scratch_parts = 5;
 
