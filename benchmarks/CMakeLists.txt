@@ -1,6 +1,7 @@
 # The modules that the harness loads: one for the library, and one for each peer.
 
 set(STRIDEWISE_NEWEST_CUB "" CACHE PATH "The folder that holds cub/ of a CUB newer than the toolkit's")
+set(STRIDEWISE_FLASHINFER "" CACHE PATH "The folder of FlashInfer's Python package, which holds its headers")
 
 function(add_benchmark_module name)
   list(TRANSFORM ARGN PREPEND native/)
@@ -12,9 +13,22 @@ function(add_benchmark_module name)
   add_dependencies(benchmarks benchmark_${name})
 endfunction()
 
-function(add_cub_module name)
-  add_benchmark_module(${name} cub_arithmetic.cu cub_segments.cu cub_sort.cu)
+function(add_cuda_module name)
+  add_benchmark_module(${name} ${ARGN})
   target_link_libraries(benchmark_${name} PRIVATE CUDA::cudart_static)
+endfunction()
+
+function(add_flashinfer_module package)
+  add_cuda_module(flashinfer flashinfer_top_k.cu)
+  target_include_directories(benchmark_flashinfer SYSTEM PRIVATE ${package}/data/include)
+  # It is compiled as its own package does it: with these options, and the CUB that it brings.
+  target_compile_options(benchmark_flashinfer PRIVATE --expt-relaxed-constexpr --use_fast_math)
+  set(cccl ${package}/data/cccl)
+  target_include_directories(benchmark_flashinfer BEFORE PRIVATE
+    ${cccl}/cub ${cccl}/libcudacxx/include ${cccl}/thrust)
+  file(STRINGS ${package}/_build_meta.py line REGEX "^__version__")
+  string(REGEX MATCH "[0-9]+(\\.[0-9]+)+" release "${line}")
+  target_compile_definitions(benchmark_flashinfer PRIVATE FLASHINFER_RELEASE="${release}")
 endfunction()
 
 add_custom_target(benchmarks)
@@ -26,10 +40,17 @@ target_link_libraries(benchmark_library PRIVATE stridewise)
 if(STRIDEWISE_HAS_CUDA)
   target_sources(benchmark_library PRIVATE native/pointers.cu)
   target_link_libraries(benchmark_library PRIVATE CUDA::cudart_static)
-  add_cub_module(toolkit_cub)
+  set(cub_sources cub_arithmetic.cu cub_segments.cu cub_sort.cu)
+  add_cuda_module(toolkit_cub ${cub_sources})
   if(STRIDEWISE_NEWEST_CUB)
-    add_cub_module(newest_cub)
-    target_include_directories(benchmark_newest_cub BEFORE PRIVATE ${STRIDEWISE_NEWEST_CUB})
+    add_cuda_module(newest_cub ${cub_sources})
+    add_cuda_module(cub_top_k cub_top_k.cu)
+    foreach(module benchmark_newest_cub benchmark_cub_top_k)
+      target_include_directories(${module} BEFORE PRIVATE ${STRIDEWISE_NEWEST_CUB})
+    endforeach()
+  endif()
+  if(STRIDEWISE_FLASHINFER)
+    add_flashinfer_module(${STRIDEWISE_FLASHINFER})
   endif()
 endif()
 

@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 from . import manual, results
-from .keys import WEIGHTS, load_weights
+from .keys import WEIGHTS, Model, load_model
 from .native import Build
 from .results import Labels, Result, identity
 from .running import Runner, note, title
@@ -45,6 +45,8 @@ def make_parser() -> argparse.ArgumentParser:
         help="change a label in the rows that have it, such as ranks=8")  # fmt: skip
     add("--weights", type=Path, metavar="FILE", help="a .npy file of float32, whose first"
         f" numbers are the keys '{WEIGHTS}' at each size that it covers")  # fmt: skip
+    add("--logits", type=Path, metavar="FILE", help="a .npy file with rows of float32, which are"
+        " repeated to fill each batch of select-gpu-logits")  # fmt: skip
     add("--repeats", type=int, metavar="N", help="timed runs of a side (default: by its time)")
     add("--list", action="store_true", help="print the rows, and run nothing")
     add("--save", type=Path, metavar="FILE", help="(default: results.jsonl in the build folder)")
@@ -66,15 +68,15 @@ def tables_named(names: list[str]) -> list[Table]:
 
 
 def plan(
-    options: argparse.Namespace, tables: list[Table], weight_count: int
+    options: argparse.Namespace, tables: list[Table], model: Model
 ) -> list[tuple[Suite, list[Labels]]]:
     files = [Path(name) for name in options.names if name.endswith(".npy")]
     planned = []
     for suite in SUITES:
         rows: dict[str, Labels] = {}
-        for row in suite.labels(options.log2 + options.sizes, files):
+        for row in suite.labels(options.log2 + options.sizes, files, model.logits.shape[1]):
             row = {**row, **{name: value for name, value in options.set if name in row}}
-            if row.get("keys") == WEIGHTS and math.prod(row["shape"]) > weight_count:
+            if row.get("keys") == WEIGHTS and math.prod(row["shape"]) > len(model.weights):
                 continue
             if any(table.shows(row) for table in tables) and re.search(options.only, title(row)):
                 rows[identity(row)] = row
@@ -101,8 +103,8 @@ def run(options: argparse.Namespace) -> int:
         loaded = {identity(r.labels): r for path in options.load for r in results.read(path)}
         report(tables, list(loaded.values()), options.write)
         return 0
-    weights = load_weights(options.weights)
-    planned = plan(options, tables, len(weights))
+    model = load_model(options.weights, options.logits)
+    planned = plan(options, tables, model)
     if options.list:
         print(*(title(row) for _, rows in planned for row in rows), sep="\n")
         return 0
@@ -111,7 +113,7 @@ def run(options: argparse.Namespace) -> int:
     build.module("library")
     path = options.save or options.build / "results.jsonl"
     with path.open("w", encoding="utf-8") as saved:
-        runner = Runner(build, options.repeats, saved, weights)
+        runner = Runner(build, options.repeats, saved, model)
         for suite, rows in planned:
             runner.run(suite, rows)
     report(tables, runner.results, options.write)

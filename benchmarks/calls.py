@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from . import sides
+from . import selections, sides
 from .cases import Case, Side, Sides, in_turn
 from .devices import Cpu, Cuda, Device, Shape
 from .keys import BITS, WEIGHTS, is_file
@@ -93,23 +93,6 @@ def sort_with_indices(device: Device, x: Array, axis: int) -> Sides:
     return ours | sides.framework(device, with_numpy, lambda _: x.sort(dim=axis, stable=True))
 
 
-def top_k(device: Device, x: Array, axis: int, k: int = 50) -> Sides:
-    k = min(k, x.shape[axis])
-    shape = [*x.shape[:axis], k, *x.shape[axis + 1 :]]
-
-    def exactly(_: object) -> list[Array]:
-        """The peers break ties as they like, so the first of their stable sort stand in."""
-        if isinstance(device, Cuda):
-            return [y.narrow(axis, 0, k) for y in x.sort(dim=axis, descending=True, stable=True)]
-        order = (-x).argsort(axis, "stable").take(range(k), axis)
-        return [np.take_along_axis(x, order, axis), order]
-
-    ours = sides.library(device, "top_k", [x], [(shape, type_of(x)), (shape, "int64")], axis)
-    return ours | sides.framework(
-        device, lambda _: x.argpartition(-k, axis), lambda _: x.topk(k, axis), exactly
-    )
-
-
 def with_out(device: Device, to: sides.Results, call: Callable[[Any, Array], Any]) -> Sides:
     """NumPy or PyTorch, where one function suits both. It gets the module and an output."""
     if device.framework is None:
@@ -166,8 +149,15 @@ def arithmetic(name: str, theirs: str, device: Device, x: Array, axis: int, to: 
 
 
 CALLS: dict[str, Callable[..., Sides]] = {
-    **{f.__name__: f for f in (sort, argsort, sort_by_key, sort_copy, sort_with_indices, top_k)},
+    **{f.__name__: f for f in (sort, argsort, sort_by_key, sort_copy, sort_with_indices)},
     **{f.__name__: f for f in (copy, fill, take_along_axis)},
+    "top_k": selections.top_k,
+    "top_1": selections.top_1,
+    "argmax": selections.argmax,
+    "kth_value": selections.kth_value,
+    "median": selections.median,
+    "nanmedian": partial(selections.median, skip_nans=True),
+    "quantile": selections.quantile,
     "sum": partial(arithmetic, "sum", "sum"),
     "product": partial(arithmetic, "product", "prod"),
     "max": partial(arithmetic, "maximum", "amax"),
@@ -176,6 +166,8 @@ CALLS: dict[str, Callable[..., Sides]] = {
 
 # Each side adds or multiplies floats in its own order.
 TOLERANCES = {"sum": 1e-3, "scan": 1e-3, "product": 2e-2}
+# And each rounds in its own way between two keys.
+TOLERANCES |= dict.fromkeys(("median", "nanmedian", "quantile"), 1e-6)
 
 
 def case(

@@ -8,10 +8,15 @@ from .native import Array, Work
 
 OURS = "ours"
 COPY = "copy"
+READ = "read"
 
 
 def returned(value: Any) -> Sequence[Array]:
     return value if isinstance(value, tuple) else [value]
+
+
+def unchecked(_: Any) -> Sequence[Array]:
+    return []
 
 
 @dataclass(frozen=True)
@@ -23,9 +28,11 @@ class Side:
     reset: Work = lambda: None
     # Whether the host waits for the GPU during `work`, which no graph can capture.
     waits: bool = False
+    # If not, it runs once, to give the result that ours must have.
+    is_timed: bool = True
 
 
-# By name. Any name but COPY that does not start with OURS is a peer's: "CUB 3.0.1, signed".
+# By name. One that is not COPY or READ, nor starts with OURS, is a peer's: "CUB 3.0.1, signed".
 Sides = dict[str, Side]
 
 
@@ -43,7 +50,7 @@ class Case:
 
 
 def is_peer(side: str) -> bool:
-    return side != COPY and not side.startswith(OURS)
+    return side not in (COPY, READ) and not side.startswith(OURS)
 
 
 def in_turn(sides: Sequence[Side]) -> Side:
@@ -54,4 +61,5 @@ def in_turn(sides: Sequence[Side]) -> Side:
         lambda values: [x for s, v in zip(sides, values, strict=True) for x in s.outputs(v)],
         lambda: [side.reset() for side in sides],
         sides[0].waits,
+        sides[0].is_timed,
     )

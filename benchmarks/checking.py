@@ -14,10 +14,10 @@ class WrongResultError(Exception):
 def agree(ours: Array, theirs: Array, tolerance: float) -> bool:
     if tuple(ours.shape) != tuple(theirs.shape):
         return False
-    if tolerance:
-        return bool(abs(ours - theirs).max() <= tolerance * abs(theirs).max())
     same = ours == theirs
-    return bool(same.all() or (same | (ours != ours) & (theirs != theirs)).all())
+    if same.all() or (same | (ours != ours) & (theirs != theirs)).all():
+        return True
+    return tolerance > 0 and bool(abs(ours - theirs).max() <= tolerance * abs(theirs).max())
 
 
 def check(

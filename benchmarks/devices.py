@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from .keys import WEIGHTS, is_file, load_weights
+from .keys import LOGITS, WEIGHTS, are_integers, is_file, load_model
 from .native import Array, Buffer, Build, Context, Work, type_of
 
 Shape = Sequence[int]
@@ -30,7 +30,7 @@ class Device:
 
     clock = "wall"
     framework: Any = np
-    weights: Array = load_weights(None)
+    model = load_model()
 
     def __init__(self, build: Build, id: str, name: str, stream: int | None = None) -> None:
         self.build, self.id, self.name = build, id, name
@@ -75,13 +75,20 @@ class Device:
         if is_file(name):
             return self.upload(np.load(name).reshape(shape))
         if name == WEIGHTS:
-            return self.upload(self.weights[: math.prod(shape)].astype(dtype).reshape(shape))
+            return self.upload(self.model.weights[: math.prod(shape)].astype(dtype).reshape(shape))
         if "float16" in dtype:
             narrow = self.empty(shape, dtype)
             narrow[...] = self.keys(name, shape, "float32")
             return narrow
+        if name == LOGITS:
+            return self.upload(np.resize(self.model.logits, shape).astype(dtype))
         keys = self.empty(shape, dtype)
         self.run("generate", keys, name)
+        if "float" in dtype and are_integers(name):
+            # With their top two bits clear, floats are finite and in the order of their bits.
+            bits = keys.view(getattr(self.framework, dtype.replace("float", "int")))
+            bits >>= 2
+            bits &= 2 ** (8 * keys.itemsize - 2) - 1
         return keys
 
 
@@ -103,8 +110,8 @@ class Cuda(Device):
         driver = subprocess.check_output(query, text=True).split()[0]
         toolkit = build.module("library").version("cuda_version", 1000, 10)
         super().__init__(build, id, f"{name}, CUDA {toolkit}, driver {driver}", stream.cuda_stream)
-        self._gpu = torch.cuda.get_device_properties(id)
-        self._flood = self.empty([5 * self._gpu.L2_cache_size // 4], "int32")
+        self.gpu = torch.cuda.get_device_properties(id)
+        self._flood = self.empty([5 * self.gpu.L2_cache_size // 4], "int32")
 
     def flush_cache(self) -> None:
         """It reads, so that no dirty line is left for the timed work to write back."""
@@ -112,7 +119,7 @@ class Cuda(Device):
 
     def release_memory(self) -> None:
         """PyTorch keeps that of past graphs, and cannot free it while it captures the next."""
-        if self.framework.cuda.memory_reserved() > self._gpu.total_memory // 2:
+        if self.framework.cuda.memory_reserved() > self.gpu.total_memory // 2:
             self.framework.cuda.empty_cache()
 
     def empty(self, shape: Shape, dtype: str) -> Array:
@@ -147,7 +154,7 @@ class OpenCl(Device):
         return self.download(x) if isinstance(x, Buffer) else x
 
     def keys(self, name: str, shape: Shape, dtype: str) -> Array:
-        if name == WEIGHTS:
+        if name in (WEIGHTS, LOGITS):
             return super().keys(name, shape, dtype)
         return self.upload(open_device(self.build, "cpu").keys(name, shape, dtype))
 

@@ -1,5 +1,6 @@
 """The distributions of keys, each with the types that it suits."""
 
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -8,8 +9,9 @@ import numpy as np
 INTEGERS = ("uint32", "uint64")
 FLOATS = ("float32", "float64")
 
-# These come from the file that --weights names, and all others from native/keys.cu.
+# These come from the files that --weights and --logits name, and all others from native/keys.cu.
 WEIGHTS = "model weights"
+LOGITS = "model logits"
 
 # Only these count towards a mean.
 USUAL = {
@@ -42,6 +44,12 @@ HOSTILE = dict.fromkeys(
     ("comb", "outliers", "every scale", "tight clusters", "long runs", "fractal", "sawtooth"),
     INTEGERS,
 )
+# Each is given to a selection as floats of both widths.
+AGAINST_SELECTION = (
+    *("all equal", "2 distinct", "1,000 distinct", "half zero", "some NaN", "mostly NaN"),
+    *ORDERED,
+    *HOSTILE,
+)
 
 # The low bits that a radix sort is told to sort by, where that is not all of them.
 BITS = {"tile and depth": 45}
@@ -51,11 +59,31 @@ def is_file(keys: Any) -> bool:
     return str(keys).endswith(".npy")
 
 
-def load_weights(path: Path | None) -> Any:
-    """The file's numbers as one lane, which is empty if there is no file."""
+def are_integers(keys: str) -> bool:
+    """Whether the generator makes them for integer types alone."""
+    return (USUAL | ORDERED | FEW_RUNS | HOSTILE).get(keys) == INTEGERS
+
+
+def load_floats(option: str, path: Path | None) -> Any:
+    """The file's numbers, or none if there is no file."""
     if path is None:
-        return np.empty(0, np.float32)
-    weights = np.load(path, mmap_mode="r")
-    if not isinstance(weights, np.ndarray) or weights.dtype != np.float32:
-        raise ValueError(f"--weights needs a .npy file of float32, which {path} is not")
-    return weights.reshape(-1)
+        return np.empty((0, 0), np.float32)
+    numbers = np.load(path, mmap_mode="r")
+    if not isinstance(numbers, np.ndarray) or numbers.dtype != np.float32:
+        raise ValueError(f"{option} needs a .npy file of float32, which {path} is not")
+    return numbers
+
+
+@dataclass(frozen=True)
+class Model:
+    """A real model's numbers: its weights as one lane, and rows of its logits."""
+
+    weights: Any
+    logits: Any
+
+
+def load_model(weights: Path | None = None, logits: Path | None = None) -> Model:
+    model = Model(load_floats("--weights", weights).reshape(-1), load_floats("--logits", logits))
+    if logits and (model.logits.ndim != 2 or model.logits.size == 0):
+        raise ValueError(f"--logits needs rows of logits, but {logits} has {model.logits.shape}")
+    return model

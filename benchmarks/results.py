@@ -12,10 +12,19 @@ from .cases import OURS, is_peer
 Labels = Mapping[str, Any]
 
 PEER = "the fastest peer"
+EXACT_PEER = "the fastest exact peer"
+# It ends the name of a peer's top-k that is sorted, repeatable and breaks ties by position.
+EXACT = ", exact"
 
 
 def identity(labels: Labels) -> str:
     return json.dumps(labels, sort_keys=True)
+
+
+def stands_for(side: str, name: str) -> bool:
+    if side == EXACT_PEER:
+        return name.endswith(EXACT)
+    return is_peer(name) if side == PEER else name.startswith(side)
 
 
 @dataclass(frozen=True)
@@ -26,10 +35,10 @@ class Result:
     facts: dict[str, float]
 
     def fastest(self, side: str) -> str | None:
-        """Of the sides that `side` stands for: one, all whose names start with it, or PEER."""
+        """Of the sides that `side` stands for: one, all whose names start with it, or peers."""
         if side in self.seconds:
             return side
-        names = [n for n in self.seconds if (is_peer(n) if side == PEER else n.startswith(side))]
+        names = [name for name in self.seconds if stands_for(side, name)]
         return min(names, key=self.seconds.__getitem__, default=None)
 
     def time(self, side: str) -> float | None:

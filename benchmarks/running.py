@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from typing import TextIO
 
 from .devices import AbsentError, open_device
-from .native import Array, Build
+from .keys import Model
+from .native import Build
 from .results import Labels, Result
 from .suite import Suite
 from .timing import measure
@@ -21,8 +22,8 @@ def note(text: str) -> None:
 
 
 class Runner:
-    def __init__(self, build: Build, repeats: int | None, saved: TextIO, weights: Array) -> None:
-        self.build, self.repeats, self.saved, self.weights = build, repeats, saved, weights
+    def __init__(self, build: Build, repeats: int | None, saved: TextIO, model: Model) -> None:
+        self.build, self.repeats, self.saved, self.model = build, repeats, saved, model
         self.results: list[Result] = []
         self.failures = 0
 
@@ -45,7 +46,7 @@ class Runner:
 
     def _measure(self, suite: Suite, labels: Labels) -> Result:
         device = open_device(self.build, suite.device)
-        device.weights = self.weights
+        device.model = self.model
         with device.row:
             case = suite.case(device, **{k: v for k, v in labels.items() if k != "suite"})
             return Result(labels, device.name, measure(device, case, self.repeats), case.facts)

@@ -9,9 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from .cases import COPY, OURS, Side, Sides, returned
+from .cases import COPY, OURS, READ, Side, Sides, returned, unchecked
 from .devices import Cpu, Cuda, Device, OpenCl, Shape
 from .native import Array, Work, type_of
+from .results import EXACT
 
 # The shape and the type of each output.
 Results = Sequence[tuple[Shape, str]]
@@ -58,7 +59,12 @@ def plain_copy(device: Device, *inputs: Array) -> Sides:
         return {}
     pairs = [[device.empty([-(-x.nbytes // 4)], "int32") for _ in range(2)] for x in inputs]
     invert = device.framework.bitwise_not
-    return {COPY: Side(lambda: [invert(source, out=to) for source, to in pairs], lambda _: [])}
+    return {COPY: Side(lambda: [invert(source, out=to) for source, to in pairs], unchecked)}
+
+
+def plain_read(device: Device, x: Array) -> Sides:
+    """Another measure of the GPU's memory: the greatest of all keys."""
+    return {READ: Side(x.amax, unchecked)} if isinstance(device, Cuda) else {}
 
 
 def framework_name(device: Device) -> str:
@@ -79,6 +85,16 @@ def framework(
         return {}
     name = ", ".join(filter(None, [framework_name(device), variant]))
     return {name: Side(partial(call, device.framework), outputs)}
+
+
+def reference(
+    device: Device,
+    numpy: Callable[[Any], Any] | None = None,
+    torch: Callable[[Any], Any] | None = None,
+) -> Sides:
+    """Our exact result by way of the framework's sort, which is not timed."""
+    found = framework(device, numpy, torch, variant="by sorting")
+    return {name: replace(side, is_timed=False) for name, side in found.items()}
 
 
 def cupy(device: Device, x: Array, call: Callable[[Any, Array], Array]) -> Sides:
@@ -145,6 +161,54 @@ def cub_radix_sort(device: Device, keys: Array, values: Array | None, bits: int)
 
     types = [f"uint{width}", f"int{width}"] if "int" in dtype else [dtype]
     return {f"{peer}, {t}": side(module, t) for peer, module in modules.items() for t in types}
+
+
+def peer_top_k(device: Device, module: str, name: str, scratch: Array, rows: Array, k: int) -> Side:
+    """A function of native/*_top_k.cu. What it leaves unordered is put in order for the check."""
+    values, indices = (device.empty([len(rows), k], dtype) for dtype in ("float32", "int32"))
+
+    def outputs(_: object) -> list[Array]:
+        if not name.startswith("exact"):
+            return [values.sort(descending=True).values]
+        positions, by_position = indices.sort()
+        by_value = values.gather(1, by_position).argsort(dim=1, descending=True, stable=True)
+        return [values, positions.gather(1, by_value)]
+
+    return Side(device.bind(name, scratch, rows, values, indices, module=module), outputs)
+
+
+def cub_top_k(device: Device, rows: Array, k: int) -> Sides:
+    if not (isinstance(device, Cuda) and device.build.has("cub_top_k")):
+        return {}
+    module = device.build.module("cub_top_k")
+    functions = {", one row": "top_k"} if len(rows) == 1 else {}
+    # The batched forms need clusters of blocks, which came with Hopper.
+    if device.gpu.major >= 9 and module.functions.has_batched_top_k(rows.shape[1], k):
+        functions |= {", batched": "batched_top_k", EXACT: "exact_batched_top_k"}
+    scratch = device.empty([2 * rows.nbytes + 2**24], "uint8")
+    peer = "CUB " + module.version("cub_version", 100000, 100, 1)
+    return {
+        peer + form: peer_top_k(device, "cub_top_k", name, scratch, rows, k)
+        for form, name in functions.items()
+    }
+
+
+def flashinfer_top_k(device: Device, rows: Array, k: int) -> Sides:
+    if not (isinstance(device, Cuda) and device.build.has("flashinfer")):
+        return {}
+    # Its blocks hold a row in shared memory and wait for each other, so it hangs on a longer one.
+    shared = device.gpu.shared_memory_per_multiprocessor
+    if rows[0].nbytes > device.gpu.multi_processor_count * shared // 2:
+        return {}
+    functions = {"": "top_k"}
+    if k <= 2048 and shared >= 2**17:  # Its exact form has these limits.
+        functions[EXACT] = "exact_top_k"
+    scratch = device.empty([2**20], "uint8").zero_()
+    peer = "FlashInfer " + device.build.module("flashinfer").text("flashinfer_version")
+    return {
+        peer + form: peer_top_k(device, "flashinfer", name, scratch, rows, k)
+        for form, name in functions.items()
+    }
 
 
 def vqsort(device: Device, keys: Array, axis: int) -> Sides:

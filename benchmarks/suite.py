@@ -33,8 +33,13 @@ class Suite:
     case: Callable[..., Case] = calls.case
     # The rows for a .npy file of keys.
     file_rows: Callable[[Path], Iterable[Row]] = lambda _: ()
+    # The rows for a file of logits, given how many it has in a row.
+    logit_rows: Callable[[int], Iterable[Row]] = lambda _: ()
 
-    def labels(self, sizes: Sequence[int] = (), files: Sequence[Path] = ()) -> Iterator[Labels]:
+    def labels(
+        self, sizes: Sequence[int] = (), files: Sequence[Path] = (), vocabulary: int = 0
+    ) -> Iterator[Labels]:
         rows = [self.rows(size) for size in sizes or ([] if files else self.sizes)]
+        rows += [self.logit_rows(vocabulary)] if vocabulary else []
         for group in [*rows, *map(self.file_rows, files)]:
             yield from ({"suite": self.name, **row} for row in group)

@@ -50,7 +50,7 @@ def ratio_text(value: float) -> str:
 
 
 class Texts(dict[str, str]):
-    """A row's labels as a table shows them. `size` and `layout` are worked out from the shape."""
+    """A row's labels as a table shows them. `size`, `extents` and `layout` come from the shape."""
 
     def __init__(self, labels: Labels) -> None:
         super().__init__({name: str(value) for name, value in labels.items()})
@@ -58,8 +58,10 @@ class Texts(dict[str, str]):
             self["keys"] = Path(labels["keys"]).stem
         if "to" in labels:
             self["dtype"] = f"{labels.get('dtype')} to {labels['to']}"
+        self["k"] = f"{labels['k']:,}" if "k" in labels else ""
         if shape := labels.get("shape"):
             self["size"] = count_text(math.prod(shape))
+            self["extents"] = " × ".join(f"{extent:,}" for extent in shape)
             how = f"to axes {labels['axes']}" if "axes" in labels else f"axis {labels.get('axis')}"
             self["layout"] = self["size"] if len(shape) == 1 else f"{shape} {how}"
 
@@ -100,7 +102,9 @@ def fact(name: str, style: str = ".2f") -> Figure:
     return of_one(lambda result: format(result.facts[name], style))
 
 
-fastest_peer = of_one(lambda result: (result.fastest(PEER) or "").split(" ")[0])
+def fastest(side: str = PEER) -> Figure:
+    """Its name, without the version."""
+    return of_one(lambda result: (result.fastest(side) or "").split(" ")[0])
 
 
 class Column:

@@ -72,20 +72,23 @@ def is_enough(seconds: list[float], clock: str) -> bool:
 
 def measure(device: Device, case: Case, repeats: int | None = None) -> dict[str, float]:
     """Each side's median seconds for a call. Raises WrongResultError if one differs from ours."""
+    timed = {name: side for name, side in case.sides.items() if side.is_timed}
     clock = case.clock or device.clock
-    if clock == "graph" and any(side.waits for side in case.sides.values()):
+    if clock == "graph" and any(side.waits for side in timed.values()):
         clock = "events"
     # All warm up before any is captured, since scratch may move until then.
-    for side in case.sides.values():
+    for side in timed.values():
         side.reset()
         side.work()
     device.finish()
-    timers = {name: CLOCKS[clock](device, side.work) for name, side in case.sides.items()}
+    timers = {name: CLOCKS[clock](device, side.work) for name, side in timed.items()}
 
     seconds: dict[str, list[float]] = {name: [] for name in timers}
 
     def run(name: str) -> Any:
         case.sides[name].reset()
+        if name not in timed:
+            return case.sides[name].work()
         taken, value = timers[name]()
         seconds[name].append(taken)
         return value
@@ -94,7 +97,7 @@ def measure(device: Device, case: Case, repeats: int | None = None) -> dict[str,
         return len(seconds[name]) == repeats if repeats else is_enough(seconds[name], clock)
 
     # Peers may share buffers, so each is checked before the next one runs.
-    outputs = ((name, case.sides[name].outputs(run(name))) for name in timers if name != OURS)
+    outputs = ((name, side.outputs(run(name))) for name, side in case.sides.items() if name != OURS)
     check(device, case.sides[OURS].outputs(run(OURS)), outputs, case.tolerance)
     # The sides take turns, so that a drift in the machine's speed meets them all.
     while unfinished := [name for name in timers if not is_done(name)]:

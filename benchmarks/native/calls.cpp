@@ -46,9 +46,39 @@ failure sort_with_indices(const context& on, const array& keys, const array& sor
       [&] { sw::sort_with_indices(*on.queue, view(keys), view(sorted), view(indices), {axis}); });
 }
 
+failure sort_descending(const context& on, const array& keys, const array& sorted,
+                        const array& indices, int axis) {
+  return attempt([&] {
+    sw::sort_with_indices(*on.queue, view(keys), view(sorted), view(indices),
+                          {axis, sw::order::descending});
+  });
+}
+
 failure top_k(const context& on, const array& keys, const array& values, const array& indices,
               int axis) {
   return attempt([&] { sw::top_k(*on.queue, view(keys), view(values), view(indices), {axis}); });
+}
+
+failure argmax(const context& on, const array& keys, const array& indices, int axis) {
+  return attempt([&] { sw::argmax(*on.queue, view(keys), view(indices), {axis}); });
+}
+
+failure kth_value(const context& on, const array& keys, const array& values, const array& indices,
+                  int axis, int k) {
+  return attempt(
+      [&] { sw::kth_value(*on.queue, view(keys), k, view(values), view(indices), {axis}); });
+}
+
+failure median(const context& on, const array& keys, const array& results, int axis,
+               int skip_nans) {
+  return attempt([&] { sw::median(*on.queue, view(keys), view(results), {axis, skip_nans != 0}); });
+}
+
+/// `fractions` are doubles on the host.
+failure quantile(const context& on, const array& keys, const array& fractions, const array& results,
+                 int axis) {
+  const std::span wanted{fractions.data<double>(), static_cast<std::size_t>(fractions.size)};
+  return attempt([&] { sw::quantile(*on.queue, view(keys), wanted, view(results), {axis}); });
 }
 
 failure copy(const context& on, const array& from, const array& to) {

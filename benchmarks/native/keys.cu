@@ -150,6 +150,10 @@ STRIDEWISE_HOST_DEVICE std::optional<word> key_at(word distribution, word i, wor
     case id("particle cells"): return particle_cell(random, size);
     case id("graph edges"): return graph_edge(random, bits);
 
+    case id("all equal"): return real(1, bits);
+    case id("some NaN"): return real(random.next() % 10 == 0 ? NAN : random.normal(), bits);
+    case id("mostly NaN"): return real(random.next() % 10 != 0 ? NAN : random.normal(), bits);
+
     case id("sorted"): return rising(i);
     case id("reversed"): return rising(size - 1 - i);
     case id("2 sorted runs"): return in_runs(2);

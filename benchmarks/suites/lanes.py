@@ -10,7 +10,7 @@ from ..cases import Case
 from ..devices import Device, Shape
 from ..native import Array
 from ..suite import Row, Suite, fit
-from ..tables import Column, Table, count_text, fact, fastest_peer, ratio, time
+from ..tables import Column, Table, count_text, fact, fastest, ratio, time
 
 CALLS = ("sort_copy", "sort_with_indices", "top_k")
 # Extents for `fit`, and an axis.
@@ -40,7 +40,7 @@ LANES = Table(
     {"shape": "{layout}", "type": "{dtype}"},
     [
         Column("`sort_copy`, ms", time("ms"), call="sort_copy"),
-        Column("peer", fastest_peer, call="sort_copy"),
+        Column("peer", fastest(), call="sort_copy"),
         Column("peer / ours", ratio(), call="sort_copy"),
         Column("with indices, ms", time("ms"), call="sort_with_indices"),
         Column("PyTorch / ours", ratio(), call="sort_with_indices"),

@@ -57,11 +57,9 @@ def beside_cuda(device: Device, **row: Any) -> Case:
     return replace(own, sides={name: replace(s, reset=s.work) for name, s in both.items()})
 
 
+OVER_CUDA = [Column("OpenCL, ms", time("ms")), Column("OpenCL / CUDA", ratio(OURS, over="CUDA"))]
 CUDA_TABLE = Table(
-    "opencl-gpu-cuda",
-    {"suite": "opencl-cuda"},
-    {"call": "{call}", "floats": "{layout}"},
-    [Column("OpenCL, ms", time("ms")), Column("OpenCL / CUDA", ratio(OURS, over="CUDA"))],
+    "opencl-gpu-cuda", {"suite": "opencl-cuda"}, {"call": "{call}", "floats": "{layout}"}, OVER_CUDA
 )
 
 SUITES = [

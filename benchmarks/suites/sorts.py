@@ -12,7 +12,7 @@ from ..devices import Device, Shape
 from ..keys import FEW_RUNS, HOSTILE, ORDERED, USUAL, is_file
 from ..results import Result
 from ..suite import Row, Suite, fit
-from ..tables import Column, Table, Texts, fastest_peer, ratio, ratios, time
+from ..tables import Column, Table, Texts, fastest, ratio, ratios, time
 
 CALLS = ("argsort", "sort", "sort_by_key")
 WIDTHS = {32: {"uint32", "float32"}, 64: {"uint64", "float64"}}
@@ -156,7 +156,7 @@ def cpu_table(name: str, keys: object) -> Table:
         {**CALL, "keys": "{keys}", "shape": "{layout}"},
         [
             Column("1 thread, ns a key", time("ns a key", "ours on 1")),
-            Column("peer", fastest_peer),
+            Column("peer", fastest()),
             Column("peer / ours", ratio(over="ours on 1")),
             Column("on 2 threads", ratio(over="ours on 2")),
             Column("on all", ratio()),

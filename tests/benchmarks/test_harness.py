@@ -5,6 +5,7 @@ import re
 import subprocess
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
@@ -18,7 +19,7 @@ from benchmarks.checking import WrongResultError
 from benchmarks.devices import open_device
 from benchmarks.native import Build
 from benchmarks.results import Result
-from benchmarks.suites import SUITES, TABLES
+from benchmarks.suites import SUITES, TABLES, selection
 from benchmarks.tables import Column, Table, number_text, ratio, rewritten, time
 
 ROOT = Path(__file__).parents[2]
@@ -66,6 +67,21 @@ def test_ordered_and_hostile_keys_are_in_no_mean(name: str) -> None:
             rows[i] = Result(row.labels, row.machine, {"ours": 1, "CUB": 9}, {})
     assert set(re.findall(r"\d\.\d\d", table_named(name).markdown(rows))) == {"2.00"}
     assert set(re.findall(r"\d\.\d\d", table_named("sort-gpu-apart").markdown(rows))) == {"9.00"}
+
+
+def test_top_k_is_beside_the_fastest_exact_peer_and_the_fastest_of_any_kind() -> None:
+    peers = {"CUB 3.6.0, exact": 10, "FlashInfer 0.7.8, exact": 8, "CUB 3.6.0, batched": 6}
+    rows = made_up("select-gpu-top-k", {"ours": 2, "read": 1, "PyTorch 2.11.0": 14, **peers})
+    text = table_named("select-gpu-top-k").markdown(rows)
+    assert (
+        "| 32 × 128,256 | 50 | 2,000,000 | FlashInfer | 4.00 | CUB | 3.00 | 7.00 | 2.00 |" in text
+    )
+
+
+def test_cub_is_compiled_for_each_shape_of_top_k_that_it_takes() -> None:
+    source = (ROOT / "benchmarks/native/cub_top_k.cu").read_text("utf-8")
+    compiled = {(int(n), int(k)) for n, k in re.findall(r"bounds<(\d+), (\d+)>", source)}
+    assert compiled == {(n, k) for _, n, k in selection.TOP_K_SHAPES if n <= 2**21}
 
 
 def test_numbers_keep_three_digits() -> None:
@@ -117,6 +133,16 @@ def test_a_wrong_result_is_caught(peer: Side, tolerance: float) -> None:
         timing.measure(HOST, Case({"ours": giving([1, 2], [3, 4]), "peer": peer}, tolerance), 1)
 
 
+def test_a_side_that_is_not_timed_is_still_checked() -> None:
+    def measure(reference: Side) -> dict[str, float]:
+        sides = {"ours": giving([1, np.nan]), "peer": replace(reference, is_timed=False)}
+        return timing.measure(HOST, Case(sides, tolerance=0.01), 1)
+
+    assert list(measure(giving([1, np.nan]))) == ["ours"]
+    with pytest.raises(WrongResultError):
+        measure(giving([2, np.nan]))
+
+
 def test_a_time_is_the_median_for_a_call_after_a_warm_up(monkeypatch: pytest.MonkeyPatch) -> None:
     now, durations = [0], iter([1000, 10, 80, 20])
 
@@ -148,6 +174,19 @@ def test_the_generator_has_every_distribution() -> None:
         cpu.keys("lumpy", [1], "uint32")
 
 
+@needs_modules
+@pytest.mark.parametrize("dtype", keys.FLOATS)
+def test_hostile_floats_are_what_their_names_say(dtype: str) -> None:
+    cpu = open_device(BUILD, "cpu")
+    made = {name: cpu.keys(name, [50000], dtype) for name in keys.AGAINST_SELECTION}
+    assert np.isnan(made.pop("some NaN")).mean() == pytest.approx(0.1, abs=0.01)
+    assert np.isnan(made.pop("mostly NaN")).mean() == pytest.approx(0.9, abs=0.01)
+    assert all(np.isfinite(x).all() for x in made.values())
+    assert [len(np.unique(made[name])) for name in ("all equal", "2 distinct")] == [1, 2]
+    assert (made["sorted"][1:] >= made["sorted"][:-1]).all()
+    assert len(np.unique(made["sorted"])) > 49000
+
+
 def bench(*arguments: object) -> subprocess.CompletedProcess[str]:
     command = [sys.executable, "-B", "-m", "benchmarks", "--build", BUILD.folder, *arguments]
     return subprocess.run(list(map(str, command)), cwd=ROOT, capture_output=True, encoding="utf-8")
@@ -168,10 +207,32 @@ def test_weights_have_rows_only_at_the_sizes_that_their_file_covers(tmp_path: Pa
 @needs_modules
 def test_weights_are_the_first_of_their_file(monkeypatch: pytest.MonkeyPatch) -> None:
     cpu = open_device(BUILD, "cpu")
-    monkeypatch.setattr(cpu, "weights", np.array([0.5, -2, 3], np.float32))
+    monkeypatch.setattr(cpu, "model", keys.Model(np.array([0.5, -2, 3], np.float32), None))
     for dtype in keys.USUAL[keys.WEIGHTS]:
         made = cpu.keys(keys.WEIGHTS, [2], dtype)
         assert (made.dtype, made.tolist()) == (dtype, [0.5, -2])
+
+
+def test_logits_have_rows_only_with_a_file_of_them(tmp_path: Path) -> None:
+    np.save(tmp_path / "rows.npy", np.zeros((4, 777), np.float32))
+    np.save(tmp_path / "flat.npy", np.zeros(777, np.float32))
+    assert "shape=(32, 777)" in bench("logits", "--list", "--logits", tmp_path / "rows.npy").stdout
+    assert "no row is left" in bench("logits", "--list").stderr
+    assert "needs rows of logits" in bench("--list", "--logits", tmp_path / "flat.npy").stderr
+
+
+@needs_modules
+def test_rows_of_logits_are_repeated_to_fill_a_batch(monkeypatch: pytest.MonkeyPatch) -> None:
+    cpu = open_device(BUILD, "cpu")
+    monkeypatch.setattr(cpu, "model", keys.Model(None, np.array([[1, 2], [3, 4]], np.float32)))
+    assert cpu.keys(keys.LOGITS, [3, 2], "float32").tolist() == [[1, 2], [3, 4], [1, 2]]
+
+
+@needs_modules
+def test_selections_on_the_cpu_agree_with_numpy(tmp_path: Path) -> None:
+    run = bench("select-cpu", "--log2", 17, "--repeats", 1, "--save", tmp_path / "saved")
+    assert run.returncode == 0, run.stderr
+    assert "| `median` | (128, 1024) axis 1 |" in run.stdout
 
 
 @needs_modules
