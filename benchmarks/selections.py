@@ -88,7 +88,7 @@ def quantiles_by_sorting(
         found = low.lerp(high, place.frac())
         return found if skip_nans else found.masked_fill(numbers < x.shape[axis], math.nan)
 
-    return torch.stack([at(fraction).squeeze(axis) for fraction in fractions])
+    return torch.stack([at(fraction).squeeze(axis) for fraction in fractions]).to(x.dtype)
 
 
 def torch_quantile(
