@@ -8,10 +8,13 @@ namespace nb = nanobind;
 
 void bind_devices(nb::module_& module);
 void bind_numpy(nb::module_& module);
+void bind_torch(nb::module_& module);
 void bind_views(nb::module_& module);
 void bind_dlpack(nb::module_& module);
 void bind_queues(nb::module_& module);
 void bind_sorts(nb::module_& module);
+void bind_selection(nb::module_& module);
+void bind_quantiles(nb::module_& module);
 void bind_elements(nb::module_& module);
 void bind_shape_inference(nb::module_& module);
 

@@ -3,6 +3,7 @@
 #include "hooks.hpp"
 #include "numpy.hpp"
 #include "options.hpp"
+#include "torch.hpp"
 
 #include <nanobind/stl/string.h>
 #include <stridewise/copy.hpp>
@@ -30,6 +31,13 @@ nb::object as_input(const char* name, nb::handle x, use how) {
       text(x.type()));
 }
 
+std::optional<plain_array> read_plain(nb::handle x, use how) {
+  if (const std::optional<any_view> elements = view_of_plain_numpy(x, how)) {
+    return plain_array{*elements, nb::none(), hooks.numpy_framework};
+  }
+  return read_plain_tensor(x, how);
+}
+
 void refuse_overlap(const char* name, const any_view& output) {
   if (!elements_overlap(output)) return;
   throw argument_error(std::string{name} + " is written, but its elements overlap");
@@ -41,39 +49,39 @@ call::call(const char* name, nb::handle x, use how, nb::handle device, holds con
     : model_(nb::borrow(x)), first_(begin(name, how, device, content)) {}
 
 any_view call::begin(const char* name, use how, nb::handle device, holds content) {
-  const std::optional<any_view> plain = view_of_plain_numpy(model_, how);
+  const std::optional<plain_array> plain = read_plain(model_, how);
   is_plain_ = plain.has_value();
-  framework_ = plain ? nb::borrow(hooks.numpy_framework) : ask(hooks.framework_of, name, model_);
+  framework_ = plain ? nb::borrow(plain->framework) : ask(hooks.framework_of, name, model_);
   if (framework_.is_none()) {
     model_ = as_input(name, model_, how);
     framework_ = nb::borrow(hooks.numpy_framework);
   }
-  if (!plain) gpu_ = ask(framework_.attr("gpu"), name, model_);
+  gpu_ = plain ? plain->gpu : ask(framework_.attr("gpu"), name, model_);
   choose_queue(name, device);
   return plain && !remote_ ? direct(name, *plain, model_, how)
                            : view(framework_, name, model_, how, content, remote_);
 }
 
 void call::choose_queue(const char* name, nb::handle device) {
-  const std::string home = place(gpu_);
-  device_ = device.is_none() ? home : stridewise::device{text(device)}.id();
-  remote_ = device_ != home;
+  const std::string asked = device.is_none() ? "" : stridewise::device{text(device)}.id();
+  remote_ = !asked.empty() && asked != place(gpu_);
   if (remote_ && !gpu_.is_none()) {
-    throw argument_error("device is " + device_ + ", but " + name + " is on " + home +
+    throw argument_error("device is " + asked + ", but " + name + " is on " + place(gpu_) +
                          "; only an array on the host can be sent elsewhere");
   }
-  queue_ = gpu_.is_none() ? ask(hooks.own_queue, device_) : ask(framework_.attr("queue"), gpu_);
+  queue_ = gpu_.is_none() ? ask(hooks.own_queue, remote_ ? asked : "cpu")
+                          : ask(framework_.attr("queue"), gpu_);
   runner_ = footprint_.queue = nb::cast<runner*>(queue_);
 }
 
 any_view call::operand(const char* name, nb::handle x, use how, holds content) {
-  if (device_ == "cpu") {
-    if (const auto plain = view_of_plain_numpy(x, how)) return direct(name, *plain, x, how);
+  if (const auto plain = remote_ ? std::nullopt : read_plain(x, how)) {
+    const bool shares_streams = gpu_.is_none() || framework_.is(plain->framework);
+    if (shares_streams && plain->gpu.equal(gpu_)) return direct(name, *plain, x, how);
   }
   const nb::object framework = ask(hooks.framework_of, name, x);
   if (framework.is_none()) {
-    return view(hooks.numpy_framework, name, as_input(name, x, how), how, content,
-                device_ != "cpu");
+    return view(hooks.numpy_framework, name, as_input(name, x, how), how, content, !is_on_cpu());
   }
   const nb::object gpu = ask(framework.attr("gpu"), name, x);
   if (!gpu.equal(gpu_)) {
@@ -160,17 +168,36 @@ any_view call::shielded(const any_view& output) {
 
 any_view call::widened(const any_view& output, dtype wide) {
   static_assert(std::endian::native == std::endian::little);
+  return staged(output, wide);
+}
+
+any_view call::reshaped(const any_view& output, const integer_list& shape) {
+  try {
+    return output.reshaped(shape);
+  } catch (const argument_error&) {
+    const bool is_like_first = output.format() == first_.format();
+    return staged(output, is_like_first ? std::nullopt : std::optional{output.dtype()})
+        .reshaped(shape);
+  }
+}
+
+/// An `intermediate`, the first bytes of whose elements reach `output` at the end.
+any_view call::staged(const any_view& output, std::optional<dtype> type) {
   refuse_overlap("out", output);
-  const any_view whole = intermediate(output.extents(), wide);
+  const any_view whole = intermediate(output.extents(), type);
   // Before the steps that take `output` home.
   last_steps_.insert(last_steps_.begin(),
                      [this, whole, output] { copy(whole.field(0, output.format()), output); });
   return whole;
 }
 
-any_view call::direct(const char* name, const any_view& memory, nb::handle x, use how) {
-  if (writes(how)) note_output(name, memory, how, false);
-  return keep({memory, hold(x)});
+any_view call::direct(const char* name, const plain_array& plain, nb::handle x, use how) {
+  if (writes(how)) {
+    note_output(name, plain.elements, how, false);
+    const bool keeps_track = !plain.framework.is(hooks.numpy_framework);
+    if (keeps_track) written_.push_back({nb::borrow(plain.framework), nb::borrow(x)});
+  }
+  return keep({plain.elements, hold(x)});
 }
 
 /// A view that the queue can use: of `x`, or of a staging array that `finish` writes back.
@@ -229,7 +256,7 @@ any_view call::temporary(const integer_list& shape, element_format format) {
 
 /// Likewise, but on the host from the framework. By default it has the first array's type.
 any_view call::intermediate(const integer_list& shape, std::optional<dtype> type) {
-  if (device_ == "cpu") return empty(shape, type).second;
+  if (is_on_cpu()) return empty(shape, type).second;
   return temporary(shape, type ? *type : first_.format());
 }
 
@@ -243,11 +270,12 @@ any_view call::keep(held_view view) {
 /// A new array and its memory, which lasts until the call ends.
 std::pair<nb::object, any_view> call::empty(const integer_list& shape, std::optional<dtype> type) {
   const element_format format = type ? element_format{*type} : first_.format();
-  nb::object room;
+  nb::object room = is_numpy()  ? empty_numpy(shape, type, model_)
+                    : is_plain_ ? empty_tensor(shape, format.dtype(), gpu_)
+                                : nb::none();
   void* start = nullptr;
-  if (is_numpy()) {
-    room = empty_numpy(shape, type, model_);
-    start = start_of_numpy(room);
+  if (!room.is_none()) {
+    start = is_numpy() ? start_of_numpy(room) : start_of_tensor(room);
   } else {
     const nb::object own = type ? ask(framework_.attr("type_named"), to_python(format))
                                 : ask(framework_.attr("type_of"), model_, to_python(format));
@@ -284,7 +312,8 @@ nb::object call::finish() {
     temporaries_.clear();
   }
   for (auto& [array, is_new] : outputs_) {
-    if (is_new && !is_numpy()) array = ask(framework_.attr("result"), array, model_, gpu_);
+    if (is_new && !is_plain_ && !is_numpy())
+      array = ask(framework_.attr("result"), array, model_, gpu_);
   }
   if (outputs_.empty()) return nb::none();
   if (outputs_.size() == 1) return outputs_[0].array;

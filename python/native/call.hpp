@@ -9,7 +9,6 @@
 #include <functional>
 #include <initializer_list>
 #include <optional>
-#include <string>
 #include <utility>
 #include <vector>
 
@@ -28,6 +27,9 @@ class call {
   call& operator=(const call&) = delete;
 
   const any_view& first() const { return first_; }
+  bool is_numpy() const;
+  /// In a graph capture it cannot.
+  bool can_wait() const { return runner_->can_wait(); }
 
   any_view operand(const char* name, nb::handle x, use how, holds content = holds::numbers);
   /// `check` is as for `expect_faults`.
@@ -65,6 +67,9 @@ class call {
 
   /// A staging array of a `wide` type of integers, whose low bytes reach `output` at the end.
   any_view widened(const any_view& output, dtype wide);
+
+  /// `output` in another shape, or if its strides do not allow that, a staging array.
+  any_view reshaped(const any_view& output, const integer_list& shape);
 
   /// Calls `work(queue)` without the GIL. Returns None, the result, or a tuple of several.
   template <class Work>
@@ -116,29 +121,28 @@ class call {
   void choose_queue(const char* name, nb::handle device);
   any_view view(nb::handle framework, const char* name, nb::handle x, use how, holds content,
                 bool send);
-  any_view direct(const char* name, const any_view& memory, nb::handle x, use how);
+  any_view direct(const char* name, const plain_array& plain, nb::handle x, use how);
   void note_output(const char* name, const any_view& own, use how, bool is_staged);
   any_view memory_of(nb::handle framework, const char* name, nb::handle x, use how);
   any_view sent(const any_view& here, use how);
+  any_view staged(const any_view& output, std::optional<dtype> type);
   any_view temporary(const integer_list& shape, element_format format);
   any_view intermediate(const integer_list& shape, std::optional<dtype> type);
   any_view keep(held_view view);
   std::pair<nb::object, any_view> empty(const integer_list& shape, std::optional<dtype> type);
-  bool is_numpy() const;
+  bool is_on_cpu() const { return gpu_.is_none() && !remote_; }
   void check_same_meaning(nb::handle out, const any_view& view) const;
   void copy(const any_view& from, const any_view& to);
   void announce_writes() const;
   nb::object finish();
 
   nb::object model_;
-  /// Whether `view_of_plain_numpy` takes that.
+  /// Whether that is a `plain_array`.
   bool is_plain_ = false;
   nb::object framework_;
   /// The number of the first array's CUDA device, or None for the host.
   nb::object gpu_ = nb::none();
-  /// Where the work is done.
-  std::string device_ = "cpu";
-  /// Whether that is not where the arrays are.
+  /// Whether the work is done elsewhere.
   bool remote_ = false;
   nb::object queue_;
   runner* runner_ = nullptr;

@@ -1,13 +1,17 @@
-// The functions of _elements.py, with the same arguments, and `wait`.
+// The functions of _elements.py, with the same arguments, and `wait` and `fetch`.
 
 #include "call.hpp"
+#include "numpy.hpp"
 #include "options.hpp"
 
+#include <nanobind/stl/string.h>
 #include <stridewise/copy.hpp>
 #include <stridewise/overlap.hpp>
 #include <stridewise/reduce.hpp>
 #include <stridewise/scan.hpp>
 #include <stridewise/take_along_axis.hpp>
+
+#include <string>
 
 namespace stridewise::python {
 namespace {
@@ -80,6 +84,20 @@ nb::object wait(handle x) {
   return call{"x", x, use::order, nb::none(), holds::anything}.run([](queue& q) { q.wait(); });
 }
 
+/// The bytes of an argument that the host needs, as a NumPy array, with their format and shape.
+nb::object fetch(const std::string& name, handle x) {
+  call work{name.c_str(), x, use::read, nb::none()};
+  if (!work.can_wait()) {
+    throw argument_error(name + " is on the GPU, from where it cannot be read while a graph is " +
+                         "captured; pass a number or a list");
+  }
+  const any_view& from = work.first();
+  const nb::object bytes = empty_numpy({from.size(), from.element_size()}, dtype::uint8, {});
+  const any_view to{start_of_numpy(bytes), from.format(), from.extents()};
+  work.run([&](queue& q) { stridewise::copy(q, from, to); });
+  return nb::make_tuple(bytes, to_python(from.format()), to_python(from.extents()));
+}
+
 }  // namespace
 
 void bind_elements(nb::module_& module) {
@@ -88,6 +106,7 @@ void bind_elements(nb::module_& module) {
   bind_function(module, "reduce", reduce);
   bind_function(module, "scan", scan);
   bind_function(module, "wait", wait);
+  module.def("fetch", fetch, nb::arg(), nb::arg().none());
 }
 
 }  // namespace stridewise::python

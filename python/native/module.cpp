@@ -50,10 +50,13 @@ NB_MODULE(_native, module) {
   module.def("set_hooks", set_hooks);
   bind_devices(module);
   bind_numpy(module);
+  bind_torch(module);
   bind_views(module);
   bind_dlpack(module);
   bind_queues(module);
   bind_sorts(module);
+  bind_selection(module);
+  bind_quantiles(module);
   bind_elements(module);
   bind_shape_inference(module);
 }

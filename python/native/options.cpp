@@ -7,6 +7,8 @@
 #include <algorithm>
 #include <initializer_list>
 #include <string>
+#include <utility>
+#include <vector>
 
 namespace stridewise::python {
 namespace {
@@ -65,6 +67,14 @@ bool is_list(nb::handle object) {
 
 int read_axis(nb::handle axis) { return read_integer<axis_error>("axis", axis); }
 
+axis_list read_axes(nb::handle axes) {
+  if (axes.is_none()) return {};
+  if (!is_list(axes)) return read_axis(axes);
+  std::vector<int> listed;
+  for (const nb::handle axis : axes) listed.push_back(read_axis(axis));
+  return {std::move(listed)};
+}
+
 index_t read_count(const char* name, nb::handle count) {
   return read_integer<argument_error, index_t>(name, count);
 }
@@ -103,6 +113,12 @@ bit_range read_bits(nb::handle bits) {
 op read_op(nb::handle operation) {
   return read_word<op>("op", operation, {"sum", "product", "min", "max"},
                        "'sum', 'product', 'min' or 'max'");
+}
+
+quantile_method read_method(nb::handle method) {
+  return read_word<quantile_method>("method", method,
+                                    {"linear", "lower", "higher", "nearest", "midpoint"},
+                                    "'linear', 'lower', 'higher', 'nearest' or 'midpoint'");
 }
 
 }  // namespace stridewise::python

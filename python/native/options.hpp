@@ -4,7 +4,9 @@
 
 #include "bindings.hpp"
 
+#include <stridewise/axis_list.hpp>
 #include <stridewise/op.hpp>
+#include <stridewise/quantile_method.hpp>
 #include <stridewise/sort_options.hpp>
 
 #include <string>
@@ -18,6 +20,8 @@ std::string text(nb::handle object);
 bool is_list(nb::handle object);
 
 int read_axis(nb::handle axis);
+/// None, an axis, or a tuple or list of them.
+axis_list read_axes(nb::handle axes);
 index_t read_count(const char* name, nb::handle count);
 dtype read_dtype(nb::handle type);
 bool read_flag(const char* name, nb::handle flag);
@@ -25,5 +29,6 @@ order read_order(const char* name, nb::handle descending);
 nan_position read_nans(nb::handle nans);
 bit_range read_bits(nb::handle bits);
 op read_op(nb::handle operation);
+quantile_method read_method(nb::handle method);
 
 }  // namespace stridewise::python

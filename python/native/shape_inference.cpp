@@ -7,6 +7,7 @@
 
 #include <stridewise/stridewise.hpp>
 
+#include <algorithm>
 #include <string>
 #include <vector>
 
@@ -30,11 +31,13 @@ class inference {
     return -std::ssize(symbols_);
   }
 
-  array_spec array(handle given) {
-    integer_list shape;
-    for (const handle each : nb::object{given[0]}) shape.push_back(extent(each));
-    return {format_from(given[1]), shape};
+  integer_list shape(handle given) {
+    integer_list extents;
+    for (const handle each : given) extents.push_back(extent(each));
+    return extents;
   }
+
+  array_spec array(handle given) { return {format_from(given[1]), shape(given[0])}; }
 
   /// This and the next do to a shape what their namesakes in `call` do to an array.
   int axis_or_flatten(array_spec& x, handle axis) {
@@ -88,6 +91,29 @@ nb::object top_k(handle x, handle k, handle axis) {
   return of.results(result_of::top_k(of.array(x), of.extent(k), {read_axis(axis)}));
 }
 
+nb::object kth_value(handle x, handle k, handle axis) {
+  inference of;
+  const index_t place = of.extent(k);
+  // A symbol passes every check that some place would.
+  return of.results(
+      result_of::kth_value(of.array(x), std::max<index_t>(place, 0), {read_axis(axis)}));
+}
+
+nb::object quantile(handle x, handle shape_of_q, handle axis, handle method, handle keepdims) {
+  inference of;
+  const array_spec one = result_of::quantile(
+      of.array(x), 0.0, {read_axes(axis), read_method(method)}, read_flag("keepdims", keepdims));
+  integer_list shape = of.shape(shape_of_q);
+  for (const index_t each : one.extents()) shape.push_back(each);
+  return of.results(array_spec{one.format(), shape});
+}
+
+nb::object median(handle x, handle axis, handle keepdims) {
+  inference of;
+  return of.results(
+      result_of::median(of.array(x), {read_axes(axis)}, read_flag("keepdims", keepdims)));
+}
+
 nb::object take_along_axis(handle x, handle indices, handle axis) {
   inference of;
   array_spec from = of.array(x);
@@ -125,6 +151,9 @@ void bind_shape_inference(nb::module_& module) {
   bind_function(module, "result_of_sort", sort);
   bind_function(module, "result_of_argsort", argsort);
   bind_function(module, "result_of_top_k", top_k);
+  bind_function(module, "result_of_kth_value", kth_value);
+  bind_function(module, "result_of_quantile", quantile);
+  bind_function(module, "result_of_median", median);
   bind_function(module, "result_of_take_along_axis", take_along_axis);
   bind_function(module, "result_of_reduce", reduce);
   bind_function(module, "result_of_scan", scan);

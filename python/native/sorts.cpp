@@ -2,11 +2,10 @@
 
 #include "call.hpp"
 #include "options.hpp"
+#include "results.hpp"
 
-#include <stridewise/argmax.hpp>
 #include <stridewise/argsort_by.hpp>
 #include <stridewise/sort.hpp>
-#include <stridewise/top_k.hpp>
 
 #include <algorithm>
 #include <string>
@@ -20,19 +19,6 @@ using nb::handle;
 sort_options options_along(int axis, handle descending, handle nans, handle bits,
                            const std::optional<any_const_view>& segments) {
   return {axis, read_order("descending", descending), read_nans(nans), read_bits(bits), segments};
-}
-
-/// Room for positions, of the type that was `asked` for, or else the framework's.
-any_view positions(call& work, handle out, const array_spec& usual, handle asked) {
-  return work.result(out, usual.extents(), work.result_type("indices", asked, usual.dtype()));
-}
-
-std::vector<any_view> keys_and_positions(call& work, handle out, const values_and_indices& usual,
-                                         handle asked, const char* results) {
-  const auto& [values, indices] = usual;
-  return work.results(
-      out, {{"values", values.extents()},
-            {"indices", indices.extents(), work.result_type(results, asked, indices.dtype())}});
 }
 
 nb::object sort(handle x, handle axis, handle descending, handle nans, handle bits, handle segments,
@@ -108,45 +94,6 @@ nb::object argsort_by(handle keys, handle axis, handle descending, handle nans, 
   return work.run([&](queue& q) { stridewise::argsort_by(q, listed, indices, options); });
 }
 
-nb::object top_k(handle x, handle k, handle axis, handle largest, handle nans, handle out,
-                 handle device, handle type) {
-  call work{"x", x, use::read, device};
-  const top_k_options options{read_axis(axis), read_order("largest", largest), read_nans(nans)};
-  const index_t count = read_count("k", k);
-  // To `result_of`, a negative one would be a symbol.
-  if (count < 0) throw argument_error("k is " + text(k) + " but must not be negative");
-  const values_and_indices usual = result_of::top_k(work.first(), count, options);
-  const auto to = keys_and_positions(work, out, usual, type, "top_k");
-  if (const integer_list shape = usual.values.extents(); to[0].extents() != shape) {
-    throw argument_error("out has shape " + text(to_python(to[0].extents())) +
-                         ", but with k = " + text(k) + " it must have " + text(to_python(shape)));
-  }
-  return work.run([&](queue& q) { stridewise::top_k(q, work.first(), to[0], to[1], options); });
-}
-
-template <order Direction>
-nb::object first_in_order(handle x, handle axis, handle keepdims, handle out, handle device,
-                          handle type) {
-  call work{"x", x, use::order, device};
-  const bool keeps_axes = read_flag("keepdims", keepdims) && work.first().rank() > 0;
-  argmax_options options;
-  if (!axis.is_none()) {
-    const int given = work.axis_or_flatten_scalar(axis);
-    const char* const name = Direction == order::descending ? "argmax" : "argmin";
-    options.axis = detail::layout_of(work.first()).resolve(name, given);
-  }
-  const array_spec usual = result_of::argmax(work.first(), options, keeps_axes);
-  const any_view indices = positions(work, out, usual, type);
-  if (indices.extents() != usual.extents()) {
-    throw argument_error("out has shape " + text(to_python(indices.extents())) + " but must have " +
-                         text(to_python(usual.extents())));
-  }
-  return work.run([&](queue& q) {
-    Direction == order::descending ? argmax(q, work.first(), indices, options)
-                                   : argmin(q, work.first(), indices, options);
-  });
-}
-
 }  // namespace
 
 void bind_sorts(nb::module_& module) {
@@ -155,9 +102,6 @@ void bind_sorts(nb::module_& module) {
   bind_function(module, "sort_with_indices", sort_with_indices);
   bind_function(module, "sort_by_key", sort_by_key);
   bind_function(module, "argsort_by", argsort_by);
-  bind_function(module, "top_k", top_k);
-  bind_function(module, "argmax", first_in_order<order::descending>);
-  bind_function(module, "argmin", first_in_order<order::ascending>);
 }
 
 }  // namespace stridewise::python

@@ -22,21 +22,19 @@ held_view view_at(std::string_view name, nb::handle array, nb::handle address, n
           hold(array)};
 }
 
-/// The bytes from the start of the first element to the end of the one that lies highest.
-index_t reach(const held_view& view) {
-  const any_view& elements = view.elements;
+}  // namespace
+
+std::shared_ptr<const void> hold(nb::handle object) {
+  return std::make_shared<nb::object>(nb::borrow(object));
+}
+
+index_t reach(const any_view& elements) {
   if (elements.empty()) return 0;
   index_t bytes = elements.element_size();
   for (int axis = 0; axis < elements.rank(); ++axis) {
     bytes += (elements.extent(axis) - 1) * std::max(elements.byte_stride(axis), index_t{0});
   }
   return bytes;
-}
-
-}  // namespace
-
-std::shared_ptr<const void> hold(nb::handle object) {
-  return std::make_shared<nb::object>(nb::borrow(object));
 }
 
 std::optional<dtype> type_named(std::string_view name) {
@@ -58,7 +56,14 @@ nb::object to_python(element_format format) {
                                          : nb::cast(name_of(format.dtype()));
 }
 
-nb::object to_python(const integer_list& shape) { return nb::tuple{nb::cast(shape)}; }
+nb::object to_python(const integer_list& shape) {
+  nb::object extents = nb::steal(PyTuple_New(std::ssize(shape)));
+  if (!extents.is_valid()) throw nb::python_error{};
+  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+    PyTuple_SET_ITEM(extents.ptr(), axis, nb::cast(shape[axis]).release().ptr());
+  }
+  return extents;
+}
 
 integer_list in_bytes(std::string_view name, const integer_list& shape, integer_list strides,
                       index_t unit) {
@@ -80,7 +85,7 @@ void bind_views(nb::module_& module) {
   nb::class_<held_view>(module, "View")
       .def_prop_ro("format",
                    [](const held_view& self) { return to_python(self.elements.format()); })
-      .def_prop_ro("reach", reach)
+      .def_prop_ro("reach", [](const held_view& self) { return reach(self.elements); })
       .def_prop_ro("address", [](const held_view& self) {
         return reinterpret_cast<std::uintptr_t>(self.elements.data());
       });

@@ -27,7 +27,18 @@ struct held_view {
   std::shared_ptr<const void> owner;
 };
 
+/// An array that the extension has read by itself, and that a queue can use as it is.
+struct plain_array {
+  any_view elements;
+  /// The number of its CUDA device, or None for the host.
+  nb::object gpu;
+  nb::handle framework;
+};
+
 std::shared_ptr<const void> hold(nb::handle object);
+
+/// The bytes from the start of the first element to the end of the one that lies highest.
+index_t reach(const any_view& elements);
 
 /// Frameworks give addresses as integers.
 template <class T>

@@ -1,4 +1,4 @@
-"""Stable sorts, top-k, copies, gathers, reductions and scans for NumPy, PyTorch, CuPy and JAX.
+"""Stable sorts, top-k, quantiles, copies, gathers and scans for NumPy, PyTorch, CuPy and JAX.
 
 An array is used where it lies, whatever its strides, and a result is the same kind of array on the
 same device. Every sort gives the same order on every device.
@@ -11,7 +11,9 @@ array([1, 3, 2, 0])
 from . import _conversion, _frameworks, _native, _queues
 from ._elements import copy, reduce, scan, take_along_axis
 from ._native import version as __version__
-from ._sorts import argmax, argmin, argsort, argsort_by, sort, sort_by_key, sort_with_indices, top_k
+from ._quantiles import median, nanmedian, nanpercentile, nanquantile, percentile, quantile
+from ._selection import argmax, argmin, kth_value, top_k
+from ._sorts import argsort, argsort_by, sort, sort_by_key, sort_with_indices
 from ._system import Device, devices, include_dir, left_out, max_threads, set_max_threads, wait
 
 __all__ = [
@@ -24,8 +26,15 @@ __all__ = [
     "copy",
     "devices",
     "include_dir",
+    "kth_value",
     "left_out",
     "max_threads",
+    "median",
+    "nanmedian",
+    "nanpercentile",
+    "nanquantile",
+    "percentile",
+    "quantile",
     "reduce",
     "scan",
     "set_max_threads",

@@ -21,7 +21,9 @@ else:
 Retyped: TypeAlias = Any
 
 ArrayLike: TypeAlias = SupportsDLPack | Sequence[Any]
+Axes: TypeAlias = int | Sequence[int] | None
 Bits: TypeAlias = tuple[int, int]
+Method: TypeAlias = Literal["linear", "lower", "higher", "nearest", "midpoint"]
 Nans: TypeAlias = Literal["first", "last"]
 Op: TypeAlias = Literal["sum", "product", "min", "max"]
 Shape: TypeAlias = tuple[int, ...]
@@ -30,8 +32,8 @@ Shape: TypeAlias = tuple[int, ...]
 Format: TypeAlias = str | int
 # The shape and format of an array that need not exist. An extent that is no `int` is a symbol.
 Spec: TypeAlias = tuple[Sequence[Any], Format]
-# The positions of a sort, those of `top_k`, or the values of `reduce` or `scan`.
-Results: TypeAlias = Literal["indices", "top_k", "reduce", "scan"]
+# The positions of a sort, those of `top_k`, or the values of `reduce`, `scan` or a quantile.
+Results: TypeAlias = Literal["indices", "top_k", "reduce", "scan", "quantile"]
 
 # As `use` in native/view.hpp.
 Use: TypeAlias = Literal["order", "read", "write", "update"]

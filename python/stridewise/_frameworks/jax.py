@@ -39,6 +39,8 @@ class Jax(DLPack):
 
     def result_type(self, results: Results, own: Format, asked: Any, usual: str) -> str:
         in_mode = str(self._jax.dtypes.canonicalize_dtype(usual))
+        if results == "quantile":
+            return str(own) if "float" in str(own) else "float64" if "64" in str(own) else "float32"
         if asked is None:
             if results in ("indices", "top_k"):
                 return in_mode if results == "indices" else "int32"

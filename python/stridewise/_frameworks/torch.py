@@ -1,7 +1,8 @@
+import contextlib
 import sys
 from typing import Any
 
-from .._native import Queue, View, type_names, view_at
+from .._native import Queue, View, empty_bytes_of_torch, set_torch, type_names, view_at
 from .._queues import stream_queue
 from .._typing import WRITES, Format, Results, Shape, Use
 from .base import Maker, on_rocm
@@ -29,6 +30,27 @@ class PyTorch(Maker):
         # Code that is written for NumPy catches the first, and code for PyTorch the second.
         self._out_of_memory = type(
             "OutOfMemoryError", (MemoryError, torch.cuda.OutOfMemoryError), {}
+        )
+        # If another version lacks one of those private parts, this class takes every tensor.
+        with contextlib.suppress(AttributeError):
+            self._leave_plain_tensors_to_the_extension()
+
+    def _leave_plain_tensors_to_the_extension(self) -> None:
+        torch, forward_ad = self._torch, self._torch.autograd.forward_ad
+        if torch.version.hip or not isinstance(forward_ad._current_level, int):
+            return
+        set_torch(
+            framework=self,
+            tensor=torch.Tensor,
+            formats=self._formats,
+            forward_ad=forward_ad,
+            is_tracing=torch._C._is_tracing,
+            count_modes=torch._C._len_torch_dispatch_stack,
+            is_transforming=torch._C._are_functorch_transforms_active,
+            current_gpu=getattr(torch._C, "_cuda_getDevice", torch.cuda.current_device),
+            # What the code from `torch.compile` allocates with, in a quarter of the time of `empty`.
+            empty_on_cpu=torch._C._dynamo.guards._empty_strided_cpu,
+            empty_on_gpu=torch._C._dynamo.guards._empty_strided_cuda,
         )
 
     def gpu(self, name: str, x: Any) -> int | None:
@@ -73,6 +95,8 @@ class PyTorch(Maker):
         return address
 
     def result_type(self, results: Results, own: Format, asked: Any, usual: str) -> str:
+        if results == "quantile":
+            return str(own) if "float" in str(own) else usual
         # As its own sums, since few of its functions take uint64.
         return "int64" if usual == "uint64" != own and asked is None else usual
 
@@ -87,6 +111,10 @@ class PyTorch(Maker):
             if isinstance(problem, self._torch.cuda.OutOfMemoryError) or gpu is None:
                 raise self._out_of_memory(str(problem)) from None
             raise
+
+    def scratch(self, gpu: int, size: int) -> tuple[object, int]:
+        room = empty_bytes_of_torch(size, gpu)
+        return super().scratch(gpu, size) if room is None else (room, room.data_ptr())
 
     def queue(self, gpu: int) -> Queue:
         return stream_queue(gpu, self._stream(gpu), self.scratch)
