@@ -97,6 +97,34 @@ std::vector<index_t> parse_shape(std::string_view text) {
   return shape;
 }
 
+axis_list parse_axes(std::string_view text) {
+  std::vector<int> axes;
+  for (const std::string_view part : split(text, ',')) {
+    if (!read_number(part, axes.emplace_back()))
+      refuse(text, "an axis or a list, such as 0 or 1,2");
+  }
+  return axes;
+}
+
+std::vector<double> parse_fractions(std::string_view text) {
+  std::vector<double> fractions;
+  for (const std::string_view part : split(text, ',')) {
+    double& fraction = fractions.emplace_back();
+    const bool is_fraction = read_number(part, fraction) && 0 <= fraction && fraction <= 1;
+    if (!is_fraction) refuse(part, "a number from 0 to 1");
+  }
+  return fractions;
+}
+
+quantile_method parse_method(std::string_view text) {
+  if (text == "linear") return quantile_method::linear;
+  if (text == "lower") return quantile_method::lower;
+  if (text == "higher") return quantile_method::higher;
+  if (text == "nearest") return quantile_method::nearest;
+  if (text == "midpoint") return quantile_method::midpoint;
+  refuse(text, "linear, lower, higher, nearest or midpoint");
+}
+
 bit_range parse_bits(std::string_view text) {
   const std::vector<std::string_view> ends = split(text, ':');
   bit_range bits;

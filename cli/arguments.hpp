@@ -18,6 +18,9 @@ index_t parse_count(std::string_view text);
 /// A number, perhaps with a fraction and a unit.
 index_t parse_memory(std::string_view text);
 std::vector<index_t> parse_shape(std::string_view text);
+axis_list parse_axes(std::string_view text);
+std::vector<double> parse_fractions(std::string_view text);
+quantile_method parse_method(std::string_view text);
 bit_range parse_bits(std::string_view text);
 nan_position parse_nans(std::string_view text);
 dtype parse_index_type(std::string_view text);

@@ -12,6 +12,10 @@
 namespace stridewise::cli {
 namespace {
 
+constexpr const char* input_help =
+    "The file to read: .npy, or raw binary with --dtype; - is standard input";
+constexpr const char* device_help = "cpu, cuda:N or opencl:N (default: chosen by size)";
+
 /// Adds an option whose text `parse` turns into `target`.
 template <class Target, class Parser>
 CLI::Option* add_parsed(CLI::App& command, const std::string& name, const char* value_name,
@@ -55,11 +59,13 @@ void add_raw_options(CLI::App& command, npy::raw_layout& raw) {
   }
 }
 
+/// Returns the output's option.
 template <class Request>
-void add_paths(CLI::App& command, Request& request, const char* input_help,
-               const char* output_help) {
-  add_parsed(command, "IN", "FILE", request.input, parse_input, input_help)->required();
-  add_parsed(command, "-o,--output", "FILE", request.output, parse_output, output_help)->required();
+CLI::Option* add_paths(CLI::App& command, Request& request, const char* in_help,
+                       const char* out_help) {
+  add_parsed(command, "IN", "FILE", request.input, parse_input, in_help)->required();
+  return add_parsed(command, "-o,--output", "FILE", request.output, parse_output, out_help)
+      ->required();
 }
 
 void add_nans_option(CLI::App& command, nan_position& nans) {
@@ -67,11 +73,10 @@ void add_nans_option(CLI::App& command, nan_position& nans) {
 }
 
 void add_file_options(CLI::App& command, file_request& request) {
-  add_paths(command, request,
-            "The file to read: .npy, or raw binary with --dtype; - is standard input",
+  add_paths(command, request, input_help,
             "The .npy file to write, which may be IN; - is standard output");
   command.add_option("--axis", request.axis, "The axis to sort along (default: the last)");
-  add_device_option(command, request.device, "cpu, cuda:N or opencl:N (default: chosen by size)");
+  add_device_option(command, request.device, device_help);
   add_raw_options(command, request.raw);
 }
 
@@ -116,6 +121,25 @@ void add_top_k_options(CLI::App& command, top_k_request& request) {
   add_index_type_option(command, request);
 }
 
+void add_quantile_options(CLI::App& command, quantile_request& request) {
+  add_paths(command, request, input_help,
+            "The .npy file to write; - is standard output (default: print the results as text)")
+      ->required(false);
+  add_parsed(command, "-q", "Q[,Q]", request.fractions, parse_fractions,
+             "The quantiles to find, each from 0 to 1; 0.5 is the median")
+      ->required()
+      ->join(',');
+  add_parsed(command, "--axis", "N[,N]", request.options.axis, parse_axes,
+             "The axes to find them along (default: all)");
+  add_parsed(command, "--method", "NAME", request.options.method, parse_method,
+             "Between two keys: linear, lower, higher, nearest or midpoint (default: linear)");
+  command.add_flag("--skip-nans", request.options.skip_nans,
+                   "Leave NaNs out (default: a NaN makes its lane's results NaN)");
+  add_device_option(command, request.device, device_help);
+  add_raw_options(command, request.raw);
+  command.callback([&] { request.prints = command.count("--output") == 0; });
+}
+
 /// Returns an answer unless the arguments name a subcommand to carry out.
 std::optional<answer> parse(CLI::App& app, int argc, char** argv) {
   app.set_version_flag("--version", STRIDEWISE_VERSION);
@@ -136,7 +160,8 @@ std::optional<answer> parse(CLI::App& app, int argc, char** argv) {
 }  // namespace
 
 command parse_command(int argc, char** argv) {
-  CLI::App app{"Stable sorts of .npy files, on a GPU or the CPU.", "stridewise"};
+  CLI::App app{"Stable sorts, top-k and quantiles of .npy files, on a GPU or the CPU.",
+               "stridewise"};
 
   devices_request listing;
   CLI::App* devices = app.add_subcommand("devices", "List the devices and their limits");
@@ -153,6 +178,10 @@ command parse_command(int argc, char** argv) {
   CLI::App* top_k = app.add_subcommand("top-k", "Write the k greatest keys, greatest first");
   add_top_k_options(*top_k, selection);
 
+  quantile_request statistics;
+  CLI::App* quantile = app.add_subcommand("quantile", "Print or write medians and other quantiles");
+  add_quantile_options(*quantile, statistics);
+
   bench_request timing;
   CLI::App* bench = app.add_subcommand("bench", "Sort generated data, check it, print the speed");
   add_device_option(*bench, timing.device, "cpu, cuda:N or opencl:N (default: the best present)");
@@ -162,6 +191,7 @@ command parse_command(int argc, char** argv) {
   if (const std::optional<answer> reply = parse(app, argc, argv)) return *reply;
   if (*devices) return listing;
   if (*top_k) return selection;
+  if (*quantile) return statistics;
   if (*bench) return timing;
   request.writes_indices = argsort->parsed();
   return request;

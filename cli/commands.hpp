@@ -4,6 +4,7 @@
 #include "npy/raw.hpp"
 
 #include <stridewise/device.hpp>
+#include <stridewise/quantile.hpp>
 #include <stridewise/sort_options.hpp>
 
 #include <optional>
@@ -50,6 +51,13 @@ struct top_k_request : file_request {
   std::optional<std::string> indices;
 };
 
+struct quantile_request : file_request {
+  std::vector<double> fractions;
+  quantile_options options;
+  /// Whether the results go to standard output as text, and not to `output`.
+  bool prints = false;
+};
+
 struct devices_request {
   bool as_json = false;
 };
@@ -69,6 +77,7 @@ struct mpi_sort_request : order_request {
 void carry_out(const devices_request& request);
 void carry_out(const sort_request& request);
 void carry_out(const top_k_request& request);
+void carry_out(const quantile_request& request);
 void carry_out(const bench_request& request);
 
 }  // namespace stridewise::cli
