@@ -6,7 +6,8 @@ namespace {
 void check_raw(const npy::raw_layout& raw, bool written_back) {
   const std::string type{name_of(raw.type.type)};
   if (written_back && raw.type.descr.empty()) {
-    throw usage_error("--dtype: .npy has no type for " + type + ", so only argsort can take it");
+    throw usage_error("--dtype: .npy has no type for " + type +
+                      ", so only argsort and quantile can take it");
   }
   if (raw.stride && *raw.stride < raw.type.size) {
     throw usage_error("--stride: " + std::to_string(*raw.stride) + " is less than the " +

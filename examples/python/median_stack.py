@@ -1,20 +1,12 @@
 """The median of each pixel over a stack of images, which removes what only a few of them show."""
 
 import argparse
-from typing import Any
+import time
 
 import numpy as np
 from numpy.typing import NDArray
 
 import stridewise as sw
-
-
-def median(stack: NDArray[Any], device: str) -> NDArray[np.float64]:
-    """Sorts along the first axis with no transpose. NaNs count as greatest."""
-    ordered = sw.sort(stack, axis=0, device=device)
-    lower, upper = ordered[(len(stack) - 1) // 2], ordered[len(stack) // 2]
-    middle: NDArray[np.float64] = (lower.astype(np.float64) + upper) / 2
-    return middle
 
 
 def exposures() -> NDArray[np.uint16]:
@@ -30,15 +22,24 @@ def main() -> None:
     parser.add_argument("stack", nargs="?", help="a .npy file; without one, generated images")
     parser.add_argument("-o", "--output", help="a .npy file for the result")
     parser.add_argument("--device", default="cpu")
+    parser.add_argument("--check", action="store_true", help="compare a file's with NumPy's")
     arguments = parser.parse_args()
 
     stack = np.load(arguments.stack, mmap_mode="r") if arguments.stack else exposures()
-    result = median(stack, arguments.device)
-    if not arguments.stack:
-        assert np.array_equal(result, np.median(stack, axis=0))
+    start = time.perf_counter()
+    # A NaN marks a pixel that an image lacks, and is left out.
+    median = sw.nanmedian(stack, axis=0, device=arguments.device)
+    seconds = time.perf_counter() - start
+    print(f"the median of {len(stack)} images took {1e3 * seconds:.1f} ms")
+
+    if arguments.check or not arguments.stack:
+        start = time.perf_counter()
+        expected = np.nanmedian(stack, axis=0)
+        seconds = time.perf_counter() - start
+        np.testing.assert_array_equal(median, expected)
+        print(f"it equals NumPy's, which took {1e3 * seconds:.1f} ms")
     if arguments.output:
-        np.save(arguments.output, result)
-    print(f"the median of {len(stack)} images peaks at {result.max()}, and they at {stack.max()}")
+        np.save(arguments.output, median)
 
 
 if __name__ == "__main__":

@@ -129,6 +129,11 @@ dtype call::result_type(const char* results, nb::handle asked, dtype usual) cons
       .dtype();
 }
 
+dtype call::index_type(const char* results, nb::handle asked, dtype usual) const {
+  // Neither framework of a plain array has a rule for these, and to ask it takes time.
+  return is_plain_ && asked.is_none() ? usual : result_type(results, asked, usual);
+}
+
 any_view call::result(nb::handle out, const integer_list& shape, std::optional<dtype> type) {
   const holds content = !type && first_.dtype() == dtype::opaque ? holds::anything : holds::numbers;
   if (!out.is_none()) {

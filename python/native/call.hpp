@@ -48,6 +48,9 @@ class call {
   /// `results` (see `Results` in _typing.py). That is `usual` unless it has a rule of its own.
   dtype result_type(const char* results, nb::handle asked, dtype usual) const;
 
+  /// Likewise for positions.
+  dtype index_type(const char* results, nb::handle asked, dtype usual) const;
+
   /// The view of `out`, or if that is None of a new array. By default it has the first one's type.
   any_view result(nb::handle out, const integer_list& shape, std::optional<dtype> type = {});
 

@@ -19,13 +19,16 @@ using nb::handle;
 /// As `Fractions` in _fractions.py.
 struct given_fractions {
   explicit given_fractions(handle q)
-      : values(nb::cast<std::vector<double>>(q[0])), shape(nb::cast<integer_list>(q[1])) {
+      : values(nb::cast<std::vector<double>>(q[0])),
+        shape(nb::cast<integer_list>(q[1])),
+        are_integers(nb::cast<bool>(q[3])) {
     if (!q[2].is_none()) type = format_from(q[2]).dtype();
   }
 
   std::vector<double> values;
   integer_list shape;
   std::optional<dtype> type;
+  bool are_integers;
 };
 
 bool is_real(dtype type) { return detail::kind_of(type) == detail::number_kind::real; }
@@ -51,6 +54,8 @@ any_view quantiles(call& work, handle out, const integer_list& shape, dtype usua
   // The input's own `dtype` also has the unit of a time, and a byte order.
   const bool is_like_input = type == own && (are_keys || own == dtype::time64);
   const any_view to = is_like_input ? work.result(out, shape) : work.result(out, shape, type);
+  // As in NumPy, a single result may go to any array of one element.
+  if (shape.empty() && to.size() == 1) return to.reshaped(shape);
   require_shape(to, shape);
   return to;
 }
@@ -61,7 +66,7 @@ nb::object quantile(handle x, handle q, handle axis, handle method, handle skip_
   const given_fractions given{q};
   quantile_options options{read_axes(axis), read_method(method), nb::cast<bool>(skip_nans)};
   // The integers 0 and 1 name keys, whose type NumPy then keeps.
-  if (given.type && !is_real(*given.type) && options.method == quantile_method::linear) {
+  if (given.are_integers && options.method == quantile_method::linear) {
     options.method = quantile_method::lower;
   }
   const array_spec one =
@@ -72,8 +77,8 @@ nb::object quantile(handle x, handle q, handle axis, handle method, handle skip_
   };
 
   const bool are_keys = !detail::interpolates(options.method);
-  const bool promotes = !are_keys && given.type && is_real(*given.type);
-  const dtype type = promotes ? promoted(work.first().dtype(), *given.type) : one.dtype();
+  const dtype type =
+      given.type && !are_keys ? promoted(work.first().dtype(), *given.type) : one.dtype();
   const any_view shaped = quantiles(work, out, before_one(given.shape), type, are_keys);
   if (work.first().empty() && !shaped.empty() && !options.skip_nans) {
     throw index_error("x has shape " + text(to_python(work.first().extents())) +

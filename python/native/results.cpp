@@ -5,7 +5,7 @@
 namespace stridewise::python {
 
 any_view positions(call& work, nb::handle out, const array_spec& usual, nb::handle asked) {
-  return work.result(out, usual.extents(), work.result_type("indices", asked, usual.dtype()));
+  return work.result(out, usual.extents(), work.index_type("indices", asked, usual.dtype()));
 }
 
 std::vector<any_view> keys_and_positions(call& work, nb::handle out,
@@ -14,7 +14,7 @@ std::vector<any_view> keys_and_positions(call& work, nb::handle out,
   const auto& [values, indices] = usual;
   return work.results(
       out, {{"values", values.extents()},
-            {"indices", indices.extents(), work.result_type(results, asked, indices.dtype())}});
+            {"indices", indices.extents(), work.index_type(results, asked, indices.dtype())}});
 }
 
 void require_shape(const any_view& out, const integer_list& shape) {

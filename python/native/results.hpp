@@ -13,7 +13,7 @@ namespace stridewise::python {
 /// Of the type that was `asked` for, or else the framework's.
 any_view positions(call& work, nb::handle out, const array_spec& usual, nb::handle asked);
 
-/// `results` is as for `call::result_type`.
+/// `results` is as for `call::index_type`.
 std::vector<any_view> keys_and_positions(call& work, nb::handle out,
                                          const values_and_indices& usual, nb::handle asked,
                                          const char* results);

@@ -45,7 +45,7 @@ def test_sorts(case, dtype):
 
 
 @given(arrays_and_axes(REALS), st.booleans(), st.sampled_from(["first", "last"]), st.data())
-def test_direction_nans_and_top_k(case, descending, nans, data):
+def test_direction_nans_and_selection(case, descending, nans, data):
     x, axis = case
     order = stable_order(x, axis, descending, nans)
     assert_same_bytes(sw.argsort(x, axis, descending=descending, nans=nans), order)
@@ -55,6 +55,11 @@ def test_direction_nans_and_top_k(case, descending, nans, data):
     values, indices = sw.top_k(x, k, axis, largest=descending, nans=nans)
     assert_same_bytes(indices, first)
     assert_same_bytes(values, np.take_along_axis(x, first, axis))
+
+    if k > 0:
+        value, index = sw.kth_value(x, k - 1, axis, descending=descending, nans=nans)
+        assert_same_bytes(index, indices.take([-1], axis).squeeze(axis))
+        assert_same_bytes(value, values.take([-1], axis).squeeze(axis))
 
 
 @given(arrays_and_axes(), st.data())

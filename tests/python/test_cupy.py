@@ -69,6 +69,23 @@ def test_a_graph_keeps_its_scratch_to_itself(cupy):
         assert all(bool((each == 1).all()) for each in ones)
 
 
+def test_a_graph_of_selections_is_replayed_on_new_data(cupy):
+    random = np.random.default_rng(0)
+    with cupy.cuda.Stream(non_blocking=True) as stream:
+        x = cupy.zeros((5, 100_000))
+        stream.begin_capture()
+        value, _ = sw.kth_value(x, 777)
+        middle, deciles = sw.median(x.T), sw.nanpercentile(x, list(range(10, 100, 10)), 1)
+        graph = stream.end_capture()
+        for _ in range(2):
+            host = random.standard_normal(x.shape)
+            x.set(host)
+            graph.launch(stream)
+            assert_array_equal(value.get(), np.sort(host)[:, 777])
+            assert_array_equal(middle.get(), np.median(host))
+            assert_array_equal(deciles.get(), np.percentile(host, range(10, 100, 10), 1))
+
+
 def test_rocm_is_named(cupy, monkeypatch):
     x = cupy.zeros(2)
     monkeypatch.setattr(cupy.cuda.runtime, "is_hip", True)

@@ -50,8 +50,15 @@ def example(name, *arguments):
     return done.stdout
 
 
-def test_top_p(torch):
-    assert "sampled" in example("top_p.py")
+def test_top_p(torch, tmp_path):
+    # Half precision makes ties, and -inf is how a model masks a token.
+    logits = np.random.default_rng(0).normal(0, 4, (2, 8, 3000)).astype(np.float16)
+    logits[..., ::7] = -np.inf
+    np.save(tmp_path / "logits.npy", logits)
+    shape, whole, best = example("top_p.py", tmp_path / "logits.npy").splitlines()
+    assert shape.startswith("sampling 16 rows of 3000")
+    assert whole.startswith("from the top 3000:")
+    assert best.startswith("from the top 50:")
 
 
 def test_median(tmp_path):
@@ -59,6 +66,8 @@ def test_median(tmp_path):
     np.save(tmp_path / "in.npy", np.uint8([[[255]], [[0]], [[254]], [[255]]]))
     example("median_stack.py", tmp_path / "in.npy", "-o", tmp_path / "out.npy")
     assert np.load(tmp_path / "out.npy").tolist() == [[254.5]]
+    np.save(tmp_path / "in.npy", np.float32([[[1, np.nan]], [[np.nan, np.nan]], [[2, np.nan]]]))
+    assert "equals NumPy's" in example("median_stack.py", tmp_path / "in.npy", "--check")
 
 
 def test_kmers(tmp_path):

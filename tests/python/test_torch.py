@@ -2,8 +2,10 @@ import gc
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 from kinds import KINDS
+from numpy.testing import assert_array_equal
 
 import stridewise as sw
 
@@ -24,6 +26,47 @@ def test_strides_offsets_and_bfloat16(torch, torch_device):
         assert torch.equal(indices, expected.indices)
     assert sw.argsort(x[0, 0, 0].expand(3), dtype=torch.int32).tolist() == [0, 1, 2]
     assert sw.reduce(x, "sum").dtype == torch.float32
+
+
+def test_quantiles_are_pytorchs(torch, torch_device):
+    x = torch.randn(7, 100, device=torch_device)
+    x[2, 3] = torch.nan
+    q = torch.tensor([0.25, 0.5], device=torch_device)
+    for name in ("quantile", "nanquantile"):
+        got, expected = getattr(sw, name)(x, q, 1), getattr(torch, name)(x, q, 1)
+        torch.testing.assert_close(got, expected, equal_nan=True)
+    narrow = x.bfloat16()
+    expected = torch.quantile(narrow.float(), q, 0, interpolation="lower").bfloat16()
+    got = sw.quantile(narrow, q.bfloat16(), 0, method="lower")
+    torch.testing.assert_close(got, expected, rtol=0, atol=0, equal_nan=True)
+    with pytest.raises(TypeError, match="q requires grad"):
+        sw.quantile(x, q.requires_grad_())
+
+
+def test_results_are_ordinary_tensors(torch, torch_device):
+    x = torch.randn(3, 1, 8, device=torch_device)
+    # The extension reads a plain tensor by itself, and leaves a subclass to Python.
+    for given in (x, torch.nn.Parameter(x, requires_grad=False)):
+        for k in (0, 2):
+            for got, expected in zip(sw.top_k(given, k), x.topk(k), strict=True):
+                assert (type(got), got.device) == (torch.Tensor, x.device)
+                assert got.stride() == torch.empty(got.shape).stride()
+                assert torch.equal(got, expected)
+                assert got.resize_(99).untyped_storage().nbytes() >= 99 * got.itemsize
+        with torch.inference_mode():
+            assert sw.sort(given).is_inference()
+
+
+def test_a_plain_tensor_passes_through_little_python(torch, torch_device):
+    x, called = torch.randn(1000, device=torch_device), []
+    sw.top_k(x, 50)
+    sys.setprofile(lambda frame, event, _: event == "call" and called.append(frame.f_code.co_name))
+    try:
+        sw.top_k(x, 50)
+    finally:
+        sys.setprofile(None)
+    assert "top_k" in called
+    assert not {"view", "empty"} & set(called)
 
 
 def test_lazy_views_give_the_right_values(torch, torch_device):
@@ -293,6 +336,36 @@ def test_a_graph_is_replayed_on_new_data(torch, cuda, shape):
         assert torch.equal(indices, expected.indices)
         assert torch.equal(top, x.topk(2).values)
         assert torch.equal(counts, (expected.values > 0).cumsum(-1))
+
+
+@pytest.mark.parametrize("shape", [(600, 5), (3, 50_000), (2**21,)])
+def test_a_graph_of_selections_is_replayed_on_new_data(torch, cuda, shape):
+    x, graph = torch.zeros(shape), cuda.CUDAGraph()
+    many = [i / 40 for i in range(41)]
+    with cuda.graph(graph):
+        value, index = sw.kth_value(x, shape[-1] // 3)
+        middle, whole = sw.median(x, -1), sw.nanmedian(x)
+        few, all_of_them = sw.quantile(x, [0.9, 0.1], -1), sw.quantile(x, many, -1)
+    for _ in range(2):
+        expected = x.normal_().sort(stable=True)
+        graph.replay()
+        assert torch.equal(value, expected.values[..., shape[-1] // 3])
+        assert torch.equal(index, expected.indices[..., shape[-1] // 3])
+        host = x.double().cpu().numpy()
+        assert_array_equal(middle.cpu(), np.median(host, -1).astype("f4"))
+        assert_array_equal(whole.cpu(), np.median(host).astype("f4"))
+        assert_array_equal(few.cpu(), np.quantile(host, [0.9, 0.1], -1).astype("f4"))
+        assert_array_equal(all_of_them.cpu(), np.quantile(host, many, -1).astype("f4"))
+
+
+def test_a_q_on_the_gpu_is_refused_in_a_graph(torch, cuda):
+    x, q, graph = torch.arange(5.0), torch.tensor([0.5]), cuda.CUDAGraph()
+    with cuda.graph(graph):
+        with pytest.raises(ValueError, match="q is on the GPU"):
+            sw.quantile(x, q)
+        middle = sw.quantile(x, 0.5)
+    graph.replay()
+    assert middle.item() == 2
 
 
 def test_an_unchecked_call_does_not_wait_and_the_first_fault_is_raised(torch, cuda):

@@ -48,7 +48,7 @@ class PyTorch(Maker):
             count_modes=torch._C._len_torch_dispatch_stack,
             is_transforming=torch._C._are_functorch_transforms_active,
             current_gpu=getattr(torch._C, "_cuda_getDevice", torch.cuda.current_device),
-            # What the code from `torch.compile` allocates with, in a quarter of the time of `empty`.
+            # What the code from `torch.compile` allocates with, which is far quicker than `empty`.
             empty_on_cpu=torch._C._dynamo.guards._empty_strided_cpu,
             empty_on_gpu=torch._C._dynamo.guards._empty_strided_cuda,
         )
