@@ -13,6 +13,7 @@ using ulong = std::uint64_t;
 
 #include "opencl/kernels/arguments.clh"
 #include "opencl/kernels/sample_sort/arguments.clh"
+#include "opencl/kernels/select/arguments.clh"
 
 inline order_masks masks_of(const key_order<std::uint64_t>& order) {
   return {order.negative_flip, order.flip, order.rotation,  order.mask, order.lowest,

@@ -6,6 +6,7 @@
 #include "opencl/jobs.hpp"
 #include "opencl/runtime/buffer_pool.hpp"
 #include "opencl/runtime/stream.hpp"
+#include "opencl/select.hpp"
 #include "opencl/sort.hpp"
 
 #include <stridewise/opencl/interop.hpp>
@@ -96,8 +97,8 @@ class opencl_backend final : public backend {
   sort_limits limits_of_sort(index_t element_size) const override {
     return opencl::limits_of_sort(stream_, element_size);
   }
-  select_limits limits_of_select(index_t /*element_size*/, index_t /*lane_count*/) const override {
-    return {1024, 1024, 256, 16};
+  select_limits limits_of_select(index_t element_size, index_t /*lane_count*/) const override {
+    return opencl::limits_of_select(stream_, element_size);
   }
 
  private:

@@ -1,9 +1,114 @@
-#include "core/jobs/select.hpp"
+// Lanes that fit into a tile take the on-chip sort, which writes only what is wanted. In others a
+// radix select finds the kth key, the winners are written in the order of the input, and if they
+// are wanted by key, a sort follows.
+
+#include "opencl/select.hpp"
+
 #include "opencl/jobs.hpp"
+#include "opencl/select/radix_select.hpp"
+#include "opencl/sort.hpp"
+#include "opencl/sort/on_chip.hpp"
+#include "opencl/tuning.hpp"
 
 namespace stridewise::detail::opencl {
-template <>
-index_t scratch_bytes(stream&, const select_job&) { throw limit_error("unwritten"); }
-template <>
-void run(stream&, const select_job&, address) {}
+namespace {
+
+index_t count_written(const select_job& job) { return job.written == selection::last ? 1 : job.k; }
+
+sort_job sort_of_lanes(const select_job& job) {
+  sort_job sort;
+  sort.shape = job.shape;
+  sort.key_size = job.key_size;
+  sort.order = job.order;
+  sort.stable = true;
+  sort.keys_in = job.keys;
+  sort.keys_out = job.values;
+  sort.payload = {job.index_size, 1};
+  sort.payload_out = job.indices;
+  sort.kept = count_written(job);
+  return sort;
 }
+
+bool selects_on_chip(stream& on, const select_job& job) {
+  const bool keeps_positions = job.written == selection::by_position && job.k > 1;
+  return !job.groups.numbers.present() && !keeps_positions && fits_on_chip(on, sort_of_lanes(job));
+}
+
+bool sorts_winners(const select_job& job) { return job.written == selection::by_key && job.k > 1; }
+
+sort_job sort_of_winners(const select_job& job) {
+  sort_job sort = sort_of_lanes(job);
+  sort.shape.length = job.k;
+  sort.keys_in = job.values;
+  sort.payload_in = job.indices;
+  return sort;
+}
+
+/// Winners cannot be sorted without their keys.
+select_job with_room_for_keys(select_job job, address scratch, scratch_layout& parts) {
+  if (job.values.present() || !sorts_winners(job)) return job;
+  const lanes winners = sort_of_winners(job).shape;
+  job.values =
+      dense_operand(winners, scratch + parts.add(winners.size(), job.key_size), job.key_size);
+  return job;
+}
+
+class long_selection {
+ public:
+  long_selection(stream& on, const select_job& job, address scratch, scratch_layout& parts)
+      : job_(with_room_for_keys(job, scratch, parts)), search_(on, job_, 1, scratch, parts) {
+    if (search_.chunks() > 1) counts_ = scratch + parts.add(groups(), sizeof(chunk_counts));
+    if (sorts_winners(job_))
+      sort_scratch_ = scratch + parts.add(scratch_bytes(on, sort_of_winners(job_)));
+  }
+
+  void run(stream& on) const {
+    const select_goal goal{job_.k, job_.written == selection::last};
+    const auto launch = [&](const char* name, const auto&... arguments) {
+      search_.launch(on, search_.variant(on, "select/winners.cl", name), groups(), counts_,
+                     arguments...);
+    };
+    search_.search_shared_lanes(on, goal);
+    if (search_.chunks() > 1) launch("count_winners");
+    launch("write_winners", goal, job_.values.origin, job_.values.stride, job_.indices.origin,
+           job_.indices.stride, static_cast<cl_int>(job_.index_size));
+    if (sorts_winners(job_)) opencl::run(on, sort_of_winners(job_), sort_scratch_);
+  }
+
+ private:
+  index_t groups() const { return job_.shape.count * search_.chunks(); }
+
+  select_job job_;
+  radix_select search_;
+  address counts_;
+  address sort_scratch_;
+};
+
+}  // namespace
+
+select_limits limits_of_select(const stream& on, index_t element_size) {
+  const sort_limits sort = limits_of_sort(on, element_size);
+  return {.longest_unpruned = unpruned_tiles * sort.longest_cut_lane,
+          .longest_crossed_lane = crossed_lane_gain * sort.longest_crossed_lane,
+          .most_sorted = sort.longest_cut_lane,
+          .most_quantiles = most_fractions};
+}
+
+template <>
+index_t scratch_bytes(stream& on, const select_job& job) {
+  if (selects_on_chip(on, job)) return 0;
+  scratch_layout parts;
+  const long_selection planned{on, job, unplaced_scratch(), parts};
+  return parts.bytes();
+}
+
+template <>
+void run(stream& on, const select_job& job, address scratch) {
+  if (selects_on_chip(on, job)) {
+    return sort_short_lanes(on, sort_of_lanes(job), job.k - count_written(job));
+  }
+  scratch_layout parts;
+  long_selection{on, job, scratch, parts}.run(on);
+}
+
+}  // namespace stridewise::detail::opencl

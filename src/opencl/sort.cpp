@@ -19,11 +19,6 @@ namespace {
 
 constexpr index_t sector_bytes = 32;
 
-bool fits_on_chip(stream& on, const sort_job& job) {
-  return on.suits(short_lanes_variant(job),
-                  [&](group_shape shape) { return job.shape.length <= shape.tile(); });
-}
-
 /// Plans the job in `scratch`, and calls `f` with the plan, if it needs one. Returns its bytes.
 template <class Function>
 index_t with_plan(stream& on, const sort_job& job, address scratch, Function f) {

@@ -36,6 +36,18 @@ grid grid_builder::finish(stream& on, uint room, uint guards) const {
   return made;
 }
 
+grid grid_of_lanes(stream& on, const lanes& shape,
+                   const std::array<operand, most_operands>& parts) {
+  grid_builder axes;
+  for (int axis = shape.outer_rank - 1; axis >= 0; --axis) {
+    grid_axis added{{}, static_cast<uint>(shape.outer_extents[axis]), 0};
+    std::ranges::transform(parts, added.strides,
+                           [&](const operand& part) { return part.outer_strides[axis]; });
+    axes.add(added);
+  }
+  return axes.finish(on);
+}
+
 void fill_tile(tiling& tiles, group_shape shape, int first_operand, int second_operand) {
   tiles.grow(tiles.order_of(first_operand), tiles.order_of(second_operand), [&] {
     int bits = 0;
@@ -117,6 +129,8 @@ walk tile_plan::walk_in(const tiling::axis_order& order, int operand, bool moves
 walk tile_plan::walk_of(int operand, int model) const {
   return walk_in(tiles_->order_of(model), operand);
 }
+
+walk tile_plan::walk_by_slot(int operand) const { return walk_in(lane_first(*tiles_), operand); }
 
 walk tile_plan::walk_to_own_lane(int operand) const {
   walk moves = walk_in(lane_first(*tiles_), operand, false);

@@ -19,6 +19,9 @@ class grid_builder {
   index_t groups_ = 1;
 };
 
+/// A grid with a group for each lane.
+grid grid_of_lanes(stream& on, const lanes& shape, const std::array<operand, most_operands>& parts);
+
 /// Grows the tiles in two operands' orders until they fill a group's.
 void fill_tile(tiling& tiles, group_shape shape, int first_operand, int second_operand);
 
@@ -40,6 +43,8 @@ class tile_plan {
   /// Visits an operand's elements in the order that `model` has in memory.
   walk walk_of(int operand, int model) const;
   walk walk_of(int operand) const { return walk_of(operand, operand); }
+  /// For work along a lane: each move is that of one bit of a slot's number.
+  walk walk_by_slot(int operand) const;
   /// Its first move brings each work-item to the lane that its own slots are in.
   walk walk_to_own_lane(int operand) const;
 

@@ -57,4 +57,22 @@ inline constexpr index_t joined_buckets_in_a_tile = 4;
 /// So many groups on each processor share the buckets that are longer than a tile.
 inline constexpr index_t long_bucket_groups = 8;
 
+/// The on-chip sort looks for finalists if a lane's team has this many members for each wanted key.
+inline constexpr index_t members_for_a_wanted_key = 2;
+/// A selection prunes lanes of more tiles than this.
+inline constexpr index_t unpruned_tiles = 2;
+/// It writes so little that it takes crossed lanes this many times as long as a sort does.
+inline constexpr index_t crossed_lane_gain = 2;
+
+/// A radix select has a bin for each key within these bounds, if each has this much local memory.
+inline constexpr index_t fewest_bins = 256;
+inline constexpr index_t most_bins = 4096;
+inline constexpr index_t local_bytes_for_a_bin = 12;
+/// Groups share a lane of at least this many keys and bytes, until each processor has this many.
+inline constexpr index_t shortest_shared_lane = 32768;
+inline constexpr index_t smallest_shared_lane = 65536;
+inline constexpr index_t searching_groups_for_a_processor = 4;
+/// Such a lane has a bin for every so many bytes, so that its counts take an eighth of its room.
+inline constexpr index_t lane_bytes_for_a_bin = 64;
+
 }  // namespace stridewise::detail::opencl

@@ -2,10 +2,15 @@
 
 #include "opencl/kernels/tile_sort.clh"
 
+#ifdef FEW_WANTED
+#include "opencl/kernels/finalists.clh"
+#endif
+
 GROUP_KERNEL sort_short_lanes(OUTPUT(keys_out), walk keys_out_moves, INPUT(keys_in),
                               walk keys_in_moves, OUTPUT(payload), walk payload_moves, grid tiles,
                               order_masks order, int payload_size, int has_values,
-                              __global const notes* more, uint span, uint length, uint kept) {
+                              __global const notes* more, uint span, uint length, uint kept,
+                              uint skipped) {
   __local sort_storage storage;
   const tile_origin origin = locate_tile(&tiles, more, get_group_id(0));
   const tile_job job = {.tiles = &tiles,
@@ -13,6 +18,7 @@ GROUP_KERNEL sort_short_lanes(OUTPUT(keys_out), walk keys_out_moves, INPUT(keys_
                         .span = span,
                         .room = origin.room + length - 1,
                         .kept_room = origin.room + kept - 1,
+                        .skipped = padded_slot(skipped),
                         .keys_in = INPUT_AT(keys_in, origin.offsets[1]),
                         .keys_out = OUTPUT_AT(keys_out, origin.offsets[0]),
                         .writes_keys = keys_out_buffer != 0,
@@ -22,6 +28,13 @@ GROUP_KERNEL sort_short_lanes(OUTPUT(keys_out), walk keys_out_moves, INPUT(keys_
                         .payload_moves = &payload_moves,
                         .payload_size = payload_size,
                         .first_position = has_values ? -1 : 0};
+#ifdef FEW_WANTED
+  __local finalist_storage finalists;
+  if (find_finalists(&job, length, skipped + kept, storage.runs.codes, &finalists)) {
+    write_best_finalists(&job, &finalists, &storage.runs);
+    return;
+  }
+#endif
   record items[ITEMS];
   FOR_EACH_ITEM(i) items[i].tag = work_item() * ITEMS + i;
   sort_tile(&job, items, length, &storage);

@@ -34,6 +34,24 @@ integer_type type_of(const segment_offsets& offsets) {
   return {static_cast<int>(offsets.offset_size), offsets.is_signed};
 }
 
+bool holds_lane(stream& on, const kernel_variant& variant, const sort_job& job) {
+  return on.suits(variant, [&](group_shape shape) { return job.shape.length <= shape.tile(); });
+}
+
+/// Whether the team of work-items that holds a lane is large enough for `finalists.clh`.
+bool are_few(index_t wanted, index_t length) {
+  const index_t team = (index_t{1} << bits_for(length)) / sort_items;
+  return wanted <= divide_up(team, members_for_a_wanted_key);
+}
+
+/// Only for a job whose payload is the keys' positions, as any is that keeps only a part.
+kernel_variant few_wanted_variant(const sort_job& job) {
+  kernel_variant variant = short_lanes_variant(job);
+  variant.defines = variant.defines.with("FEW_WANTED");
+  variant.local_bytes_each += 2 * (job.key_size + index_t{sizeof(ushort)}) + index_t{sizeof(uint)};
+  return variant;
+}
+
 }  // namespace
 
 kernel_variant short_lanes_variant(const sort_job& job) {
@@ -58,12 +76,20 @@ kernel_variant short_segments_variant(const sort_job& job) {
   return variant;
 }
 
-void sort_short_lanes(stream& on, const sort_job& job) {
-  const built_kernel& kernel = on.kernel(short_lanes_variant(job));
+bool fits_on_chip(stream& on, const sort_job& job) {
+  return holds_lane(on, short_lanes_variant(job), job);
+}
+
+void sort_short_lanes(stream& on, const sort_job& job, index_t skipped) {
+  const bool spares_sort = job.payload.count > 0 && are_few(skipped + job.kept, job.shape.length) &&
+                           holds_lane(on, few_wanted_variant(job), job);
+  const built_kernel& kernel =
+      on.kernel(spares_sort ? few_wanted_variant(job) : short_lanes_variant(job));
   const tiling tiles = whole_lanes(job.shape, job, kernel);
   const tile_plan plan{tiles, kernel, job.shape.length, {}};
   launch_sort(on, kernel, plan.groups(), job, plan, on.notes_buffer(), plan.lane().span,
-              static_cast<uint>(job.shape.length), static_cast<uint>(job.kept));
+              static_cast<uint>(job.shape.length), static_cast<uint>(job.kept),
+              static_cast<uint>(skipped));
 }
 
 void sort_short_segments(stream& on, const sort_job& job, address tile_segments) {

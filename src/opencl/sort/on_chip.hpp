@@ -8,7 +8,9 @@
 namespace stridewise::detail::opencl {
 
 kernel_variant short_lanes_variant(const sort_job& job);
-void sort_short_lanes(stream& on, const sort_job& job);
+bool fits_on_chip(stream& on, const sort_job& job);
+/// A job that keeps one record may have the one that follows the first `skipped`.
+void sort_short_lanes(stream& on, const sort_job& job, index_t skipped = 0);
 
 /// A job with offsets is stable. In one without, the segments are those of `find_runs`.
 kernel_variant short_segments_variant(const sort_job& job);

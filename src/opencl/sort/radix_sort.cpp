@@ -18,19 +18,6 @@ bool same_place(const operand& a, const operand& b) {
   return a.present() && distance(a.origin, b.origin) == 0;
 }
 
-/// A group of the grid for each lane.
-grid grid_of_lanes(stream& on, const lanes& shape,
-                   const std::array<operand, most_operands>& parts) {
-  grid_builder axes;
-  for (int axis = shape.outer_rank - 1; axis >= 0; --axis) {
-    grid_axis added{{}, static_cast<uint>(shape.outer_extents[axis]), 0};
-    std::ranges::transform(parts, added.strides,
-                           [&](const operand& part) { return part.outer_strides[axis]; });
-    axes.add(added);
-  }
-  return axes.finish(on);
-}
-
 }  // namespace
 
 digit_range digits_of(const sort_job& job) {

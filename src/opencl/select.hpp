@@ -1,0 +1,10 @@
+#pragma once
+
+#include "core/jobs/select.hpp"
+#include "opencl/runtime/stream.hpp"
+
+namespace stridewise::detail::opencl {
+
+select_limits limits_of_select(const stream& on, index_t element_size);
+
+}  // namespace stridewise::detail::opencl
