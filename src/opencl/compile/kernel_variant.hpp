@@ -50,6 +50,7 @@ struct kernel_variant {
   index_t local_bytes_once = 0;
   bool is_large = false;   ///< Unrolling it for a CPU takes too long.
   bool is_serial = false;  ///< A group is one work-item.
+  index_t serial_items = 1;
 };
 
 /// For work in which no group has more than one tile.

@@ -37,7 +37,7 @@ kernel_variant stream::serial_if_faster(kernel_variant variant) const {
 }
 
 group_shape stream::largest_shape(const kernel_variant& variant) const {
-  if (variant.is_serial) return {1, 1};
+  if (variant.is_serial) return {1, variant.serial_items};
   const device_limits& limits = device().limits;
   const index_t room = limits.local_memory_bytes - variant.local_bytes_once - local_slack;
   const index_t most = std::min({largest_group, limits.max_group_size, limits.max_group_extent[0],
@@ -58,7 +58,7 @@ built_kernel stream::build(const kernel_variant& variant) {
   for (group_shape shape = largest_shape(variant); shape.size > 0; shape.size /= 2) {
     const std::string options = message("-cl-std=CL1.2 -w -D GROUP_BITS=", bits_for(shape.size),
                                         " -D ITEM_BITS=", bits_for(shape.items),
-                                        rolled ? " -D ROLLED" : "", variant.defines.options());
+                                        rolled ? " -D ROLLED" : "", variant.is_serial ? " -D SERIAL" : "", variant.defines.options());
     cl_program program = nullptr;
     try {
       program = owner_->library_program(variant.file, options).handle.get();

@@ -27,8 +27,8 @@ class stream {
   cl_command_queue queue() const { return queue_.get(); }
   const device_facts& device() const { return owner_->device(); }
 
-  /// The variant for a kernel that can also run as a plain loop, in a group of one work-item with
-  /// one item. That is the faster on a CPU.
+  /// The variant for a kernel that can also run as a plain loop, in a group of one work-item.
+  /// That is the faster on a CPU.
   kernel_variant serial_if_faster(kernel_variant variant) const;
   /// The largest groups that the device's limits allow. Throws `limit_error` if there are none.
   group_shape largest_shape(const kernel_variant& variant) const;

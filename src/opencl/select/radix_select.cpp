@@ -65,9 +65,11 @@ kernel_variant radix_select::variant(const stream& on, std::string_view file, co
                            .with("BITS", word_type(job_.key_size))
                            .with("COUNT", word_type(count_size))
                            .with("MOST_BINS", std::to_string(bins));
-  return on.serial_if_faster({file, name, finds_quantiles ? sizes.with("QUANTILES") : sizes,
-                              items_for(job_.key_size), team_bytes(count_size),
-                              (bins + bins / 32) * count_size + search_storage_bytes});
+  return on.serial_if_faster({.file = file, .name = name,
+   .defines = finds_quantiles ? sizes.with("QUANTILES") : sizes,
+   .items = items_for(job_.key_size), .local_bytes_each = team_bytes(count_size),
+   .local_bytes_once = (bins + bins / 32) * count_size + search_storage_bytes,
+   .serial_items = items_for(job_.key_size)});
 }
 
 }  // namespace stridewise::detail::opencl
