@@ -18,10 +18,8 @@ class Fractions(NamedTuple):
 
 def fractions_of(q: Any, whole: int = 1) -> Fractions:
     """`q` counts parts of `whole`."""
-    if type(q) in (int, float):
-        given = Fractions([q], (), None, type(q) is int)
-    else:
-        given = _of_array(q)
+    is_number = type(q) in (int, float)
+    given = Fractions([q], (), None, type(q) is int) if is_number else _of_array(q)
     for value in given.values:
         if not 0 <= value <= whole:
             verb = "holds" if given.shape else "is"

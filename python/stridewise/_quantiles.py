@@ -79,9 +79,7 @@ def percentile(
     >>> percentile([1, 2, 3, 4, 5], [25, 90])
     array([2. , 4.6])
     """
-    result = _native.quantile(
-        x, fractions_of(q, 100), axis, method, False, keepdims, out, device
-    )
+    result = _native.quantile(x, fractions_of(q, 100), axis, method, False, keepdims, out, device)
     return _unwrapped(result, out)
 
 
@@ -100,9 +98,7 @@ def nanpercentile(
     >>> print(nanpercentile([10, float("nan"), 20], 75))
     17.5
     """
-    result = _native.quantile(
-        x, fractions_of(q, 100), axis, method, True, keepdims, out, device
-    )
+    result = _native.quantile(x, fractions_of(q, 100), axis, method, True, keepdims, out, device)
     _warn_of_nans(result)
     return _unwrapped(result, out)
 
