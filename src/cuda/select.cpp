@@ -44,6 +44,11 @@ class cut_sort final : public runner<select_job> {
   bitonic_sort sort_;
 };
 
+/// Whether the lanes are too few to hide the time that a tournament's rounds take.
+bool are_few_for(index_t k, index_t lane_count) {
+  return lane_count <= few_lanes + lanes_per_round * k;
+}
+
 class select_runner final : public runner<select_job> {
  public:
   explicit select_runner(const kernel_loader& loader)
@@ -69,7 +74,7 @@ class select_runner final : public runner<select_job> {
     const bool can_cut = !job.groups.numbers.present() && job.written != selection::by_position &&
                          length <= (are_few ? longest_of_few_lanes : longest_cut_by_network);
     if (job.k <= most_few) {
-      if (are_few || length > longest_tournament) {
+      if (are_few_for(job.k, job.shape.count) || length > longest_tournament) {
         if (length <= longest_filtered_lane) return *threshold_filter_;
       } else if (!can_cut || job.k * least_keys_per_round <= length) {
         return *tournament_;
@@ -89,7 +94,7 @@ class select_runner final : public runner<select_job> {
 }  // namespace
 
 select_limits limits_of_select(const selection_size& size) {
-  const bool are_few = size.lane_count <= few_lanes;
+  const bool are_few = are_few_for(size.k, size.lane_count);
   const bool selects_quantiles =
       size.length > longest_for_network_quantiles(size.element_size, size.lane_count);
   return {.longest_unpruned = size.k > most_few ? longest_unpruned_for_radix

@@ -27,15 +27,18 @@ struct code_tile {
     unrolled<items>([&](int j) { f(codes[j]); });
   }
 
+  /// The number of the first code in the row whose index is this thread's in its warp.
+  __device__ int start_of_own_row() const { return first + index_in_warp() * (warp_threads - 1); }
+
   /// A bit for each item that is no repeat.
   __device__ std::uint32_t real_items() const { return (1U << (items - repeats)) - 1; }
 
-  /// A bit for each of those for which `holds(code)`.
+  /// A bit for each of those for which `holds(item)`.
   template <class Predicate>
   __device__ std::uint32_t items_where(Predicate holds) const {
     std::uint32_t found = 0;
     unrolled<items>([&](int j) {
-      if (holds(codes[j])) found |= 1U << j;
+      if (holds(j)) found |= 1U << j;
     });
     return found & real_items();
   }

@@ -53,10 +53,17 @@ class compaction {
     Code high;
     index_t wanted_inside;
 
-    /// A bit for each item of the tile.
-    __device__ tally<std::uint32_t> classify(const code_tile<Form>& codes) const {
-      return {codes.items_where([&](Code code) { return code < low; }),
-              codes.items_where([&](Code code) { return code - low <= high - low; })};
+    /// Each of a warp's first threads gets a bit for each key of one row.
+    __device__ tally<warp_mask> classify(const code_tile<Form>& codes) const {
+      tally<warp_mask> row;
+      unrolled<Form::items>([&](int j) {
+        const tally<warp_mask> masks{warp_ballot(codes.codes[j] < low),
+                                     warp_ballot(codes.codes[j] - low <= high - low)};
+        if (j == index_in_warp()) row = masks;
+      });
+      const int room = own.size - codes.start_of_own_row();
+      const warp_mask real = room >= warp_threads ? whole_warp : (1U << max(room, 0)) - 1;
+      return {row.before & real, row.inside & real};
     }
 
     /// How many results come from keys with these counts.
@@ -126,46 +133,35 @@ class compaction {
  private:
   using tile = code_tile<Form>;
 
+  /// The first `count` bits that are set.
+  __device__ static warp_mask lowest_bits(warp_mask bits, int count) {
+    if (count >= count_ones(bits)) return bits;
+    warp_mask rest = bits;
+    for (int i = 0; i < count; ++i) rest &= rest - 1;
+    return bits ^ rest;
+  }
+
   /// Lists the numbers of a tile's results, from result `first` on, and adds the tile to `earlier`.
   /// Ends with a barrier.
   __device__ void list_winners(const context& work, int begin, index_t first,
                                tally<index_t>& earlier) {
     tile codes{begin, work.own.size};
     work.own.load(codes);
-    const tally<std::uint32_t> items = work.classify(codes);
+    const tally<warp_mask> row = work.classify(codes);
     // Both counts of a tile fit one word.
-    const std::uint32_t of_warp =
-        warp_sum(count_ones(items.before) << 16 | count_ones(items.inside));
-    sum_.publish(of_warp);
-    __syncthreads();
-    const auto [of_earlier_warps, of_tile] = sum_.collect(0);
+    const auto [of_earlier_rows, of_tile] =
+        sum_(count_ones(row.before) << 16 | count_ones(row.inside));
 
-    const auto cut = [](index_t count) {
-      return static_cast<int>(max(min(count, index_t{1} << 20), index_t{0}));
-    };
     const bool takes_all = work.job.written != selection::last;
-    const int room = cut(work.wanted_inside - earlier.inside);
-    const int listed = takes_all ? cut(work.results_of(earlier) - first) : 0;
-    tally<int> passed{static_cast<int>(of_earlier_warps >> 16),
-                      static_cast<int>(of_earlier_warps & 0xffff)};
-    const bool has_results =
-        (takes_all && of_warp >> 16 > 0) ||
-        (passed.inside < room &&
-         (takes_all || passed.inside + static_cast<int>(of_warp & 0xffff) >= room));
-    const std::uint32_t rows = has_results ? warp_or(items.before | items.inside) : 0;
-    for (std::uint32_t left = rows; left != 0; left &= left - 1) {
-      const int j = trailing_zeros(left);
-      const bool is_before = (items.before >> j & 1) != 0;
-      const bool is_inside = (items.inside >> j & 1) != 0;
-      const warp_mask before = warp_ballot(is_before);
-      const warp_mask inside = warp_ballot(is_inside);
-      const int rank = passed.inside + count_before(inside);
-      const int place =
-          takes_all ? listed + passed.before + count_before(before) + min(rank, room) : 0;
-      if (takes_all ? is_before || (is_inside && rank < room) : is_inside && rank + 1 == room) {
-        winners_[min(place, most_winners - 1)] = codes.first + j * warp_threads;
-      }
-      passed = {passed.before + count_ones(before), passed.inside + count_ones(inside)};
+    const tally<index_t> passed{earlier.before + (of_earlier_rows >> 16),
+                                earlier.inside + (of_earlier_rows & 0xffff)};
+    const auto room = static_cast<int>(
+        min(max(work.wanted_inside - passed.inside, index_t{0}), index_t{warp_threads + 1}));
+    warp_mask taken = lowest_bits(row.inside, room);
+    taken = takes_all ? taken | row.before : taken ^ lowest_bits(row.inside, max(room - 1, 0));
+    auto place = static_cast<int>(work.results_of(passed) - first);
+    for (; taken != 0 && place < most_winners; taken &= taken - 1) {
+      winners_[place++] = codes.start_of_own_row() + trailing_zeros(taken);
     }
     earlier.before += of_tile >> 16;
     earlier.inside += of_tile & 0xffff;

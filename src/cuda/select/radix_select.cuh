@@ -170,13 +170,18 @@ class radix_select {
   __device__ void make_list(const context& work, warp_mask near) {
     const auto capacity = static_cast<std::uint32_t>(work.plan.list_capacity);
     for_each_tile(work, false, [&](const tile& own) {
-      std::uint32_t kept = 0;
+      // Ranges are mostly equally wide, so the widest serves for all, and a target costs one
+      // instruction for each code. Other codes in the list do no harm.
+      Code distances[tile::items];
+      unrolled<tile::items>([&](int j) { distances[j] = ~Code{0}; });
+      Code width = 0;
       for_each_of(near, [&](int number, const target<Code>& wanted) {
         const Code low = wanted.low;
-        const Code width = wanted.high - low;
-        kept |= own.items_where([&](Code code) { return code - low <= width; });
+        width = max(width, wanted.high - low);
+        unrolled<tile::items>([&](int j) { distances[j] = min(distances[j], own.codes[j] - low); });
         look_above(own, number);
       });
+      const std::uint32_t kept = own.items_where([&](int j) { return distances[j] <= width; });
       if (!warp_any(kept != 0)) return true;
       const std::uint32_t through = warp_running_sum(static_cast<std::uint32_t>(count_ones(kept)));
       std::uint32_t start = 0;
@@ -248,7 +253,7 @@ class radix_select {
     const auto nan = static_cast<Code>(work.from.order.highest);
     if (!warp_any(highest == nan)) return;
     const std::uint32_t nans =
-        warp_sum(count_ones(own.items_where([&](Code code) { return code == nan; })));
+        warp_sum(count_ones(own.items_where([&](int j) { return own.codes[j] == nan; })));
     if (index_in_warp() == 0) atomicAdd(&seen_.nans, nans);
   }
 

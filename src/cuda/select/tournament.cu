@@ -23,7 +23,7 @@ class tournament {
   static constexpr int lanes_in_block = tournament_threads / Team;
 
   struct storage {
-    int numbers[most_few + 1];
+    std::uint32_t tags[most_few + 1];  ///< The best loser follows the winners.
     Code codes[most_few + 1];
   };
 
@@ -42,29 +42,37 @@ class tournament {
     for (int settled = 0, level = 0;; ++level) {
       std::uint32_t tags[Items];
       make_tags(range, level == 0, tags);
-      const outcome played = play_rounds(tags, settled);
+      play_rounds(tags, settled);
       const bool is_exact = range.shift == job_.from.unused_bits;
-      has_ties = has_ties || (played.has_ties && !is_exact);
-      const bool plays_again = played.tie_begin < k_ && !is_exact;
-      if (!warp_any(plays_again)) return has_ties;
-      settled = plays_again ? played.tie_begin : k_;
-      if (plays_again) range = range.of_tie(played.last_lead, job_.from.unused_bits);
+      const bool plays_again = !is_exact && settled < k_ && ties_with_next(k_ - 1);
+      for (int place = settled + member(); place < k_; place += Team) {
+        has_ties = has_ties || (!is_exact && ties_with_next(place));
+      }
+      if (!warp_any(plays_again)) return warp_any(has_ties);
+
+      const std::uint32_t lead = lead_at(k_ - 1);
+      settled = plays_again
+                    ? first_where(settled, k_, [&](int place) { return lead_at(place) == lead; })
+                    : k_;
+      if (plays_again) range = range.of_tie(lead, job_.from.unused_bits);
+      sync_warp();
     }
   }
 
   __device__ void write_winners(bool has_ties, bool writes) const {
     const bool by_position = job_.written == selection::by_position;
     const bool ranks = by_position || has_ties;
-    sync_warp();
-    for (int own = member(); ranks && own < k_; own += Team) {
-      winners_.codes[own] = by_position ? 0 : lane_.code_of(winners_.numbers[own]);
+    if (ranks) {
+      for (int own = member(); own < k_; own += Team) {
+        winners_.codes[own] = by_position ? 0 : lane_.code_of(number_at(own));
+      }
+      sync_warp();
     }
-    sync_warp();
     const int skipped = job_.written == selection::last ? k_ - 1 : 0;
 #pragma unroll 1
     for (int own = member(); own < k_; own += Team) {
       const int place = ranks ? rank_of(own) : own;
-      if (writes && place >= skipped) lane_.write(job_, place - skipped, winners_.numbers[own]);
+      if (writes && place >= skipped) lane_.write(job_, place - skipped, number_at(own));
     }
   }
 
@@ -84,13 +92,13 @@ class tournament {
     }
   };
 
-  struct outcome {
-    bool has_ties = false;
-    int tie_begin = 0;  ///< The first winner that ties with the best loser, or k.
-    std::uint32_t last_lead = 0;
-  };
-
   __device__ static int member() { return thread_index() % Team; }
+
+  __device__ std::uint32_t lead_at(int place) const { return winners_.tags[place] >> number_bits; }
+  __device__ int number_at(int place) const {
+    return min(static_cast<int>(winners_.tags[place] % (1U << number_bits)), last_);
+  }
+  __device__ bool ties_with_next(int place) const { return lead_at(place) == lead_at(place + 1); }
 
   /// Items beyond the lane's end repeat its last tag, which the rounds then take only once.
   __device__ void make_tags(const tag_range& range, bool takes_all,
@@ -118,9 +126,9 @@ class tournament {
   }
 
   /// Fills the places from `settled` on. One more round finds the best loser.
-  __device__ outcome play_rounds(const std::uint32_t (&tags)[Items], int settled) const {
-    outcome played{.tie_begin = settled};
+  __device__ void play_rounds(const std::uint32_t (&tags)[Items], int settled) const {
     const int rounds = static_cast<int>(warp_max(static_cast<std::uint32_t>(k_ - settled))) + 1;
+    const int last_place = member() == 0 ? k_ : -1;
     std::uint32_t from = 0;
 #pragma unroll 1
     for (int place = settled; place < settled + rounds; ++place) {
@@ -129,13 +137,9 @@ class tournament {
       unrolled<Items>([&](int j) { nearest[j % 2] = min(nearest[j % 2], tags[j] - from); });
       const std::uint32_t tag = from + least_of_team(min(nearest[0], nearest[1]));
       from = tag + 1;
-      if (place > k_) continue;
-      if (member() == 0)
-        winners_.numbers[place] = min(static_cast<int>(tag % (1U << number_bits)), last_);
-      const bool ties = place > settled && tag >> number_bits == played.last_lead;
-      played = {played.has_ties || ties, ties ? played.tie_begin : place, tag >> number_bits};
+      if (place <= last_place) winners_.tags[place] = tag;
     }
-    return played;
+    sync_warp();
   }
 
   __device__ static std::uint32_t least_of_team(std::uint32_t own) {
@@ -148,11 +152,11 @@ class tournament {
   }
 
   __device__ int rank_of(int own) const {
-    const numbered_code<Code> entry{winners_.numbers[own], winners_.codes[own]};
+    const numbered_code<Code> entry{number_at(own), winners_.codes[own]};
     int rank = 0;
 #pragma unroll 4
     for (int other = 0; other < k_; ++other) {
-      if (numbered_code<Code>{winners_.numbers[other], winners_.codes[other]} < entry) ++rank;
+      if (numbered_code<Code>{number_at(other), winners_.codes[other]} < entry) ++rank;
     }
     return rank;
   }

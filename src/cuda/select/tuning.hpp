@@ -32,6 +32,8 @@ inline constexpr int arg_min_batch = 8;
 inline constexpr int most_few = 64;
 inline constexpr int longest_filtered_lane = 8192;
 inline constexpr int longest_tournament = 1024;
+/// Each round makes a tournament take as long as the threshold filter does for so many lanes.
+inline constexpr index_t lanes_per_round = 32;
 inline constexpr int tournament_threads = 128;
 /// The bitonic sort is quicker if more than one key in this many is wanted.
 inline constexpr index_t least_keys_per_round = 8;
@@ -49,7 +51,7 @@ inline constexpr int most_targets = 16;
 inline constexpr index_t most_ranked = select_threads;
 /// Longer lanes are shared among blocks, if they are few.
 inline constexpr index_t longest_unshared_lane = 1 << 16;
-inline constexpr index_t shortest_select_chunk = 1 << 12;
+inline constexpr index_t shortest_select_chunk = 1 << 13;
 /// A block counts in 32 bits.
 inline constexpr index_t longest_select_chunk = 1 << 30;
 /// Shorter lanes stay in the cache, so a selection of keys makes no lists of them.
