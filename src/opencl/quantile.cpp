@@ -83,7 +83,7 @@ void sort_short_lanes(stream& on, const quantile_job& job) {
   tiles.axes()[0].span = job.shape.length;
   fill_tile(tiles, kernel, tiling::from, tiling::to);
   const tile_plan plan{tiles, kernel, job.shape.length, {}};
-  on.launch(kernel, plan.groups(), job.results.origin, plan.walk_by_slot(tiling::to),
+  on.launch(kernel, plan.groups(), job.results.origin, plan.walk_across_lanes(tiling::to),
             job.keys.origin, plan.walk_of(tiling::from), plan.finish_grid(on), on.notes_buffer(),
             masks_of(job.rule.order), plan.lane().span, static_cast<uint>(job.shape.length),
             goal_of(job));

@@ -130,7 +130,11 @@ walk tile_plan::walk_of(int operand, int model) const {
   return walk_in(tiles_->order_of(model), operand);
 }
 
-walk tile_plan::walk_by_slot(int operand) const { return walk_in(lane_first(*tiles_), operand); }
+walk tile_plan::walk_across_lanes(int operand) const {
+  tiling::axis_order order = lane_first(*tiles_);
+  std::rotate(order.begin(), order.begin() + 1, order.end());
+  return walk_in(order, operand);
+}
 
 walk tile_plan::walk_to_own_lane(int operand) const {
   walk moves = walk_in(lane_first(*tiles_), operand, false);

@@ -43,8 +43,8 @@ class tile_plan {
   /// Visits an operand's elements in the order that `model` has in memory.
   walk walk_of(int operand, int model) const;
   walk walk_of(int operand) const { return walk_of(operand, operand); }
-  /// For work along a lane: each move is that of one bit of a slot's number.
-  walk walk_by_slot(int operand) const;
+  /// Visits the first elements of all lanes, and then their next ones.
+  walk walk_across_lanes(int operand) const;
   /// Its first move brings each work-item to the lane that its own slots are in.
   walk walk_to_own_lane(int operand) const;
 

@@ -28,7 +28,7 @@ radix_select::radix_select(const stream& on, const select_job& job, index_t plac
   plan_.length = length;
   plan_.key_stride = job.keys.stride;
   plan_.groups = {groups.numbers.stride, groups.numbers.present() ? job.k : 0, groups.tail,
-                  static_cast<int>(groups.number_size), groups.bits};
+                  groups.bits};
   plan_.chunk_length = chunk_length(on);
   plan_.chunks = static_cast<uint>(divide_up(length, plan_.chunk_length));
   plan_.places = static_cast<uint>(places);
@@ -65,11 +65,14 @@ kernel_variant radix_select::variant(const stream& on, std::string_view file, co
                            .with("BITS", word_type(job_.key_size))
                            .with("COUNT", word_type(count_size))
                            .with("MOST_BINS", std::to_string(bins));
-  return on.serial_if_faster({.file = file, .name = name,
-   .defines = finds_quantiles ? sizes.with("QUANTILES") : sizes,
-   .items = items_for(job_.key_size), .local_bytes_each = team_bytes(count_size),
-   .local_bytes_once = (bins + bins / 32) * count_size + search_storage_bytes,
-   .serial_items = items_for(job_.key_size)});
+  return on.serial_if_faster(
+      {.file = file,
+       .name = name,
+       .defines = finds_quantiles ? sizes.with("QUANTILES") : sizes,
+       .items = items_for(job_.key_size),
+       .local_bytes_each = team_bytes(count_size),
+       .local_bytes_once = (bins + bins / 32) * count_size + search_storage_bytes,
+       .serial_items = items_for(job_.key_size)});
 }
 
 }  // namespace stridewise::detail::opencl

@@ -48,7 +48,8 @@ bool are_few(index_t wanted, index_t length) {
 kernel_variant few_wanted_variant(const sort_job& job) {
   kernel_variant variant = short_lanes_variant(job);
   variant.defines = variant.defines.with("FEW_WANTED");
-  variant.local_bytes_each += 2 * (job.key_size + index_t{sizeof(ushort)}) + index_t{sizeof(uint)};
+  const index_t finalist_size = 2 * std::max<index_t>(job.key_size, sizeof(uint));
+  variant.local_bytes_each += 2 * finalist_size + index_t{sizeof(uint)};
   return variant;
 }
 

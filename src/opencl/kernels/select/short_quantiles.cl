@@ -5,17 +5,16 @@
 typedef struct {
   const order_masks* order;
   long length;
-  __local const bits_t* codes;  ///< The tile's, from `encode`.
-  uint first_slot;
+  __local const bits_t* codes;  ///< From `encode`, in padded slots.
 } sorted_lane;
 
 INLINE bits_t code_at(const sorted_lane* lane, uint position) {
-  return join_ties(lane->order, lane->codes[padded_slot(lane->first_slot + position)]);
+  return join_ties(lane->order, lane->codes[padded_slot(position)]);
 }
 
 #include "opencl/kernels/select/sorted_quantile.clh"
 
-/// `result_moves` has a move for each bit of a slot's number.
+/// `result_moves` runs across the lanes first, so a work-item's results are its first items.
 GROUP_KERNEL quantiles_of_short_lanes(OUTPUT(results), walk result_moves, INPUT(keys),
                                       walk key_moves, grid tiles, __global const notes* more,
                                       order_masks order, uint span, uint length,
@@ -34,14 +33,12 @@ GROUP_KERNEL quantiles_of_short_lanes(OUTPUT(results), walk result_moves, INPUT(
   FOR_EACH_ITEM(i) storage.runs.codes[own_slot(i)] = items[i].code;
   meet();
 
-  // Neighbouring work-items take the same fraction of neighbouring lanes.
-  FOR_EACH_SHARED(n, TILE / span * goal.count) {
-    const uint fraction = n * span / TILE;
-    const sorted_lane lane = {&order, length, storage.runs.codes, n * span % TILE};
-    const spot at = moved((spot){0, 0, 0}, &result_moves, 0, GROUP_BITS + ITEM_BITS,
-                          lane.first_slot + fraction);
-    if (is_inside(at, job.room, &tiles)) {
-      write_quantile_of(OUTPUT_AT(results, origin.offsets[0] + at.offset), &goal, fraction, &lane);
-    }
+  const spot first = first_spot(&result_moves);
+  for (uint i = 0; i * span < ITEMS * goal.count; ++i) {
+    const spot at = item_spot(&result_moves, first, i);
+    if (!is_inside(at, origin.room + goal.count - 1, &tiles)) continue;
+    const uint fraction = at.place & (span - 1);
+    const sorted_lane lane = {&order, length, &storage.runs.codes[at.slot - padded_slot(fraction)]};
+    write_quantile_of(OUTPUT_AT(results, origin.offsets[0] + at.offset), &goal, fraction, &lane);
   }
 }

@@ -11,7 +11,7 @@ typedef struct {
 /// Takes the items that `read_codes` does.
 INLINE verdicts judge(const candidates* own, const place* kth, long begin, uint first, uint step) {
   bits_t codes[ITEMS];
-  const uint present = read_codes(codes, own, begin, first, step);
+  const uint present = (1 << read_codes(codes, own, begin, first, step)) - 1;
   uint below = 0;
   uint above = 0;
   FOR_EACH_ITEM(i) {
