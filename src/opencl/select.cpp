@@ -88,7 +88,7 @@ class long_selection {
 
 select_limits limits_of_select(const stream& on, index_t element_size) {
   const sort_limits sort = limits_of_sort(on, element_size);
-  return {.longest_unpruned = unpruned_tiles * sort.longest_cut_lane,
+  return {.longest_unpruned = sort.longest_cut_lane,
           .longest_crossed_lane = crossed_lane_gain * sort.longest_crossed_lane,
           .most_sorted = sort.longest_cut_lane / least_selectivity,
           .most_quantiles = most_fractions};

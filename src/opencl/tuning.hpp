@@ -59,9 +59,7 @@ inline constexpr index_t long_bucket_groups = 8;
 
 /// The on-chip sort looks for finalists if a lane's team has this many members for each wanted key.
 inline constexpr index_t members_for_a_wanted_key = 2;
-/// A selection prunes lanes of more tiles than this.
-inline constexpr index_t unpruned_tiles = 2;
-/// It sorts its own winners only if they fill at most one part in this many of a tile.
+/// A selection sorts its own winners only if they fill at most one part in this many of a tile.
 inline constexpr index_t least_selectivity = 4;
 /// It writes so little that it takes crossed lanes this many times as long as a sort does.
 inline constexpr index_t crossed_lane_gain = 2;

@@ -77,6 +77,13 @@ TEST_P(no_doubles, their_sums_and_products_are_refused_and_nothing_is_written) {
   }
 }
 
+TEST_P(no_doubles, quantiles_of_any_type_are_refused_and_nothing_is_written) {
+  const auto keys = upload<float>({3, 1, 2});
+  auto middle = upload<float>({7});
+  EXPECT_THAT([&] { sw::median(q(), keys, middle); }, refuses<sw::limit_error>("cl_khr_fp64"));
+  EXPECT_THAT(download(middle), testing::ElementsAre(7));
+}
+
 TEST_P(no_doubles, narrower_numbers_need_none) {
   EXPECT_TRUE(arithmetic_trial(op::sum, dtype::float16, 300, 2).matches_oracle(q()));
   EXPECT_TRUE(arithmetic_trial(op::product, dtype::complex64, 300, 2).matches_oracle(q()));

@@ -45,6 +45,20 @@ TEST_P(huge, keeps_ties_in_input_order) {
   EXPECT_THAT(inspect(), testing::Pair(checksum, 0));
 }
 
+TEST_P(huge, selects_beyond_a_bin_of_2_to_the_32_keys) {
+  sw::array<std::uint8_t> keys{q(), size};
+  sw::fill(q(), keys, 7);
+  sw::fill(q(), keys.view().slice(0, 0, 10), 9);
+  sw::array<std::uint8_t> values{q(), 2};
+  sw::quantile(q(), keys, {0.9999, 1.0}, values, {.method = sw::quantile_method::lower});
+  EXPECT_THAT(download(values), testing::ElementsAre(7, 9));
+
+  sw::array<std::int64_t> position{q(), 1};
+  sw::kth_value(q(), keys, size - 20, values.view().slice(0, 1, 2), position);
+  EXPECT_THAT(download(values), testing::Each(7));
+  EXPECT_THAT(download(position), testing::ElementsAre(size - 10));
+}
+
 TEST_P(huge, fills_copies_reduces_and_scans) {
   sw::array<std::uint8_t> ones{q(), size};
   sw::array<std::uint8_t> counts{q(), size};

@@ -2,6 +2,7 @@
 
 #include "core/runtime/backend.hpp"
 #include "opencl/small_trials.hpp"
+#include "opencl/tuning.hpp"
 #include "support/counted_copy.hpp"
 #include "support/trial_maker.hpp"
 
@@ -16,6 +17,9 @@ namespace {
 
 using sw::dtype;
 using sw::op;
+
+/// Several groups share the radix select of so long a lane.
+constexpr index_t shared_lane = sw::detail::opencl::shortest_shared_lane + 5;
 
 class opencl_kernels : public on_device {
  protected:
@@ -132,6 +136,31 @@ TEST_P(opencl_kernels, pack_keys_and_select) {
   const recipe best{
       .call = sort_kind::top_k, .type = dtype::int16, .layout = arrangement::dense, .k = 3};
   EXPECT_TRUE(maker_.make({4 * tile() + 11}, best).matches_oracle(q()));
+}
+
+TEST_P(opencl_kernels, select_few_keys_of_short_lanes_however_many_reach_the_bar) {
+  for (const sort_kind call : {sort_kind::top_k, sort_kind::kth_value}) {
+    const recipe wanted{.call = call, .type = dtype::int16, .axis = 1, .k = 4};
+    EXPECT_TRUE(maker_.make({3, 250}, wanted).matches_oracle(q()));
+    // Each of a lane's 16 work-items gets keys of one value, so all of the best few's reach it.
+    EXPECT_TRUE(with_keys(maker_.make({3, 256}, wanted), [](std::uint64_t i) { return i % 16; })
+                    .matches_oracle(q()));
+  }
+}
+
+TEST_P(opencl_kernels, select_from_long_lanes_with_one_group_and_with_several) {
+  const recipe best{.call = sort_kind::top_k, .type = dtype::int16, .axis = 1, .k = tile() / 8};
+  EXPECT_TRUE(maker_.make({2, tile() + 11}, best).matches_oracle(q()));
+  const recipe middle{.call = sort_kind::kth_value, .type = dtype::int16, .k = shared_lane / 2};
+  EXPECT_TRUE(maker_.make({shared_lane}, middle).matches_oracle(q()));
+}
+
+TEST_P(opencl_kernels, select_quantiles_by_each_method) {
+  const std::vector three{0.9, 0.5, 0.0};
+  EXPECT_TRUE(finds_quantiles(q(), dtype::float64, {40, 9}, three));
+  EXPECT_TRUE(finds_quantiles(q(), dtype::float64, {2, tile() + 11}, three));
+  EXPECT_TRUE(finds_quantiles(q(), dtype::float16, {1, shared_lane}, three));
+  EXPECT_TRUE(finds_quantiles(q(), dtype::float64, {3, 20}, std::vector(17, 0.3)));
 }
 
 TEST_P(opencl_kernels, reduce_256_elements_in_one_pass_across_lanes_too) {

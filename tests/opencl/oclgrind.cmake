@@ -39,10 +39,11 @@ add_oclgrind_test(small_groups stridewise_simulated_tests ${tests}:opencl_long_s
   ${every_kernel})
 add_oclgrind_test(small_kernels stridewise_simulated_tests ${tests}:small_kernels.* 32 16384
   ${every_kernel})
-# Here these four run as plain loops.
+# Here these run as plain loops.
 add_oclgrind_test(plain_memory stridewise_simulated_tests
-  oclgrind.*:plain_memory.*:opencl_kernels.reduce_*:opencl_kernels.sort_long_*:opencl_kernels.sort_segments*
-  32 16384 count_digits reduce scan scatter)
+  oclgrind.*:plain_memory.*:opencl_kernels.reduce_*:opencl_kernels.sort_long_*:opencl_kernels.sort_segments*:opencl_kernels.select_*
+  32 16384 count_bins count_digits count_winners narrow_ranges quantiles_of_long_lanes reduce scan
+  scatter start_searches write_winners)
 add_oclgrind_test(users_kernels stridewise_opencl_tests
   opencl_arguments.*:opencl_complex.*:opencl_cursor.*:opencl_folded.* 1024 32768)
 

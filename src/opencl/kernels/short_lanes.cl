@@ -6,6 +6,12 @@
 #include "opencl/kernels/finalists.clh"
 #endif
 
+/// In the kernel's own body, NVIDIA's compiler leaves this loop rolled and the items in memory.
+INLINE void tag_with_slots(record* items) {
+  const uint first = work_item() * ITEMS;
+  FOR_EACH_ITEM(i) items[i] = (record){0, first + i};
+}
+
 GROUP_KERNEL sort_short_lanes(OUTPUT(keys_out), walk keys_out_moves, INPUT(keys_in),
                               walk keys_in_moves, OUTPUT(payload), walk payload_moves, grid tiles,
                               order_masks order, int payload_size, int has_values,
@@ -36,6 +42,6 @@ GROUP_KERNEL sort_short_lanes(OUTPUT(keys_out), walk keys_out_moves, INPUT(keys_
   }
 #endif
   record items[ITEMS];
-  FOR_EACH_ITEM(i) items[i].tag = work_item() * ITEMS + i;
+  tag_with_slots(items);
   sort_tile(&job, items, length, &storage);
 }

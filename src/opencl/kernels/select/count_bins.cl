@@ -2,10 +2,16 @@
 
 #include "opencl/kernels/select/search.clh"
 
-/// Two 32-bit atomics, since nothing reads the total before the kernel ends.
-INLINE void add_to(__global ulong* total, uint count) {
+/// Two 32-bit atomics suffice, since nothing reads the total before the kernel ends. Only a lane so
+/// long that it `may_carry` waits for the first.
+INLINE void add_to(__global ulong* total, uint count, bool may_carry) {
   __global uint* low = (__global uint*)total;
-  if (count > 0 && atomic_add(low, count) > UINT_MAX - count) atomic_inc(low + 1);
+  if (count == 0) return;
+  if (!may_carry) {
+    atomic_add(low, count);
+  } else if (atomic_add(low, count) > UINT_MAX - count) {
+    atomic_inc(low + 1);
+  }
 }
 
 GROUP_KERNEL count_bins(SEARCH_PARAMETERS) {
@@ -17,9 +23,12 @@ GROUP_KERNEL count_bins(SEARCH_PARAMETERS) {
   count_chunk(&own, cut, &storage);
 
   __local const range_tally* tally = &storage.tally;
-  FOR_EACH_SHARED(bin, cut.bins) add_to(&counts_of(search)[bin], tally->counts[bin_slot(bin)]);
+  const bool may_carry = plan.length > UINT_MAX;
+  FOR_EACH_SHARED(bin, cut.bins) {
+add_to(&counts_of(search)[bin], tally->counts[bin_slot(bin)], may_carry);
+}
   FOR_EACH_SHARED(word, mark_words) {
     if (tally->marks[word] != 0) atomic_or(&search->marks[word], tally->marks[word]);
   }
-  if (work_item() == 0) add_to(&search->nans, tally->nans);
+  if (work_item() == 0) add_to(&search->nans, tally->nans, may_carry);
 }
