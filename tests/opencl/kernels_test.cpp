@@ -143,8 +143,9 @@ TEST_P(opencl_kernels, select_few_keys_of_short_lanes_however_many_reach_the_bar
     const recipe wanted{.call = call, .type = dtype::int16, .axis = 1, .k = 4};
     EXPECT_TRUE(maker_.make({3, 250}, wanted).matches_oracle(q()));
     // Each of a lane's 16 work-items gets keys of one value, so all of the best few's reach it.
-    EXPECT_TRUE(with_keys(maker_.make({3, 256}, wanted), [](std::uint64_t i) { return i % 16; })
-                    .matches_oracle(q()));
+    EXPECT_TRUE(with_keys(maker_.make({3, 256}, wanted), [](std::uint64_t i) {
+                  return i % 16;
+                }).matches_oracle(q()));
   }
 }
 

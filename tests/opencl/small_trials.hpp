@@ -60,8 +60,10 @@ inline testing::AssertionResult finds_quantiles(sw::queue& q, sw::dtype type,
   const placement results = memory.add(type, {std::ssize(fractions), shape.front()});
   const sw::quantile_options options{.axis = 1, .skip_nans = true};
   return memory.same_after(
-      q, [&](address base) { sw::quantile(q, keys.in(base), fractions, results.in(base), options); },
+      q,
+      [&](address base) { sw::quantile(q, keys.in(base), fractions, results.in(base), options); },
       [&](address base) {
-        quantile_with_oracle(keys.in(base), fractions, results.in(base), options.method, options.skip_nans);
+        quantile_with_oracle(keys.in(base), fractions, results.in(base), options.method,
+                             options.skip_nans);
       });
 }

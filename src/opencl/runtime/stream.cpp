@@ -56,9 +56,10 @@ const built_kernel& stream::kernel(const kernel_variant& variant) {
 built_kernel stream::build(const kernel_variant& variant) {
   const bool rolled = variant.is_large && device().is_cpu && !variant.is_serial;
   for (group_shape shape = largest_shape(variant); shape.size > 0; shape.size /= 2) {
-    const std::string options = message("-cl-std=CL1.2 -w -D GROUP_BITS=", bits_for(shape.size),
-                                        " -D ITEM_BITS=", bits_for(shape.items),
-                                        rolled ? " -D ROLLED" : "", variant.is_serial ? " -D SERIAL" : "", variant.defines.options());
+    const std::string options =
+        message("-cl-std=CL1.2 -w -D GROUP_BITS=", bits_for(shape.size),
+                " -D ITEM_BITS=", bits_for(shape.items), rolled ? " -D ROLLED" : "",
+                variant.is_serial ? " -D SERIAL" : "", variant.defines.options());
     cl_program program = nullptr;
     try {
       program = owner_->library_program(variant.file, options).handle.get();

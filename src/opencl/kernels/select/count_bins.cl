@@ -25,8 +25,8 @@ GROUP_KERNEL count_bins(SEARCH_PARAMETERS) {
   __local const range_tally* tally = &storage.tally;
   const bool may_carry = plan.length > UINT_MAX;
   FOR_EACH_SHARED(bin, cut.bins) {
-add_to(&counts_of(search)[bin], tally->counts[bin_slot(bin)], may_carry);
-}
+    add_to(&counts_of(search)[bin], tally->counts[bin_slot(bin)], may_carry);
+  }
   FOR_EACH_SHARED(word, mark_words) {
     if (tally->marks[word] != 0) atomic_or(&search->marks[word], tally->marks[word]);
   }
