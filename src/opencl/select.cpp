@@ -64,19 +64,25 @@ class long_selection {
 
   void run(stream& on) const {
     const select_goal goal{job_.k, job_.written == selection::last};
-    const auto launch = [&](const char* name, const auto&... arguments) {
-      search_.launch(on, search_.variant(on, "select/winners.cl", name), groups(), counts_,
-                     arguments...);
-    };
     search_.search_shared_lanes(on, goal);
-    if (search_.chunks() > 1) launch("count_winners");
-    launch("write_winners", goal, job_.values.origin, job_.values.stride, job_.indices.origin,
+    if (search_.chunks() > 1) {
+      search_.launch(on, search_.variant(on, "select/winners.cl", "count_winners"), groups(), counts_);
+    }
+    search_.launch(on, writing_variant(on), groups(), counts_, goal, job_.values.origin, job_.values.stride, job_.indices.origin,
            job_.indices.stride, static_cast<cl_int>(job_.index_size));
     if (sorts_winners(job_)) opencl::run(on, sort_of_winners(job_), sort_scratch_);
   }
 
  private:
   index_t groups() const { return job_.shape.count * search_.chunks(); }
+
+  kernel_variant writing_variant(stream& on) const {
+    const kernel_variant general = search_.variant(on, "select/winners.cl", "write_winners");
+    kernel_variant small = for_one_tile(general);
+    small.items = short_search_items;
+    const auto holds_lane = [&](group_shape shape) { return job_.shape.length <= shape.tile(); };
+    return on.suits(small, holds_lane) ? small : general;
+  }
 
   select_job job_;
   radix_select search_;

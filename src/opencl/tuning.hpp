@@ -68,11 +68,13 @@ inline constexpr index_t crossed_lane_gain = 2;
 inline constexpr index_t fewest_bins = 256;
 inline constexpr index_t most_bins = 4096;
 inline constexpr index_t local_bytes_for_a_bin = 12;
+/// Where one tile of so few items holds a lane, more groups fit on a processor.
+inline constexpr index_t short_search_items = 4;
 /// Groups share a lane of at least this many keys and bytes, until each processor has this many.
-inline constexpr index_t shortest_shared_lane = 32768;
-inline constexpr index_t smallest_shared_lane = 65536;
+inline constexpr index_t shortest_shared_lane = 49152;
+inline constexpr index_t smallest_shared_lane = 98304;
 inline constexpr index_t searching_groups_for_a_processor = 4;
-/// Such a lane has a bin for every so many bytes, so that its counts take an eighth of its room.
-inline constexpr index_t lane_bytes_for_a_bin = 64;
+/// Such a lane has a bin for every so many bytes, so that its counts take a sixth of its room.
+inline constexpr index_t lane_bytes_for_a_bin = 48;
 
 }  // namespace stridewise::detail::opencl

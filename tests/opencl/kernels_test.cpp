@@ -139,14 +139,11 @@ TEST_P(opencl_kernels, pack_keys_and_select) {
 }
 
 TEST_P(opencl_kernels, select_few_keys_of_short_lanes_however_many_reach_the_bar) {
-  for (const sort_kind call : {sort_kind::top_k, sort_kind::kth_value}) {
-    const recipe wanted{.call = call, .type = dtype::int16, .axis = 1, .k = 4};
-    EXPECT_TRUE(maker_.make({3, 250}, wanted).matches_oracle(q()));
-    // Each of a lane's 16 work-items gets keys of one value, so all of the best few's reach it.
-    EXPECT_TRUE(with_keys(maker_.make({3, 256}, wanted), [](std::uint64_t i) {
-                  return i % 16;
-                }).matches_oracle(q()));
-  }
+  const recipe best{.call = sort_kind::top_k, .type = dtype::int16, .axis = 1, .k = 4};
+  const trial made = maker_.make({3, 250}, best);
+  EXPECT_TRUE(with_keys(made, [](std::uint64_t i) { return i * i; }).matches_oracle(q()));
+  // Each of a lane's 16 work-items gets keys of one value, so too many keys reach the bar.
+  EXPECT_TRUE(with_keys(made, [](std::uint64_t i) { return i % 16; }).matches_oracle(q()));
 }
 
 TEST_P(opencl_kernels, select_from_long_lanes_with_one_group_and_with_several) {

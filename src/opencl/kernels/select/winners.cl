@@ -113,6 +113,6 @@ GROUP_KERNEL write_winners(SEARCH_PARAMETERS, INPUT(counts), select_goal goal, O
     const team_result sums = scan_team(packed_counts(items), 0, GROUP, &storage.teams);
     write_items(&to, &own, begin + first, items, after(passed, sums.before), kth.rank);
     passed = after(passed, sums.all);
-    meet();
+    NEXT_TILE;
   }
 }
