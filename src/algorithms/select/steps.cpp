@@ -57,7 +57,7 @@ void submit_selection(const pipeline& work, const select_call& call,
 /// The logarithm of the group length that makes the two selections equally long; 0 for no groups.
 int group_bits_for(const pipeline& work, const select_call& call) {
   const index_t length = call.keys.extent(call.options.axis);
-  const select_limits limits = limits_for(work, call.keys, call.options.axis);
+  const select_limits limits = limits_for(work, call.keys, call.options.axis, call.k);
   const bool is_row = !lanes_cross(call.keys, call.options.axis);
   if (length <= limits.longest_unpruned || (is_row && call.k == 1 && limits.searches_rows))
     return 0;
@@ -138,7 +138,7 @@ void sort_and_cut(pipeline work, const select_call& call) {
 void select_steps(pipeline work, const select_call& call) {
   const int axis = call.options.axis;
   const index_t length = call.keys.extent(axis);
-  const select_limits limits = limits_for(work, call.keys, axis);
+  const select_limits limits = limits_for(work, call.keys, axis, call.k);
   const bool sorts_after = call.written == selection::by_key && call.k > limits.most_sorted;
   const bool sorts_most =
       call.k > length / least_selectivity || length <= limits.longest_sorted_whole;
