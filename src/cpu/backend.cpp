@@ -51,13 +51,13 @@ class cpu_backend final : public backend {
     return {.longest_crossed_lane = tuning::longest_crossed_lane,
             .longest_cut_lane = std::numeric_limits<index_t>::max()};
   }
-  select_limits limits_of_select(const selection_size& /*size*/) const override {
-    return {.longest_unpruned = tuning::longest_batched_lane,
+  select_limits limits_of_select(const selection_size& size) const override {
+    const bool is_better_unpruned =
+        !size.lanes_cross && (size.k == 1 || size.length / tuning::fewest_pruned_for_each < size.k);
+    return {.longest_unpruned = is_better_unpruned ? size.length : tuning::longest_batched_lane,
             .longest_crossed_lane = tuning::longest_batched_lane,
             .most_sorted = tuning::most_sorted,
             .most_quantiles = tuning::most_quantiles,
-            .searches_rows = true,
-            .shortest_group_in_row = tuning::shortest_group_in_row,
             .longest_sorted_whole = tuning::longest_sorted_whole};
   }
 

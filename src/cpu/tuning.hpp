@@ -108,8 +108,9 @@ inline constexpr index_t fewest_radix_words = 48;
 inline constexpr index_t longest_batched_lane = 128;
 /// For the best key alone, a longer row is quicker by itself.
 inline constexpr index_t longest_batched_row = 16;
-/// To find the best key of each shorter group takes as long as to select from the whole row.
-inline constexpr index_t shortest_group_in_row = 16;
+/// A row with fewer keys for each of k has groups so short that pruning it takes longer than it
+/// saves.
+inline constexpr index_t fewest_pruned_for_each = 128;
 /// So many keys are put in order by insertion or by their ranks.
 inline constexpr index_t most_sorted = 8;
 /// For more, a lane of this length is sorted as quickly as they are selected and then sorted.

@@ -19,7 +19,8 @@ constexpr index_t small_input = 1 << 20;
 
 select_limits limits_for(const pipeline& work, const any_const_view& keys, int axis, index_t k) {
   const index_t length = keys.extent(axis);
-  return work.device().limits_of_select({keys.element_size(), keys.size() / length, length, k});
+  return work.device().limits_of_select(
+      {keys.element_size(), keys.size() / length, length, k, lanes_cross(keys, axis)});
 }
 
 any_const_view with_axes_joined(pipeline& work, const any_const_view& keys,

@@ -24,6 +24,8 @@ constexpr int most_group_bits = 8;
 constexpr index_t least_pruning = 4;
 /// It is quicker to sort a whole lane than to select and then sort more than one key in this many.
 constexpr index_t least_selectivity = 4;
+/// More than one key in this many are selected and sorted in scratch, if the outputs' lanes cross.
+constexpr index_t many_selected = 64;
 
 struct pruned_lanes {
   any_const_view numbers;
@@ -57,15 +59,11 @@ void submit_selection(const pipeline& work, const select_call& call,
 /// The logarithm of the group length that makes the two selections equally long; 0 for no groups.
 int group_bits_for(const pipeline& work, const select_call& call) {
   const index_t length = call.keys.extent(call.options.axis);
-  const select_limits limits = limits_for(work, call.keys, call.options.axis, call.k);
-  const bool is_row = !lanes_cross(call.keys, call.options.axis);
-  if (length <= limits.longest_unpruned || (is_row && call.k == 1 && limits.searches_rows))
-    return 0;
+  if (length <= limits_for(work, call.keys, call.options.axis, call.k).longest_unpruned) return 0;
   const auto keys_for_each = static_cast<std::uint64_t>(length / call.k);
   if (keys_for_each < least_pruning << fewest_group_bits || call.keys.rank() == max_rank) return 0;
   const int bits = std::clamp(static_cast<int>(std::bit_width(keys_for_each)) / 2,
                               fewest_group_bits, most_group_bits);
-  if (is_row && index_t{1} << bits < limits.shortest_group_in_row) return 0;
   // Groups are numbered in 32 bits.
   return std::max(bits, bits_for(length) - 32);
 }
@@ -148,8 +146,13 @@ void select_steps(pipeline work, const select_call& call) {
 
   select_call staged = call;
   staged.keys = work.aligned(call.keys);
-  staged.indices = staged_output(work, call.indices, staged.keys);
-  if (call.values) staged.values = staged_output(work, *call.values, staged.keys);
+  const bool sorts_many = sorts_after && call.k > length / many_selected;
+  const auto stage = [&](const any_view& output) {
+    return sorts_many && lanes_cross(output, axis) ? work.reserve(output, output.format(), axis)
+                                                   : staged_output(work, output, staged.keys);
+  };
+  staged.indices = stage(call.indices);
+  if (call.values) staged.values = stage(*call.values);
   if (sorts_after) staged.written = selection::by_position;
   prune_and_select(work, staged);
   if (sorts_after) {

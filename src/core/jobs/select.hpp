@@ -46,7 +46,8 @@ struct selection_size {
   index_t element_size;
   index_t lane_count;
   index_t length;
-  index_t k;  ///< 0 for quantiles.
+  index_t k;                 ///< 0 for quantiles.
+  bool lanes_cross = false;  ///< In memory.
 };
 
 /// What suits a back end's `select_job` and `quantile_job`, for one size.
@@ -59,10 +60,6 @@ struct select_limits {
   index_t most_sorted;
   /// With more fractions, core sorts the lanes.
   index_t most_quantiles;
-  /// Whether core leaves rows unpruned if k is 1. Rows are lanes that do not cross in memory.
-  bool searches_rows = false;
-  /// Nor does it prune rows whose groups would be shorter than this.
-  index_t shortest_group_in_row = 0;
   /// Core sorts lanes up to this length whole, where it would otherwise sort the selection.
   index_t longest_sorted_whole = 0;
 };
