@@ -17,7 +17,7 @@ using enum sw::dtype;
 SUITE_ON_EVERY_DEVICE(quantile);
 
 constexpr float nan = std::numeric_limits<float>::quiet_NaN();
-constexpr float infinity = std::numeric_limits<float>::infinity();
+constexpr double infinity = std::numeric_limits<double>::infinity();
 
 /// What a test fixes about a call. The rest is random.
 struct request {
@@ -54,7 +54,7 @@ class quantile_trial {
     const auto model = [&](address base) {
       std::vector<int> order(keys.extents.size());
       std::iota(order.begin(), order.end(), 0);
-      std::ranges::stable_partition(order, [&](int axis) { return !is_joined(axis); });
+      std::stable_partition(order.begin(), order.end(), [&](int axis) { return !is_joined(axis); });
       quantile_with_oracle(keys.in(base).permuted(order), fractions, results.in(base),
                            options.method, options.skip_nans);
     };

@@ -53,11 +53,15 @@ struct bracket_search<Key>::bracket {
     const index_t reach = reach_from(static_cast<double>(middle), size, margin);
     low = middle < reach ? 0 : sample[middle - reach];
     high = middle + reach >= size ? std::numeric_limits<Key>::max() : sample[middle + reach];
-    const auto lows = std::ranges::equal_range(sample, low);
-    const auto highs = std::ranges::equal_range(sample, high);
+    const auto ranks_of = [&](Key code) -> index_range {
+      const auto [first, end] = std::equal_range(sample.begin(), sample.end(), code);
+      return {first - sample.begin(), end - sample.begin()};
+    };
+    const index_range lows = ranks_of(low);
+    const index_range highs = ranks_of(high);
     low_is_frequent = lows.size() > 1;
     high_is_frequent = highs.size() > 1;
-    ranks = {lows.end() - sample.begin(), highs.begin() - sample.begin()};
+    ranks = {lows.end, highs.begin};
   }
 
   Key low = 0;
