@@ -76,7 +76,7 @@ class select_runner final : public runner<select_job> {
     if (job.k <= most_few) {
       if (are_few_for(job.k, job.shape.count) || length > longest_tournament) {
         if (length <= longest_filtered_lane) return *threshold_filter_;
-      } else if (!can_cut || job.k * least_keys_per_round <= length) {
+      } else if (job.k * fewest_keys_per_round * (can_cut ? 2 : 1) <= length) {
         return *tournament_;
       }
     }

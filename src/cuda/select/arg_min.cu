@@ -66,11 +66,14 @@ class arg_min final : public runner<select_job> {
  private:
   index_t team_for(const select_job& job) const {
     const lanes& shape = job.shape;
-    index_t team = shape.length / arg_min_batch;
+    index_t team = std::max(shape.length / arg_min_share,
+                            std::min(shape.length / arg_min_batch, least_arg_min_team));
+    const index_t fills_device = loader_.wave() * max_block_threads / shape.count;
     // Where lanes cross, neighbouring threads should take neighbouring lanes, if there are enough.
     const bool cross = shape.outer_rank > 0 &&
                        job.keys.outer_strides[shape.outer_rank - 1] < std::abs(job.keys.stride);
-    if (cross) team = std::min(team, loader_.wave() * max_block_threads / shape.count);
+    team = cross ? fills_device : std::max(team, fills_device);
+    team = std::min(team, shape.length / arg_min_batch);
     return power_at_most(std::clamp<index_t>(team, 1, warp_threads));
   }
 

@@ -13,7 +13,7 @@ namespace stridewise::detail::cuda {
 /// For k = 1.
 loaded<select_job> load_arg_min(const kernel_loader& loader);
 
-/// For the `most_few` first keys of up to `longest_tournament`.
+/// For the `most_few` first keys of up to `longest_tournament`, with `fewest_keys_per_round`.
 loaded<select_job> load_tournament(const kernel_loader& loader);
 
 /// For the `most_few` first keys of up to `longest_filtered_lane`.

@@ -23,8 +23,10 @@ class tournament {
   static constexpr int lanes_in_block = tournament_threads / Team;
 
   struct storage {
-    std::uint32_t tags[most_few + 1];  ///< The best loser follows the winners.
-    Code codes[most_few + 1];
+    static constexpr int most = std::min<int>(most_few, Team* Items / fewest_keys_per_round);
+
+    std::uint32_t tags[most + 1];  ///< The best loser follows the winners.
+    Code codes[most + 1];
   };
 
   __device__ tournament(const select_arguments& job, index_t lane, storage& winners)
@@ -210,7 +212,11 @@ class tournament_runner final : public runner<select_job> {
   }
 
  private:
-  std::array<tournament_size, 5> sizes_{size_of<8, 8>(), size_of<8, 16>(), size_of<8, 32>(),
+  /// Small teams share the work that each lane costs, but fewer than four would read too narrowly.
+  std::array<tournament_size, 6> sizes_{size_of<4, 8>(),
+                                        size_of<4, 16>(),
+                                        size_of<4, 32>(),
+                                        size_of<8, 32>(),
                                         size_of<warp_threads, 16>(),
                                         size_of<warp_threads, longest_tournament / warp_threads>()};
   bool starts_early_;

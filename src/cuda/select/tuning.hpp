@@ -23,8 +23,11 @@ inline constexpr index_t longest_unpruned_for_radix = 1 << 15;
 // The first key alone
 
 inline constexpr index_t longest_for_arg_min = 2048;
-/// A team is as large as gives each thread so many keys.
+/// A thread loads so many keys at once, and takes up to so many if its team can be that small.
 inline constexpr int arg_min_batch = 8;
+inline constexpr int arg_min_share = 32;
+/// A smaller team reads too narrowly.
+inline constexpr index_t least_arg_min_team = 4;
 
 // A few keys
 
@@ -35,8 +38,9 @@ inline constexpr int longest_tournament = 1024;
 /// Each round makes a tournament take as long as the threshold filter does for so many lanes.
 inline constexpr index_t lanes_per_round = 32;
 inline constexpr int tournament_threads = 128;
-/// The bitonic sort is quicker if more than one key in this many is wanted.
-inline constexpr index_t least_keys_per_round = 8;
+/// A tournament has room for one winner in this many keys. The bitonic sort is quicker from half as
+/// many winners on.
+inline constexpr index_t fewest_keys_per_round = 4;
 
 // Bitonic sort
 

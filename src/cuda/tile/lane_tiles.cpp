@@ -26,7 +26,7 @@ bool lane_tiles::shape_for_threads(bool always) {
   tiling::axis& lane = tiles_.axes().front();
   const index_t length = lane.extent;
   index_t fewest = reading_[0] == 0 ? fewest_abreast : 1;
-  if (length < fewest * fewest_folded) {
+  if (length < (fewest > 1 ? shortest_folded_abreast : fewest_folded)) {
     if (!always) return false;
     fewest = 1;
   }

@@ -22,6 +22,8 @@ inline constexpr int fewest_folded = 16;
 inline constexpr int most_folded = 64;
 /// Threads that lie side by side along a long lane, at least: a sector of memory, if it is dense.
 inline constexpr int fewest_abreast = 8;
+/// Shorter lanes would give a block of such threads too little to read.
+inline constexpr int shortest_folded_abreast = 256;
 
 /// The blocks of a scan that a multiprocessor should hold, which bounds their registers.
 inline constexpr int scan_blocks = 4;
