@@ -46,7 +46,8 @@ struct selection_size {
   index_t element_size;
   index_t lane_count;
   index_t length;
-  index_t k;  ///< 0 for quantiles.
+  index_t k;                 ///< 0 for quantiles.
+  bool lanes_cross = false;  ///< In memory.
 };
 
 /// What suits a back end's `select_job` and `quantile_job`, for one size.
@@ -59,10 +60,6 @@ struct select_limits {
   index_t most_sorted;
   /// With more fractions, core sorts the lanes.
   index_t most_quantiles;
-  /// If k is 1, core also leaves lanes up to this length unpruned, unless they cross in memory.
-  index_t longest_searched_row = 0;
-  /// Nor does it prune such lanes if their groups would be shorter than this.
-  index_t shortest_group_in_row = 0;
   /// Core sorts lanes up to this length whole, where it would otherwise sort the selection.
   index_t longest_sorted_whole = 0;
 };
