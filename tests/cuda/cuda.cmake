@@ -2,8 +2,8 @@
 
 target_sources(stridewise_tests PRIVATE
   cuda/context_test.cpp cuda/guest_test.cu cuda/huge_test.cu cuda/launch_test.cu
-  cuda/pointer_test.cu cuda/queue_test.cu cuda/sample_sort_test.cpp cuda/sort_stream_test.cu
-  cuda/two_compilers.cpp cuda/view_test.cu)
+  cuda/pointer_test.cu cuda/queue_test.cu cuda/sample_sort_test.cpp cuda/select_test.cpp
+  cuda/sort_stream_test.cu cuda/two_compilers.cpp cuda/view_test.cu)
 target_link_libraries(stridewise_tests PRIVATE CUDA::cudart_static)
 
 # The linker cannot redirect the calls within a shared library.

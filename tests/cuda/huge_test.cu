@@ -6,6 +6,7 @@
 #include <stridewise/cuda.hpp>
 
 #include <cstdint>
+#include <utility>
 
 namespace {
 
@@ -199,6 +200,34 @@ TEST_P(huge, top_k_finds_winners_beyond_32_bits) {
   sw::top_k(q(), keys, values, indices);
   EXPECT_EQ(download(values), expected_values);
   EXPECT_EQ(download(indices), expected_indices);
+}
+
+/// Keys that rise and fall again, with each value twice.
+void fill_with_a_peak(sw::queue& q, sw::view<std::uint32_t> keys) {
+  sw::for_each_index(q, {keys.size()}, [=] STRIDEWISE_HOST_DEVICE(index_t i) {
+    keys(i) = static_cast<std::uint32_t>(i <= size / 2 ? i : size - 1 - i);
+  });
+}
+
+TEST_P(huge, selects_places_and_counts_ties_beyond_32_bits) {
+  sw::array<std::uint32_t> keys{q(), size};
+  fill_with_a_peak(q(), keys.view());
+  sw::array<std::uint32_t> value{q(), 1};
+  sw::array<index_t> position{q(), 1};
+  const auto kth = [&](index_t k) {
+    sw::kth_value(q(), keys, k, value, position);
+    return std::pair<index_t, index_t>{download(value)[0], download(position)[0]};
+  };
+  constexpr index_t late = (index_t{1} << 32) + 11;
+  EXPECT_THAT(kth(late), testing::Pair(late / 2, size - 1 - late / 2));
+  EXPECT_THAT(kth(2001), testing::Pair(1000, size - 1 - 1000));
+
+  sw::array<std::uint32_t> quantiles{q(), 3};
+  sw::quantile(q(), keys, {0.0, 0.5, 1.0}, quantiles, {.method = sw::quantile_method::lower});
+  EXPECT_THAT(download(quantiles), testing::ElementsAre(0, size / 4, size / 2));
+
+  sw::fill(q(), keys, 7);
+  EXPECT_THAT(kth(late), testing::Pair(7, late));
 }
 
 TEST_P(huge, fills_scans_transposes_gathers_and_reduces) {

@@ -4,9 +4,10 @@
 #include "cuda/overfull_buckets.hpp"
 #include "cuda/runners.hpp"
 #include "cuda/runtime.hpp"
+#include "cuda/select/tuning.hpp"
 #include "cuda/sort/tuning.hpp"
 #include "support/counted_copy.hpp"
-#include "support/trial_maker.hpp"
+#include "support/selections.hpp"
 
 #include <complex>
 
@@ -49,6 +50,30 @@ void sort_each_way(sw::queue& q, sw::dtype type) {
   if (size_of(type) == 1 && q.device().limits().local_memory_bytes > 128 << 10)
     one(sort_kind::sort, {tuning::shortest_for_long_runs}, {1, 8});
   if (size_of(type) == 2) one(sort_kind::sort, {tuning::shortest_wide_counting});
+}
+
+void select_each_way(sw::queue& q, sw::dtype type) {
+  trial_maker maker{static_cast<std::uint64_t>(type)};
+  const auto select = [&](const std::vector<index_t>& shape, index_t k,
+                          pattern keys = pattern::normal_reals) {
+    const recipe wanted{sort_kind::top_k, type, keys, -1, arrangement::dense, {}, {}, k};
+    EXPECT_TRUE(maker.make(shape, wanted).matches_oracle(q));
+  };
+  const index_t processors = tuning::attribute(cudaDevAttrMultiProcessorCount, q.device().index());
+  for (const index_t length : {30, 60, 120, 250, 500, 1000})
+    select({400, length}, 3, pattern::half_equal);
+  select({20000}, 20);
+  select({5, 300}, 1);
+  select({processors + 1, 1100}, 100);
+  select({2, 40000}, 100);
+  for (const pattern keys : {pattern::normal_reals, pattern::ascending}) {
+    select({tuning::longest_unshared_lane + 5}, 5000, keys);
+    EXPECT_TRUE(finds_quantiles(q, type, {1, tuning::longest_unshared_lane + 5}, {0.1, 0.6}, keys));
+  }
+  EXPECT_TRUE(finds_quantiles(q, type, {processors + 1, 4100}, {0.3}));
+  EXPECT_TRUE(finds_quantiles(q, type, {2, 9000}, {0.3, 0.5}));
+  EXPECT_TRUE(finds_quantiles(q, type, {50, 30}, {0.3, 0.5}));
+  EXPECT_TRUE(finds_quantiles(q, type, {50, 2}, {0.3, 0.5, 0.7}));
 }
 
 template <class T>
@@ -102,6 +127,7 @@ TEST_P(cuda_kernels, all_are_launched_and_right) {
   const sw::detail::cuda::runners loaded_again{q().device().index()};
   sw::queue own{q().device()};
   for (const sw::dtype type : {uint8, uint16, uint32, uint64}) sort_each_way(own, type);
+  for (const sw::dtype type : {float32, float64}) select_each_way(own, type);
   trial_maker maker{1};
   EXPECT_TRUE(
       maker.make({500}, {.call = sort_kind::argsort_by, .key_count = 3}).matches_oracle(own));

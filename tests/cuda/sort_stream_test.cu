@@ -40,7 +40,8 @@ std::vector<trial> trials() {
           maker.make({size}, {.type = sw::dtype::complex128}),
           maker.make({3000, 20}, {.type = float32, .axis = 0, .layout = arrangement::dense}),
           maker.make({2, 100001}, {.call = sort_kind::top_k, .type = float32, .axis = 1, .k = 50}),
-          maker.make({size}, {.call = sort_kind::top_k, .k = size / 2})};
+          maker.make({size}, {.call = sort_kind::top_k, .k = size / 2}),
+          maker.make({200001}, {.call = sort_kind::kth_value, .type = float32, .k = 70000})};
 }
 
 /// A trial captured at a fixed address, to which each replay brings the trial's image as it is now.

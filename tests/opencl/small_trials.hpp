@@ -1,7 +1,7 @@
 #pragma once
 
 #include "support/numbers.hpp"
-#include "support/quantile_oracle.hpp"
+#include "support/selections.hpp"
 
 /// Views for a scan and a reduction along the first axis.
 struct arithmetic_trial {
@@ -49,21 +49,4 @@ inline testing::AssertionResult transposes(sw::queue& q, sw::dtype type,
   return memory.same_after(
       q, [&](address base) { sw::copy(q, from.in(base), to.in(base)); },
       [&](address base) { copy_by_element(from.in(base), to.in(base)); });
-}
-
-/// Along the rows of a table of reals with any bits, leaving out the NaNs.
-inline testing::AssertionResult finds_quantiles(sw::queue& q, sw::dtype type,
-                                                const std::vector<index_t>& shape,
-                                                const std::vector<double>& fractions) {
-  image memory;
-  const placement keys = memory.add(type, shape);
-  const placement results = memory.add(type, {std::ssize(fractions), shape.front()});
-  const sw::quantile_options options{.axis = 1, .skip_nans = true};
-  return memory.same_after(
-      q,
-      [&](address base) { sw::quantile(q, keys.in(base), fractions, results.in(base), options); },
-      [&](address base) {
-        quantile_with_oracle(keys.in(base), fractions, results.in(base), options.method,
-                             options.skip_nans);
-      });
 }

@@ -1,5 +1,7 @@
 #include "support/selections.hpp"
 
+#include "support/quantile_oracle.hpp"
+
 #include <numeric>
 
 std::vector<lane_shape> selection_shapes() {
@@ -23,4 +25,22 @@ std::vector<lane_shape> selection_shapes() {
 
 arrangement usual_layout(trial_maker& maker) {
   return maker.below(4) == 0 ? arrangement::spaced : arrangement::dense;
+}
+
+testing::AssertionResult finds_quantiles(sw::queue& q, sw::dtype type,
+                                         const std::vector<index_t>& shape,
+                                         const std::vector<double>& fractions, pattern keys) {
+  image memory;
+  const placement table = memory.add(type, shape);
+  const placement results = memory.add(type, {std::ssize(fractions), shape.front()});
+  trial_maker maker{1};
+  fill_keys(memory.on_host(table), keys, maker.random);
+  const sw::quantile_options options{.axis = 1, .skip_nans = true};
+  return memory.same_after(
+      q,
+      [&](address base) { sw::quantile(q, table.in(base), fractions, results.in(base), options); },
+      [&](address base) {
+        quantile_with_oracle(table.in(base), fractions, results.in(base), options.method,
+                             options.skip_nans);
+      });
 }

@@ -16,3 +16,9 @@ std::vector<lane_shape> selection_shapes();
 
 /// Mostly dense, so that rows stay rows.
 arrangement usual_layout(trial_maker& maker);
+
+/// Along the rows of a table of reals, leaving out the NaNs.
+testing::AssertionResult finds_quantiles(sw::queue& q, sw::dtype type,
+                                         const std::vector<index_t>& shape,
+                                         const std::vector<double>& fractions,
+                                         pattern keys = pattern::uniform);
