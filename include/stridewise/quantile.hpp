@@ -51,6 +51,8 @@ namespace detail {
 
 void quantile(const char* call, queue& q, const any_const_view& keys, const fractions& wanted,
               const any_view& results, const quantile_options& options);
+void median(queue& q, const any_const_view& keys, const any_view& results,
+            const median_options& options);
 
 }  // namespace detail
 
@@ -69,8 +71,7 @@ void quantile(queue& q, Keys&& keys, const fractions& wanted, Results&& results,
 /// The quantile 0.5: each lane's middle key, or the mean of its two middle keys.
 template <class Keys, class Results>
 void median(queue& q, Keys&& keys, Results&& results, const median_options& options = {}) {
-  detail::quantile("median", q, detail::key_input(keys), 0.5, detail::output(results),
-                   {options.axis, quantile_method::midpoint, options.skip_nans});
+  detail::median(q, detail::key_input(keys), detail::output(results), options);
 }
 
 namespace result_of {

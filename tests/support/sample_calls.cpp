@@ -49,6 +49,9 @@ void sample_calls::add_sorts(index_t size) {
   const placement edges = memory_.add(int64, {5});
   write_integers(memory_.on_host(edges), {1, 4, 100, 100, size - 1});
   const spot offsets = edges;
+  const sw::median_options by_column{.axis = 0};
+  const sw::fractions tails{0.9, 0.1};
+  const sw::quantile_options nearest{.method = sw::quantile_method::nearest};
 
   calls_ = {
       {"sort", [=](sw::queue& q, address at) { sw::sort(q, keys.in(at)); }},
@@ -87,12 +90,11 @@ void sample_calls::add_sorts(index_t size) {
        }},
       {"median, columns",
        [=](sw::queue& q, address at) {
-         sw::median(q, table.in(at), complex.in(at).real().slice(0, 0, columns), {.axis = 0});
+         sw::median(q, table.in(at), complex.in(at).real().slice(0, 0, columns), by_column);
        }},
       {"quantile",
        [=](sw::queue& q, address at) {
-         sw::quantile(q, keys.in(at), {0.9, 0.1}, other.in(at).slice(0, 0, 2),
-                      {.method = sw::quantile_method::nearest});
+         sw::quantile(q, keys.in(at), tails, other.in(at).slice(0, 0, 2), nearest);
        }},
       {"argmax",
        [=](sw::queue& q, address at) {

@@ -19,7 +19,7 @@ namespace {
 per_axis<int> resolve_axes(const char* call, const any_layout& keys, const axis_list& axes) {
   per_axis<int> joined;
   for (int axis = 0; !axes.listed() && axis < keys.rank; ++axis) joined.push_back(axis);
-  for (const int given : axes.listed().value_or(std::vector<int>{})) {
+  for (const int given : axes.listed() ? std::span{*axes.listed()} : std::span<const int>{}) {
     const int axis = keys.resolve(call, given);
     require(std::ranges::count(joined, axis) == 0, call, ": axis ", axis, " is given twice");
     joined.push_back(axis);
@@ -169,6 +169,14 @@ void quantile(const char* call, queue& q, const any_const_view& keys, const frac
     if (keys.empty()) return fill_with_nans(work, job.rule, lanes);
     const any_const_view joined_keys = with_axes_joined(work, keys, joined);
     quantile_steps(work, job, joined_keys, lanes);
+  });
+}
+
+void median(queue& q, const any_const_view& keys, const any_view& results,
+            const median_options& options) {
+  guarding_heap("median", [&] {
+    quantile("median", q, keys, 0.5, results,
+             {options.axis, quantile_method::midpoint, options.skip_nans});
   });
 }
 
