@@ -22,8 +22,12 @@ constexpr int fewest_group_bits = 3;
 constexpr int most_group_bits = 8;
 /// They pay when they leave at most one key in this many.
 constexpr index_t least_pruning = 4;
-/// It is quicker to sort a whole lane than to select and then sort more than one key in this many.
+/// It is quicker to sort a whole lane than to select and then sort more than one key in this many,
 constexpr index_t least_selectivity = 4;
+/// or in this many, if the sort would write what is not wanted.
+constexpr index_t least_selectivity_uncut = 2;
+/// Keys are gathered from lanes that stay in a cache. Those of longer lanes travel with the sort.
+constexpr index_t longest_gathered_lane = 1 << 14;
 /// More than one key in this many are selected and sorted in scratch, if the outputs' lanes cross.
 constexpr index_t many_selected = 64;
 
@@ -43,7 +47,6 @@ void submit_selection(const pipeline& work, const select_call& call,
   if (pruned) bound[count++] = {&layout_of(pruned->numbers), &job.groups.numbers};
   job.shape = split_into_lanes({bound.data(), count}, axis);
   if (pruned) {
-    job.groups.number_size = pruned->numbers.element_size();
     job.groups.bits = pruned->bits;
     job.groups.tail = job.shape.length >> pruned->bits;
     job.shape.length -= (job.groups.tail - call.k) << pruned->bits;
@@ -114,21 +117,33 @@ void prune_and_select(pipeline work, const select_call& call) {
   submit_selection(work, call, pruned_lanes{numbers, bits});
 }
 
+/// Whether the sort can write only the first keys of each lane.
+bool can_cut(const pipeline& work, const select_call& call) {
+  return !is_complex(call.keys.dtype()) &&
+         call.keys.extent(call.options.axis) <=
+             work.device().limits_of_sort(call.keys.element_size()).longest_cut_lane;
+}
+
 void sort_and_cut(pipeline work, const select_call& call) {
   const auto& [options, keys, k, written, values, indices] = call;
   const int axis = options.axis;
   const index_t length = keys.extent(axis);
   const index_t first = k - indices.extent(axis);
-  const bool can_cut = !is_complex(keys.dtype()) &&
-                       length <= work.device().limits_of_sort(keys.element_size()).longest_cut_lane;
-  if (first == 0 && (k == length || can_cut)) {
-    return sort_steps(work, {nullptr, options, keys, values, indices});
-  }
+  sort_call sort{nullptr, options, keys, values, indices};
+  if (first == 0 && (k == length || can_cut(work, call))) return sort_steps(work, sort);
 
-  const any_view all = work.reserve(keys, indices.format(), axis);
-  sort_steps(work, {.name = nullptr, .options = options, .keys = keys, .indices = all});
-  if (values) work.gather(keys, all.slice(axis, first, k), *values, axis);
-  work.copy(all.slice(axis, first, k), indices);
+  const bool gathers = length <= longest_gathered_lane || is_complex(keys.dtype());
+  sort.sorted =
+      values && !gathers ? std::optional{work.reserve(keys, keys.format(), axis)} : std::nullopt;
+  sort.indices = work.reserve(keys, indices.format(), axis);
+  sort_steps(work, sort);
+  const any_view positions = sort.indices->slice(axis, first, k);
+  if (sort.sorted) {
+    work.copy(sort.sorted->slice(axis, first, k), *values);
+  } else if (values) {
+    work.gather(keys, positions, *values, axis);
+  }
+  work.copy(positions, indices);
 }
 
 }  // namespace
@@ -138,8 +153,8 @@ void select_steps(pipeline work, const select_call& call) {
   const index_t length = call.keys.extent(axis);
   const select_limits limits = limits_for(work, call.keys, axis, call.k);
   const bool sorts_after = call.written == selection::by_key && call.k > limits.most_sorted;
-  const bool sorts_most =
-      call.k > length / least_selectivity || length <= limits.longest_sorted_whole;
+  const index_t selectivity = can_cut(work, call) ? least_selectivity : least_selectivity_uncut;
+  const bool sorts_most = call.k > length / selectivity || length <= limits.longest_sorted_whole;
   if (is_complex(call.keys.dtype()) || length == 1 || (sorts_after && sorts_most)) {
     return sort_and_cut(work, call);
   }

@@ -17,9 +17,8 @@ enum class selection : std::uint8_t {
 /// The only keys of a lane that can be among its first k: k groups of 2^`bits` neighbours, and the
 /// lane's tail, which is too short for a group. Candidates are numbered in the order of the input.
 struct candidate_groups {
-  /// The groups of each lane, ascending, as aligned integers of `number_size` bytes: 4 or 8.
+  /// The groups of each lane, ascending, as 32-bit unsigned integers with no gaps.
   operand numbers;
-  index_t number_size = 0;
   int bits = 0;
   index_t tail = 0;  ///< The number that the tail would have as a group.
 };

@@ -21,6 +21,12 @@ namespace {
 template <class Key>
 Key least_code(const Key* keys, index_t size, const key_order<Key> order) {
   Key least = std::numeric_limits<Key>::max();
+  if (order.negative_flip == 0 && order.rotation == 0) {
+    // Integers are encoded in one instruction, which the narrow ones need to keep up with memory.
+#pragma GCC unroll 4
+    for (index_t i = 0; i < size; ++i) least = std::min<Key>(least, keys[i] ^ order.flip);
+    return least;
+  }
 #pragma GCC unroll 2
   for (index_t i = 0; i < size; ++i) least = std::min(least, order.encode(keys[i]));
   return least;
@@ -44,23 +50,38 @@ index_t first_up_to(Key high, const Key* keys, index_t size, const key_order<Key
 template <class Key>
 using contender = std::pair<Key, index_t>;
 
+/// Narrows `range` to the first of its blocks of `size` keys that has its least code, and returns
+/// that.
+template <class Key>
+Key narrow_to_best(const lane_reader<Key>& lane, index_range& range, index_t size,
+                   const key_order<Key>& order, key_block<Key>& room) {
+  Key best = std::numeric_limits<Key>::max();
+  const auto [begin, end] = std::exchange(range, {range.begin, range.begin + 1});
+  for (index_t first = begin; first < end; first += size) {
+    const index_range block{first, std::min(first + size, end)};
+    const Key* const keys = lane.read(block, room);
+    prefetch_next_page(keys, block.size() * sizeof(Key));
+    const Key least = order.join_ties(least_code(keys, block.size(), order));
+    if (least < best) range = block;
+    best = std::min(best, least);
+  }
+  return best;
+}
+
 template <class Key>
 contender<Key> find_best(const lane_reader<Key>& lane, index_range range,
                          const key_order<Key>& order) {
   key_block<Key> room;
-  Key best = std::numeric_limits<Key>::max();
-  index_range best_block{range.begin, range.begin + 1};
-  for (index_t first = range.begin; first < range.end; first += tuning::block) {
-    const index_range block{first, std::min(first + tuning::block, range.end)};
-    const Key* const keys = lane.read(block, room);
-    prefetch_next_page(keys, block.size() * sizeof(Key));
-    const Key least = order.join_ties(least_code(keys, block.size(), order));
-    if (least < best) best_block = block;
-    best = std::min(best, least);
+  // A block of narrow keys is so few vectors that joining their elements would take most of the
+  // time.
+  constexpr index_t long_block = tuning::block * sizeof(std::uint64_t) / sizeof(Key);
+  if (sizeof(Key) < 4 && lane.is_dense() && range.size() > 4 * long_block) {
+    narrow_to_best(lane, range, long_block, order, room);
   }
+  const Key best = narrow_to_best(lane, range, tuning::block, order, room);
   const Key high = code_range<Key>::ties_of(order, best).high;
-  const Key* const keys = lane.read(best_block, room);
-  return {best, best_block.begin + first_up_to(high, keys, best_block.size(), order)};
+  const Key* const keys = lane.read(range, room);
+  return {best, range.begin + first_up_to(high, keys, range.size(), order)};
 }
 
 template <class Key>
