@@ -49,6 +49,19 @@ bool are_few_for(index_t k, index_t lane_count) {
   return lane_count <= few_lanes + lanes_per_round * k;
 }
 
+index_t longest_unpruned(const selection_size& size) {
+  // The reduction reads crossing lanes as they lie, where a selection would transpose them.
+  if (size.lanes_cross) return longest_unpruned_lane;
+  if (size.k > most_few) return longest_unpruned_for_radix;
+  return are_few_for(size.k, size.lane_count) ? longest_filtered_lane : longest_unpruned_lane;
+}
+
+index_t most_quantiles(const selection_size& size) {
+  if (size.length <= longest_for_network_quantiles(size.element_size, size.lane_count))
+    return most_targets;
+  return std::clamp<index_t>(size.length / keys_per_quantile, 1, most_targets);
+}
+
 class select_runner final : public runner<select_job> {
  public:
   explicit select_runner(const kernel_loader& loader)
@@ -94,17 +107,10 @@ class select_runner final : public runner<select_job> {
 }  // namespace
 
 select_limits limits_of_select(const selection_size& size) {
-  const bool are_few = are_few_for(size.k, size.lane_count);
-  const bool selects_quantiles =
-      size.length > longest_for_network_quantiles(size.element_size, size.lane_count);
-  return {.longest_unpruned = size.k > most_few ? longest_unpruned_for_radix
-                              : are_few         ? longest_filtered_lane
-                                                : longest_unpruned_lane,
+  return {.longest_unpruned = longest_unpruned(size),
           .longest_crossed_lane = limits_of_sort(size.element_size).longest_crossed_lane,
           .most_sorted = most_ranked,
-          .most_quantiles = selects_quantiles ? std::clamp<index_t>(size.length / keys_per_quantile,
-                                                                    1, most_targets)
-                                              : most_targets};
+          .most_quantiles = most_quantiles(size)};
 }
 
 template <>

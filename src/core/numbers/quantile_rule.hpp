@@ -63,7 +63,11 @@ struct quantile_rule {
 
   STRIDEWISE_HOST_DEVICE void write_nan(std::byte* result) const {
     if (to == dtype::time64) return store(result, std::uint64_t{1} << 63);
-    store_real(result, with_bits_of<double>(std::uint64_t{0x7ff8} << 48));
+    // Devices differ in the NaNs that they compute and convert.
+    if (to == dtype::float64) put(result, std::uint64_t{0x7ff8} << 48);
+    if (to == dtype::float32) put(result, std::uint32_t{0x7fc00000});
+    if (to == dtype::float16) put(result, float16{0x7e00});
+    if (to == dtype::bfloat16) put(result, bfloat16{0x7fc0});
   }
 
  private:
@@ -120,22 +124,22 @@ struct quantile_rule {
     return static_cast<double>(static_cast<std::int64_t>((key ^ order.flip) - order.flip));
   }
 
+  template <class T>
+  STRIDEWISE_HOST_DEVICE static void put(std::byte* result, T value) {
+    *reinterpret_cast<T*>(result) = value;
+  }
+
   STRIDEWISE_HOST_DEVICE void store(std::byte* result, std::uint64_t key) const {
-    with_unsigned(key_size,
-                  [&]<class Key>(Key) { *reinterpret_cast<Key*>(result) = static_cast<Key>(key); });
+    with_unsigned(key_size, [&]<class Key>(Key) { put(result, static_cast<Key>(key)); });
   }
 
   STRIDEWISE_HOST_DEVICE void store_real(std::byte* result, double number) const {
-    // Devices differ in the sign of the NaN that they compute.
-    if (number != number) number = with_bits_of<double>(std::uint64_t{0x7ff8} << 48);
-    if (to == dtype::float64) {
-      *reinterpret_cast<double*>(result) = number;
-      return;
-    }
+    if (number != number) return write_nan(result);
+    if (to == dtype::float64) return put(result, number);
     const auto bits = with_bits_of<std::uint32_t>(static_cast<float>(number));
-    if (to == dtype::float32) *reinterpret_cast<std::uint32_t*>(result) = bits;
-    if (to == dtype::float16) *reinterpret_cast<float16*>(result) = narrow<float16>(bits);
-    if (to == dtype::bfloat16) *reinterpret_cast<bfloat16*>(result) = narrow<bfloat16>(bits);
+    if (to == dtype::float32) return put(result, bits);
+    if (to == dtype::float16) return put(result, narrow<float16>(bits));
+    put(result, narrow<bfloat16>(bits));
   }
 };
 

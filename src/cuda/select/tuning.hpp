@@ -4,7 +4,7 @@
 
 #include <stridewise/config.hpp>
 
-// Where one method of selection gives way to the next, measured on an H100.
+// Where one method of selection gives way to the next, measured on an H200.
 
 namespace stridewise::detail::cuda {
 
@@ -60,7 +60,7 @@ inline constexpr index_t shortest_select_chunk = 1 << 13;
 inline constexpr index_t longest_select_chunk = 1 << 30;
 /// Shorter lanes stay in the cache, so a selection of keys makes no lists of them.
 inline constexpr index_t longest_unlisted_lane = 1 << 15;
-/// Each further quantile costs a read of the lane's registers, and a sort of shorter lanes is
+/// Each further quantile costs some instructions for each key, so a sort of the lanes is
 /// quicker unless there are so many keys for each.
 inline constexpr index_t keys_per_quantile = 4096;
 /// Scratch stays below one part in this many of the input, unless the histogram alone is more.
