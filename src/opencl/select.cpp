@@ -66,10 +66,12 @@ class long_selection {
     const select_goal goal{job_.k, job_.written == selection::last};
     search_.search_shared_lanes(on, goal);
     if (search_.chunks() > 1) {
-      search_.launch(on, search_.variant(on, "select/winners.cl", "count_winners"), groups(), counts_);
+      search_.launch(on, search_.variant(on, "select/winners.cl", "count_winners"), groups(),
+                     counts_);
     }
-    search_.launch(on, writing_variant(on), groups(), counts_, goal, job_.values.origin, job_.values.stride, job_.indices.origin,
-           job_.indices.stride, static_cast<cl_int>(job_.index_size));
+    search_.launch(on, writing_variant(on), groups(), counts_, goal, job_.values.origin,
+                   job_.values.stride, job_.indices.origin, job_.indices.stride,
+                   static_cast<cl_int>(job_.index_size));
     if (sorts_winners(job_)) opencl::run(on, sort_of_winners(job_), sort_scratch_);
   }
 
