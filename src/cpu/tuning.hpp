@@ -108,10 +108,9 @@ inline constexpr index_t fewest_radix_words = 48;
 inline constexpr index_t longest_batched_lane = 128;
 /// For the best key alone, a longer row is quicker by itself.
 inline constexpr index_t longest_batched_row = 16;
-/// A longer row is pruned even for its best key, so that threads can share it.
-inline constexpr index_t longest_searched_row = 1 << 15;
-/// To find the best key of each shorter group takes as long as to select from the whole row.
-inline constexpr index_t shortest_group_in_row = 16;
+/// A row with fewer keys for each of k has groups so short that pruning it takes longer than it
+/// saves.
+inline constexpr index_t fewest_pruned_for_each = 128;
 /// So many keys are put in order by insertion or by their ranks.
 inline constexpr index_t most_sorted = 8;
 /// For more, a lane of this length is sorted as quickly as they are selected and then sorted.
@@ -120,7 +119,7 @@ inline constexpr index_t longest_sorted_whole = 256;
 inline constexpr index_t most_quantiles = 16;
 /// A lane is read so many keys at a time. They, their codes and a copy stay near the first cache.
 inline constexpr index_t selection_block = 2048;
-/// A longer lane is first narrowed down by a sample.
+/// A longer lane is never copied, and is first narrowed down by a sample.
 inline constexpr index_t longest_unsampled = 1 << 14;
 /// A bracket's margin, in standard deviations. About one in 100,000 misses its place.
 inline constexpr double bracket_margin = 4.5;

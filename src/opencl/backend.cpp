@@ -97,8 +97,8 @@ class opencl_backend final : public backend {
   sort_limits limits_of_sort(index_t element_size) const override {
     return opencl::limits_of_sort(stream_, element_size);
   }
-  select_limits limits_of_select(index_t element_size, index_t /*lane_count*/) const override {
-    return opencl::limits_of_select(stream_, element_size);
+  select_limits limits_of_select(const selection_size& size) const override {
+    return opencl::limits_of_select(stream_, size.element_size);
   }
 
  private:
