@@ -98,7 +98,7 @@ class opencl_backend final : public backend {
     return opencl::limits_of_sort(stream_, element_size);
   }
   select_limits limits_of_select(const selection_size& size) const override {
-    return opencl::limits_of_select(stream_, size.element_size);
+    return opencl::limits_of_select(stream_, size);
   }
 
  private:

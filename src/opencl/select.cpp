@@ -94,10 +94,12 @@ class long_selection {
 
 }  // namespace
 
-select_limits limits_of_select(const stream& on, index_t element_size) {
-  const sort_limits sort = limits_of_sort(on, element_size);
-  return {.longest_unpruned = sort.longest_cut_lane,
-          .longest_crossed_lane = crossed_lane_gain * sort.longest_crossed_lane,
+select_limits limits_of_select(const stream& on, const selection_size& size) {
+  const sort_limits sort = limits_of_sort(on, size.element_size);
+  const index_t longest_crossed = crossed_lane_gain * sort.longest_crossed_lane;
+  // Pruning is cheaper than transposing.
+  return {.longest_unpruned = size.lanes_cross ? longest_crossed : sort.longest_cut_lane,
+          .longest_crossed_lane = longest_crossed,
           .most_sorted = sort.longest_cut_lane / least_selectivity,
           .most_quantiles = most_fractions};
 }

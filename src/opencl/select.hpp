@@ -5,6 +5,6 @@
 
 namespace stridewise::detail::opencl {
 
-select_limits limits_of_select(const stream& on, index_t element_size);
+select_limits limits_of_select(const stream& on, const selection_size& size);
 
 }  // namespace stridewise::detail::opencl
