@@ -58,8 +58,8 @@ class long_selection {
   long_selection(stream& on, const select_job& job, address scratch, scratch_layout& parts)
       : job_(with_room_for_keys(job, scratch, parts)), search_(on, job_, 1, scratch, parts) {
     if (search_.chunks() > 1) counts_ = scratch + parts.add(groups(), sizeof(chunk_counts));
-    if (sorts_winners(job_))
-      sort_scratch_ = scratch + parts.add(scratch_bytes(on, sort_of_winners(job_)));
+    if (!sorts_winners(job_)) return;
+    sort_scratch_ = scratch + parts.add(scratch_bytes(on, sort_of_winners(job_)));
   }
 
   void run(stream& on) const {
@@ -96,11 +96,11 @@ class long_selection {
 
 select_limits limits_of_select(const stream& on, const selection_size& size) {
   const sort_limits sort = limits_of_sort(on, size.element_size);
-  const index_t longest_crossed = crossed_lane_gain * sort.longest_crossed_lane;
-  // Pruning is cheaper than transposing.
-  return {.longest_unpruned = size.lanes_cross ? longest_crossed : sort.longest_cut_lane,
-          .longest_crossed_lane = longest_crossed,
-          .most_sorted = sort.longest_cut_lane / least_selectivity,
+  const index_t tile = sort.longest_cut_lane;
+  // For one key, pruning crossed lanes takes far less scratch than transposing them.
+  return {.longest_unpruned = size.lanes_cross && size.k == 1 ? tile / 2 : tile,
+          .longest_crossed_lane = crossed_lane_gain * sort.longest_crossed_lane,
+          .most_sorted = tile / least_selectivity,
           .most_quantiles = most_fractions};
 }
 
