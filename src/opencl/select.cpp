@@ -58,18 +58,20 @@ class long_selection {
   long_selection(stream& on, const select_job& job, address scratch, scratch_layout& parts)
       : job_(with_room_for_keys(job, scratch, parts)), search_(on, job_, 1, scratch, parts) {
     if (search_.chunks() > 1) counts_ = scratch + parts.add(groups(), sizeof(chunk_counts));
-    if (sorts_winners(job_))
-      sort_scratch_ = scratch + parts.add(scratch_bytes(on, sort_of_winners(job_)));
+    if (!sorts_winners(job_)) return;
+    sort_scratch_ = scratch + parts.add(scratch_bytes(on, sort_of_winners(job_)));
   }
 
   void run(stream& on) const {
     const select_goal goal{job_.k, job_.written == selection::last};
     search_.search_shared_lanes(on, goal);
     if (search_.chunks() > 1) {
-      search_.launch(on, search_.variant(on, "select/winners.cl", "count_winners"), groups(), counts_);
+      search_.launch(on, search_.variant(on, "select/winners.cl", "count_winners"), groups(),
+                     counts_);
     }
-    search_.launch(on, writing_variant(on), groups(), counts_, goal, job_.values.origin, job_.values.stride, job_.indices.origin,
-           job_.indices.stride, static_cast<cl_int>(job_.index_size));
+    search_.launch(on, writing_variant(on), groups(), counts_, goal, job_.values.origin,
+                   job_.values.stride, job_.indices.origin, job_.indices.stride,
+                   static_cast<cl_int>(job_.index_size));
     if (sorts_winners(job_)) opencl::run(on, sort_of_winners(job_), sort_scratch_);
   }
 
@@ -92,11 +94,13 @@ class long_selection {
 
 }  // namespace
 
-select_limits limits_of_select(const stream& on, index_t element_size) {
-  const sort_limits sort = limits_of_sort(on, element_size);
-  return {.longest_unpruned = sort.longest_cut_lane,
+select_limits limits_of_select(const stream& on, const selection_size& size) {
+  const sort_limits sort = limits_of_sort(on, size.element_size);
+  const index_t tile = sort.longest_cut_lane;
+  // For one key, pruning crossed lanes takes far less scratch than transposing them.
+  return {.longest_unpruned = size.lanes_cross && size.k == 1 ? tile / 2 : tile,
           .longest_crossed_lane = crossed_lane_gain * sort.longest_crossed_lane,
-          .most_sorted = sort.longest_cut_lane / least_selectivity,
+          .most_sorted = tile / least_selectivity,
           .most_quantiles = most_fractions};
 }
 
