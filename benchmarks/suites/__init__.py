@@ -34,6 +34,10 @@ HEADLINE = Table(
         },
         "sort along an axis; the best of CUB, PyTorch and CuPy": {**_LANES, "call": "sort_copy"},
         "top 50 along an axis; PyTorch": {**_LANES, "call": "top_k"},
+        "top-k of twelve shapes; the best of CUB, FlashInfer and PyTorch": {
+            "suite": "select-gpu-top-k"
+        },
+        "median along an axis; the best of PyTorch and CuPy": {"suite": "select-gpu-median"},
         "sorts through OpenCL on the GPU; Boost.Compute": {
             "suite": "opencl-gpu",
             "call": {"sort", "sort_by_key"},
