@@ -33,6 +33,11 @@ void spare_input(const file_request& request, const npy::header& input, const st
   }
 }
 
+void keep_input(const file_request& request, const std::string& output) {
+  if (!overwrites(output, request.input)) return;
+  throw usage_error(output + ": is the input, which would be lost; write to another file");
+}
+
 void spare_offsets(const sort_request& request) {
   if (request.segments && overwrites(request.output, *request.segments)) {
     throw usage_error(request.output + ": holds the offsets of --segments, which would be lost; " +

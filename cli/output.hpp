@@ -13,4 +13,7 @@ void spare_input(const file_request& request, const npy::header& input, const st
 
 void spare_offsets(const sort_request& request);
 
+/// For results that cannot stand in for the keys: throws `usage_error` if `output` is the input.
+void keep_input(const file_request& request, const std::string& output);
+
 }  // namespace stridewise::cli

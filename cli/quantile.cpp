@@ -73,7 +73,7 @@ void carry_out(const quantile_request& request) {
   file_sort::room memory{"quantile", "sort and argsort work in pieces"};
   const npy::waiting_room no_disk{memory.left(), [&]() -> std::string { memory.overflow(); }};
   const std::unique_ptr<npy::reader> input = open_input(request, false, no_disk);
-  spare_input(request, input->head(), request.prints ? "/dev/stdout" : request.output);
+  keep_input(request, request.prints ? "/dev/stdout" : request.output);
 
   const npy::header found = header_of_results(input->head(), request);
   for (const npy::header* held : {&input->head(), &found}) memory.take(data_bytes(*held));

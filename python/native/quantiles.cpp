@@ -84,6 +84,11 @@ nb::object quantile(handle x, handle q, handle axis, handle method, handle skip_
     throw index_error("x has shape " + text(to_python(work.first().extents())) +
                       ", so its lanes are empty and have no quantiles; nanquantile gives NaN");
   }
+  if (given.shape.size() == 0) {
+    return work.run([&](queue& on) {
+      stridewise::quantile(on, work.first(), given.values[0], shaped, options);
+    });
+  }
   const any_view listed = work.reshaped(shaped, before_one({std::ssize(given.values)}));
   return work.run(
       [&](queue& on) { stridewise::quantile(on, work.first(), given.values, listed, options); });

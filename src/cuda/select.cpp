@@ -2,6 +2,7 @@
 
 #include "cuda/select.hpp"
 
+#include "core/jobs/cut_sort.hpp"
 #include "cuda/select/methods.hpp"
 #include "cuda/select/tuning.hpp"
 #include "cuda/sort.hpp"
@@ -19,41 +20,27 @@ class cut_sort final : public runner<select_job> {
   explicit cut_sort(const kernel_loader& loader) : sort_(loader) {}
 
   index_t scratch_bytes(const select_job& job) const override {
-    return sort_.scratch_bytes(sort_for(job));
+    return sort_.scratch_bytes(cut_sort_of(job));
   }
   void run(const select_job& job, address /*scratch*/, const destination& on) const override {
-    const sort_job sort = sort_for(job);
+    const sort_job sort = cut_sort_of(job);
     sort_.run_from(job.k - sort.kept, sort, on);
   }
 
  private:
-  static sort_job sort_for(const select_job& job) {
-    sort_job sort;
-    sort.shape = job.shape;
-    sort.key_size = job.key_size;
-    sort.order = job.order;
-    sort.stable = true;
-    sort.keys_in = job.keys;
-    sort.keys_out = job.values;
-    sort.payload = {job.index_size, 1};
-    sort.payload_out = job.indices;
-    sort.kept = job.written == selection::last ? 1 : job.k;
-    return sort;
-  }
-
   bitonic_sort sort_;
 };
 
-/// Whether the lanes are too few to hide the time that a tournament's rounds take.
-bool are_few_for(index_t k, index_t lane_count) {
-  return lane_count <= few_lanes + lanes_per_round * k;
+/// Whether the lanes are enough to hide the time that a tournament's rounds take.
+bool hide_rounds(index_t lane_count, index_t k) {
+  return lane_count > few_lanes + lanes_per_round * k;
 }
 
 index_t longest_unpruned(const selection_size& size) {
   // The reduction reads crossing lanes as they lie, where a selection would transpose them.
   if (size.lanes_cross) return longest_unpruned_lane;
   if (size.k > most_few) return longest_unpruned_for_radix;
-  return are_few_for(size.k, size.lane_count) ? longest_filtered_lane : longest_unpruned_lane;
+  return hide_rounds(size.lane_count, size.k) ? longest_unpruned_lane : longest_filtered_lane;
 }
 
 index_t most_quantiles(const selection_size& size) {
@@ -81,18 +68,17 @@ class select_runner final : public runner<select_job> {
  private:
   const runner<select_job>& method_for(const select_job& job) const {
     const index_t length = job.shape.length;
-    if (job.k == 1 && length <= longest_for_arg_min) return *arg_min_;
-
-    const bool are_few = job.shape.count <= few_lanes;
+    const index_t longest_cut =
+        job.shape.count > few_lanes ? longest_cut_by_network : longest_of_few_lanes;
     const bool can_cut = !job.groups.numbers.present() && job.written != selection::by_position &&
-                         length <= (are_few ? longest_of_few_lanes : longest_cut_by_network);
-    if (job.k <= most_few) {
-      if (are_few_for(job.k, job.shape.count) || length > longest_tournament) {
-        if (length <= longest_filtered_lane) return *threshold_filter_;
-      } else if (job.k * fewest_keys_per_round * (can_cut ? 2 : 1) <= length) {
-        return *tournament_;
-      }
-    }
+                         length <= longest_cut;
+    const bool suits_teams = length <= longest_tournament && hide_rounds(job.shape.count, job.k);
+    const index_t most_rounds = length / fewest_keys_per_round / (can_cut ? 2 : 1);
+
+    if (job.k == 1 && length <= longest_for_arg_min) return *arg_min_;
+    if (job.k <= most_few && suits_teams && job.k <= most_rounds) return *tournament_;
+    if (job.k <= most_few && !suits_teams && length <= longest_filtered_lane)
+      return *threshold_filter_;
     if (can_cut) return cut_sort_;
     return *radix_select_;
   }

@@ -4,6 +4,7 @@
 
 #include "opencl/select.hpp"
 
+#include "core/jobs/cut_sort.hpp"
 #include "opencl/jobs.hpp"
 #include "opencl/select/radix_select.hpp"
 #include "opencl/sort.hpp"
@@ -15,29 +16,15 @@ namespace {
 
 index_t count_written(const select_job& job) { return job.written == selection::last ? 1 : job.k; }
 
-sort_job sort_of_lanes(const select_job& job) {
-  sort_job sort;
-  sort.shape = job.shape;
-  sort.key_size = job.key_size;
-  sort.order = job.order;
-  sort.stable = true;
-  sort.keys_in = job.keys;
-  sort.keys_out = job.values;
-  sort.payload = {job.index_size, 1};
-  sort.payload_out = job.indices;
-  sort.kept = count_written(job);
-  return sort;
-}
-
 bool selects_on_chip(stream& on, const select_job& job) {
   const bool keeps_positions = job.written == selection::by_position && job.k > 1;
-  return !job.groups.numbers.present() && !keeps_positions && fits_on_chip(on, sort_of_lanes(job));
+  return !job.groups.numbers.present() && !keeps_positions && fits_on_chip(on, cut_sort_of(job));
 }
 
 bool sorts_winners(const select_job& job) { return job.written == selection::by_key && job.k > 1; }
 
 sort_job sort_of_winners(const select_job& job) {
-  sort_job sort = sort_of_lanes(job);
+  sort_job sort = cut_sort_of(job);
   sort.shape.length = job.k;
   sort.keys_in = job.values;
   sort.payload_in = job.indices;
@@ -115,7 +102,7 @@ index_t scratch_bytes(stream& on, const select_job& job) {
 template <>
 void run(stream& on, const select_job& job, address scratch) {
   if (selects_on_chip(on, job)) {
-    return sort_short_lanes(on, sort_of_lanes(job), job.k - count_written(job));
+    return sort_short_lanes(on, cut_sort_of(job), job.k - count_written(job));
   }
   scratch_layout parts;
   long_selection{on, job, scratch, parts}.run(on);

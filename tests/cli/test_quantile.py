@@ -68,12 +68,16 @@ def test_raw_bfloat16_gives_float32(stridewise):
     assert_array_equal(got, np.float32(3), strict=True)
 
 
-def test_pipes_and_the_input_as_output(stridewise):
+def test_pipes(stridewise):
     done = stridewise("quantile", "-", "-q", "0,1", "-o", "-", input=saved(np.arange(4.0)))
     assert np.load(io.BytesIO(done.stdout)).tolist() == [0, 3]
+
+
+def test_the_results_never_replace_the_input(stridewise):
     stridewise.write(np.arange(4.0))
-    stridewise("quantile", stridewise.source, "-q", 0.5, "-o", stridewise.source)
-    assert np.load(stridewise.source) == 1.5
+    done = stridewise("quantile", stridewise.source, "-q", 0.5, "-o", stridewise.source)
+    assert (done.returncode, b"is the input" in done.stderr) == (2, True)
+    assert np.load(stridewise.source).tolist() == [0, 1, 2, 3]
 
 
 def test_text_is_not_appended_to_the_input_nor_lost_in_silence(stridewise):

@@ -1,6 +1,7 @@
 // What `top_k` picks from known inputs, what it refuses, and how much scratch it takes.
 
 #include "support/hard_cases.hpp"
+#include "support/trial_maker.hpp"
 
 #include <cstdint>
 #include <limits>
@@ -157,6 +158,20 @@ TEST_P(sort_top_k, scratch_is_taken_before_anything_is_written) {
       const trial made = maker.make({40000, 2}, {.call = top_k, .type = type, .axis = 0, .k = k});
       EXPECT_TRUE(made.takes_scratch_before_it_writes(q().device()));
     }
+  }
+}
+
+TEST_P(sort_top_k, keys_of_the_greatest_rank_are_pruned_too) {
+  for (const int axis : {0, sw::max_rank - 1}) {
+    std::vector<index_t> shape(sw::max_rank, 1);
+    shape[axis] = 40000;
+    shape[5] = 2;
+    const recipe wanted{.call = sort_kind::top_k,
+                        .type = sw::dtype::float32,
+                        .axis = axis,
+                        .layout = arrangement::dense,
+                        .k = 7};
+    EXPECT_TRUE(trial_maker{1}.make(shape, wanted).matches_oracle(q()));
   }
 }
 

@@ -200,6 +200,13 @@ TEST_P(huge, top_k_finds_winners_beyond_32_bits) {
   sw::top_k(q(), keys, values, indices);
   EXPECT_EQ(download(values), expected_values);
   EXPECT_EQ(download(indices), expected_indices);
+
+  std::vector<index_t> of_greatest_rank(sw::max_rank, 1);
+  of_greatest_rank.back() = size;
+  sw::array<index_t> best{q(), 1};
+  sw::argmax(q(), sw::any_view{keys}.reshaped(of_greatest_rank),
+             sw::any_view{best}.reshaped(std::vector(sw::max_rank, 1)), {.axis = -1});
+  EXPECT_THAT(download(best), testing::ElementsAre(size - 2));
 }
 
 /// Keys that rise and fall again, with each value twice.

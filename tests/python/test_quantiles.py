@@ -119,6 +119,11 @@ def test_out_may_overlap_the_input():
     assert_array_equal(sw.median(x, 0, out=x[2]), expected)
 
 
+def test_the_greatest_rank_is_kept():
+    x = np.arange(2.0).reshape((2,) + (1,) * 31)
+    assert_array_equal(sw.quantile(x, 0.5, 0, keepdims=True), np.full((1,) * 32, 0.5), strict=True)
+
+
 def test_rank_0():
     assert sw.median(np.array(5)) == 5
     assert sw.median([1, 2], out=np.zeros(1)).tolist() == [1.5]

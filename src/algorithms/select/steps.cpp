@@ -20,7 +20,7 @@ namespace {
 /// A group has at least 8 keys, and at most as many as every back end reduces in one pass.
 constexpr int fewest_group_bits = 3;
 constexpr int most_group_bits = 8;
-/// They pay when they leave at most one key in this many.
+/// Groups pay if they leave at most one key in this many.
 constexpr index_t least_pruning = 4;
 /// It is quicker to sort a whole lane than to select and then sort more than one key in this many,
 constexpr index_t least_selectivity = 4;
@@ -146,9 +146,25 @@ void sort_and_cut(pipeline work, const select_call& call) {
   work.copy(positions, indices);
 }
 
+/// Groups take an axis, so a call that has all there can be drops one of extent 1, if it has one.
+std::optional<select_call> with_room_for_groups(const select_call& call) {
+  if (call.keys.rank() < max_rank) return {};
+  for (int axis = 0; axis < max_rank; ++axis) {
+    if (axis == call.options.axis || call.keys.extent(axis) > 1) continue;
+    select_call slimmer = call;
+    slimmer.keys = call.keys.at(axis, 0);
+    slimmer.indices = call.indices.at(axis, 0);
+    if (call.values) slimmer.values = call.values->at(axis, 0);
+    if (axis < call.options.axis) --slimmer.options.axis;
+    return slimmer;
+  }
+  return {};
+}
+
 }  // namespace
 
 void select_steps(pipeline work, const select_call& call) {
+  if (const auto slimmer = with_room_for_groups(call)) return select_steps(work, *slimmer);
   const int axis = call.options.axis;
   const index_t length = call.keys.extent(axis);
   const select_limits limits = limits_for(work, call.keys, axis, call.k);

@@ -66,17 +66,31 @@ struct chunk {
         index(plan.chunks == 1 ? 0 : blockIdx.x / (gridDim.x / plan.chunks)),
         begin(index * plan.chunk_length),
         size(static_cast<int>(min(plan.chunk_length, from.shape.length - begin))),
+        cached(plan.cached_tiles * tile::length),
         lane(from, lane_index) {}
 
-  __device__ void load(tile& own) const {
+  /// Reads the lane, and keeps what fits the cache. Each thread has places of its own there.
+  __device__ void load_first(tile& own) const {
     lane.load(begin, own.first, warp_threads, size - 1, own.codes);
+    if (!is_cached(own)) return;
+    unrolled<tile::items>([&](int j) { cache()[own.first + j * warp_threads] = own.codes[j]; });
   }
+
+  /// An idle warp gets any codes.
+  __device__ void load_again(tile& own) const {
+    if (!is_cached(own)) return lane.load(begin, own.first, warp_threads, size - 1, own.codes);
+    unrolled<tile::items>([&](int j) { own.codes[j] = cache()[own.first + j * warp_threads]; });
+  }
+
+  __device__ bool is_cached(const tile& own) const { return Form::is_large && own.first < cached; }
+  __device__ static auto* cache() { return &in_shared_memory<typename Form::code>(); }
 
   /// Neighbouring blocks take neighbouring lanes, which may share their cache lines.
   unsigned lane_index;
   unsigned index;  ///< In the lane.
   index_t begin;
   int size;
+  int cached;  ///< How many of its first codes stay in shared memory.
   candidate_lane<typename Form::code, Prunable> lane;
 };
 

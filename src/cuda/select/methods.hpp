@@ -19,7 +19,7 @@ loaded<select_job> load_tournament(const kernel_loader& loader);
 /// For the `most_few` first keys of up to `longest_filtered_lane`.
 loaded<select_job> load_threshold_filter(const kernel_loader& loader);
 
-/// For any job.
+/// For any job, but `by_key` only from up to `longest_select_chunk` candidates.
 loaded<select_job> load_radix_select(const kernel_loader& loader);
 
 /// For lanes that are sorted.

@@ -12,10 +12,11 @@ template <class Code, radix_layout Layout>
 struct radix_form {
   using code = Code;
   static constexpr bool is_shared = Layout == radix_layout::shared_lanes;
+  static constexpr bool is_large = Layout == radix_layout::large_blocks;
   static constexpr int threads = threads_of(Layout);
   static constexpr int warps = threads / warp_threads;
   static constexpr int blocks = select_blocks * select_threads / threads;
-  static constexpr int items = (threads == select_threads ? 64 : 32) / sizeof(Code);
+  static constexpr int items = (is_large ? large_tile_bytes / threads : 64) / sizeof(Code);
 };
 
 /// A kernel in all those forms. Its `Arguments` have a `plan`, and the number of the `pass`.
@@ -28,7 +29,10 @@ class radix_kernels {
       : kernels_{forms_of<std::uint32_t>(kernel_of), forms_of<std::uint64_t>(kernel_of)},
         starts_early_(loader.starts_early) {
     for (const auto& layouts : kernels_) {
-      for (auto* const kernel : layouts) load_kernel(kernel, 0);
+      for (auto* const kernel : layouts) {
+        const bool is_large = kernel == layouts[static_cast<int>(radix_layout::large_blocks)];
+        load_kernel(kernel, is_large ? most_cached_tiles(loader) * large_tile_bytes : 0);
+      }
     }
   }
 
@@ -41,8 +45,8 @@ class radix_kernels {
     }
     for (; arguments.pass < (is_shared ? plan.most_passes + more_launches : 1); ++arguments.pass) {
       launch_kernel(kernels_[arguments.from.key_size / 8][static_cast<int>(plan.layout)],
-                    plan.blocks, threads_of(plan.layout), 0, stream, arguments,
-                    starts_early_ && (!is_shared || arguments.pass > 0));
+                    plan.blocks, threads_of(plan.layout), plan.cached_tiles * large_tile_bytes,
+                    stream, arguments, starts_early_ && (!is_shared || arguments.pass > 0));
     }
   }
 

@@ -13,7 +13,12 @@ namespace {
 
 struct radix_arguments : select_arguments {
   radix_plan plan;
-  int pass = 0;  ///< After a shared lane's last come one launch to count and one to write.
+  int pass = 0;
+
+  /// A shared lane's passes are followed by a launch that counts and one that writes.
+  static constexpr int closing_launches = 2;
+  __device__ bool searches() const { return pass < plan.most_passes; }
+  __device__ bool counts() const { return pass == plan.most_passes; }
 };
 
 struct kth_goal {
@@ -85,7 +90,7 @@ class compaction {
     tally<std::uint32_t> own;
     for (int begin = 0; begin < work.own.size; begin += tile::length) {
       tile codes{begin, work.own.size};
-      work.own.load(codes);
+      work.own.load_again(codes);
       const auto [before, inside] = work.classify(codes);
       own = {own.before + count_ones(before), own.inside + count_ones(inside)};
     }
@@ -146,7 +151,7 @@ class compaction {
   __device__ void list_winners(const context& work, int begin, index_t first,
                                tally<index_t>& earlier) {
     tile codes{begin, work.own.size};
-    work.own.load(codes);
+    work.own.load_again(codes);
     const tally<warp_mask> row = work.classify(codes);
     // Both counts of a tile fit one word.
     const auto [of_earlier_rows, of_tile] =
@@ -213,7 +218,7 @@ __global__ void __launch_bounds__(Form::threads, Form::blocks)
   take_over();
 
   target<Code> kth{};
-  if (!Form::is_shared || job.pass < job.plan.most_passes) {
+  if (!Form::is_shared || job.searches()) {
     shared.search.run({job.from, job.plan, own, kth_goal{job}}, job.pass);
     if (Form::is_shared) return;
     kth = shared.search.targets[0];
@@ -225,7 +230,7 @@ __global__ void __launch_bounds__(Form::threads, Form::blocks)
   const typename compaction<Form>::context work{job, own, kth.low, kth.high, kth.rank + 1};
   if constexpr (!Form::is_shared) {
     shared.writing.write_chunk(work, {}, job.written == selection::last ? 1 : job.k);
-  } else if (job.pass == job.plan.most_passes) {
+  } else if (job.counts()) {
     shared.writing.count_chunk(work);
   } else {
     shared.writing.write_shared_chunk(work);
@@ -243,7 +248,7 @@ class radix_keys final : public runner<select_job> {
   }
 
   void run(const select_job& job, address scratch, const destination& on) const override {
-    kernels_.launch(arguments_for(job, scratch), 2, on.stream);
+    kernels_.launch(arguments_for(job, scratch), radix_arguments::closing_launches, on.stream);
   }
 
  private:

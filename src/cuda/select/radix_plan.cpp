@@ -23,11 +23,19 @@ radix_plan::radix_plan(const candidates& from, request wanted, const kernel_load
                           longest_select_chunk);
   chunks = static_cast<int>(divide_up(shape.length, chunk_length));
   blocks = shape.count * chunks;
+  require<limit_error>(wanted.may_share || chunks == 1, "top_k: a block cannot select from ",
+                       shape.length, " keys; the most is ", longest_select_chunk);
   if (chunks > 1) {
     layout = radix_layout::shared_lanes;
   } else {
     layout =
         shape.count <= loader.processors ? radix_layout::large_blocks : radix_layout::small_blocks;
+  }
+
+  if (layout == radix_layout::large_blocks) {
+    cached_tiles = static_cast<int>(
+        std::min<index_t>(most_cached_tiles(loader),
+                          divide_up(shape.length * std::max(from.key_size, 4), large_tile_bytes)));
   }
 
   const bool is_wide = from.key_size == 8;

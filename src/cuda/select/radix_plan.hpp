@@ -60,6 +60,11 @@ constexpr int threads_of(radix_layout layout) {
   return layout == radix_layout::large_blocks ? max_block_threads : select_threads;
 }
 
+/// How many tiles of codes a large block can keep. Its other shared memory is little more than one.
+inline int most_cached_tiles(const kernel_loader& loader) {
+  return std::max((loader.shared_limit - large_tile_bytes * 5 / 4) / large_tile_bytes, 0);
+}
+
 /// How a radix select cuts its lanes into chunks, each for one block, and where its scratch lies.
 struct radix_plan {
   struct request {
@@ -77,6 +82,7 @@ struct radix_plan {
   int chunks = 1;   ///< In a lane.
   index_t chunk_length;
   index_t blocks;
+  int cached_tiles = 0;   ///< So many of a lane stay in shared memory between passes.
   int list_capacity = 0;  ///< In codes, for each chunk.
   std::byte* shared_lanes = nullptr;
   chunk_state* chunk_states = nullptr;

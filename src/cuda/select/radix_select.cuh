@@ -108,9 +108,12 @@ class radix_select {
     __syncthreads();
   }
 
-  /// Calls `f(tile)` in each warp, for the chunk's list if it has one, and else for the chunk.
+  enum class source : std::uint8_t { lane_first, lane_again, list };
+
+  /// Calls `f(tile)` in each warp, for as long as it returns true.
   template <class Function>
-  __device__ void for_each_tile(const context& work, bool is_listed, Function f) const {
+  __device__ void for_each_tile(const context& work, source from, Function f) const {
+    const bool is_listed = from == source::list;
     const int size = is_listed ? static_cast<int>(state_.list_size) : work.own.size;
 #pragma unroll 1
     for (int begin = 0; begin < size; begin += tile::length) {
@@ -121,7 +124,7 @@ class radix_select {
         unrolled<tile::items>(
             [&](int j) { own.codes[j] = list[min(own.first + j * warp_threads, size - 1)]; });
       } else {
-        work.own.load(own);
+        from == source::lane_first ? work.own.load_first(own) : work.own.load_again(own);
       }
       if (!f(own)) return;
     }
@@ -169,7 +172,7 @@ class radix_select {
   /// Copies the codes that are in some target's range to the chunk's list, if they fit.
   __device__ void make_list(const context& work, warp_mask near) {
     const auto capacity = static_cast<std::uint32_t>(work.plan.list_capacity);
-    for_each_tile(work, false, [&](const tile& own) {
+    for_each_tile(work, source::lane_again, [&](const tile& own) {
       // Ranges are mostly equally wide, so the widest serves for all, and a target costs one
       // instruction for each code. Other codes in the list do no harm.
       Code distances[tile::items];
@@ -212,7 +215,7 @@ class radix_select {
   __device__ void count_all(const context& work) {
     const code_spans<Code> spans = first_spans(work);
     bounds<Code> all;
-    for_each_tile(work, false, [&](const tile& own) {
+    for_each_tile(work, source::lane_first, [&](const tile& own) {
       own.for_each([&](Code code) { all.include(code); });
       own.count_in(bins_,
                    [&](Code code) { return spans.bin_of(min(max(code, spans.low), spans.high)); });
@@ -224,7 +227,7 @@ class radix_select {
 
   /// A later pass gives each target its own part of the histogram.
   __device__ void count_in_ranges(const context& work, warp_mask near) {
-    for_each_tile(work, state_.is_listed, [&](const tile& own) {
+    for_each_tile(work, state_.is_listed ? source::list : source::lane_again, [&](const tile& own) {
       for_each_of(near, [&](int number, const target<Code>& wanted) {
         const code_spans<Code> spans = spans_of(work, wanted);
         const Code width = spans.high - spans.low;
@@ -267,10 +270,14 @@ class radix_select {
     for (int bin = own; bin < histogram_bins; bin += Form::threads) {
       if (bins_[bin] != 0) atomicAdd(&lane.bins[bin], bins_[bin]);
     }
-    constexpr int words = most_targets * sizeof(extremes) / sizeof(Code);
-    Code* const blocks = &seen_.of[0].inverted_lowest;
-    Code* const lanes = &lane.seen.of[0].inverted_lowest;
-    if (own < words && blocks[own] != 0) atomic_max(lanes[own], blocks[own]);
+    if (own < work.plan.targets) {
+      const auto merge = [](Code& most, Code seen) {
+        if (seen != 0) atomic_max(most, seen);
+      };
+      merge(lane.seen.of[own].inverted_lowest, seen_.of[own].inverted_lowest);
+      merge(lane.seen.of[own].highest, seen_.of[own].highest);
+      merge(lane.seen.of[own].inverted_above, seen_.of[own].inverted_above);
+    }
     if (own == 0 && seen_.nans != 0) atomicAdd(&lane.seen.nans, seen_.nans);
     __threadfence();
     __syncthreads();
@@ -278,7 +285,11 @@ class radix_select {
     if (__syncthreads_or(own == 0 && atomicAdd(&lane.finished_blocks, 1) == last) == 0)
       return false;
     __threadfence();
-    if (own < words) blocks[own] = load_fresh(lanes[own]);
+    if (own < work.plan.targets) {
+      const extremes& all = lane.seen.of[own];
+      seen_.of[own] = {load_fresh(all.inverted_lowest), load_fresh(all.highest),
+                       load_fresh(all.inverted_above)};
+    }
     if (own == 0) seen_.nans = load_fresh(lane.seen.nans);
     return true;
   }

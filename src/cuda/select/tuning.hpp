@@ -51,6 +51,8 @@ inline constexpr index_t longest_cut_by_network = 1024;
 inline constexpr int histogram_bits = 12;
 inline constexpr int histogram_bins = 1 << histogram_bits;
 inline constexpr int most_targets = 16;
+/// Of the codes that a block of `max_block_threads` takes at once.
+inline constexpr int large_tile_bytes = 32 << 10;
 /// Each thread ranks one key.
 inline constexpr index_t most_ranked = select_threads;
 /// Longer lanes are shared among blocks, if they are few.
