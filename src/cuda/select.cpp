@@ -36,6 +36,13 @@ bool hide_rounds(index_t lane_count, index_t k) {
   return lane_count > few_lanes + lanes_per_round * k;
 }
 
+/// The greatest k for a tournament, which is less if the bitonic sort can take the job.
+index_t most_rounds(const select_job& job, bool can_cut) {
+  const index_t room = job.shape.length / fewest_keys_per_round;
+  // Keys that are close together play twice, which must not take much longer than that sort.
+  return std::min<index_t>(room, most_few) / (can_cut ? 2 : 1);
+}
+
 index_t longest_unpruned(const selection_size& size) {
   // The reduction reads crossing lanes as they lie, where a selection would transpose them.
   if (size.lanes_cross) return longest_unpruned_lane;
@@ -73,10 +80,9 @@ class select_runner final : public runner<select_job> {
     const bool can_cut = !job.groups.numbers.present() && job.written != selection::by_position &&
                          length <= longest_cut;
     const bool suits_teams = length <= longest_tournament && hide_rounds(job.shape.count, job.k);
-    const index_t most_rounds = length / fewest_keys_per_round / (can_cut ? 2 : 1);
 
     if (job.k == 1 && length <= longest_for_arg_min) return *arg_min_;
-    if (job.k <= most_few && suits_teams && job.k <= most_rounds) return *tournament_;
+    if (suits_teams && job.k <= most_rounds(job, can_cut)) return *tournament_;
     if (job.k <= most_few && !suits_teams && length <= longest_filtered_lane)
       return *threshold_filter_;
     if (can_cut) return cut_sort_;

@@ -42,7 +42,7 @@ TEST_P(cuda_select, a_tournament_takes_every_pattern_in_every_size) {
 TEST_P(cuda_select, a_tournament_parts_keys_that_differ_only_in_low_bits) {
   trial_maker maker{2};
   for (const sw::dtype type : {uint32, uint64}) {
-    for (const auto& [length, k] : {std::pair{64, 8}, {256, 32}, {512, tuning::most_few}}) {
+    for (const auto& [length, k] : {std::pair{64, 8}, {256, 32}, {1000, 32}}) {
       const trial made = maker.make(
           {lanes_for_tournament(k), length},
           {sort_kind::top_k, type, pattern::all_equal, 1, arrangement::dense, {}, {}, k});
@@ -57,7 +57,7 @@ TEST_P(cuda_select, many_lanes_are_pruned_by_tournaments_and_by_radix_selects) {
   trial_maker maker{3};
   for (const pattern keys : {pattern::normal_reals, pattern::two_values, pattern::ascending}) {
     for (const auto& [count, length, k] : {std::array<index_t, 3>{lanes_for_tournament(5), 3001, 5},
-                                           {lanes_for_tournament(40), 1300, 40},
+                                           {lanes_for_tournament(64), 2100, 64},
                                            {140, 33003, 300}}) {
       const recipe wanted{
           .call = sort_kind::top_k, .keys = keys, .axis = 1, .layout = arrangement::dense, .k = k};

@@ -22,10 +22,8 @@ constexpr int fewest_group_bits = 3;
 constexpr int most_group_bits = 8;
 /// Groups pay if they leave at most one key in this many.
 constexpr index_t least_pruning = 4;
-/// It is quicker to sort a whole lane than to select and then sort more than one key in this many,
+/// It is quicker to sort a whole lane than to select and then sort more than one key in this many.
 constexpr index_t least_selectivity = 4;
-/// or in this many, if the sort would write what is not wanted.
-constexpr index_t least_selectivity_uncut = 2;
 /// Keys are gathered from lanes that stay in a cache. Those of longer lanes travel with the sort.
 constexpr index_t longest_gathered_lane = 1 << 14;
 /// More than one key in this many are selected and sorted in scratch, if the outputs' lanes cross.
@@ -169,8 +167,8 @@ void select_steps(pipeline work, const select_call& call) {
   const index_t length = call.keys.extent(axis);
   const select_limits limits = limits_for(work, call.keys, axis, call.k);
   const bool sorts_after = call.written == selection::by_key && call.k > limits.most_sorted;
-  const index_t selectivity = can_cut(work, call) ? least_selectivity : least_selectivity_uncut;
-  const bool sorts_most = call.k > length / selectivity || length <= limits.longest_sorted_whole;
+  const bool sorts_most =
+      call.k > length / least_selectivity || length <= limits.longest_sorted_whole;
   if (is_complex(call.keys.dtype()) || length == 1 || (sorts_after && sorts_most)) {
     return sort_and_cut(work, call);
   }

@@ -6,6 +6,7 @@
 // codes mends that. If the last winner ties with a loser, the keys of that tie get new tags from
 // their next bits, and play again for the places that are left.
 
+#include "cuda/block/key_range.cuh"
 #include "cuda/select/candidate_lane.cuh"
 #include "cuda/select/methods.hpp"
 #include "cuda/select/tuning.hpp"
@@ -38,25 +39,29 @@ class tournament {
 
   /// Returns whether the winners may be out of order.
   __device__ bool find_winners() const {
-    tag_range range{0, max(8 * static_cast<int>(sizeof(Code)) - lead_bits, job_.from.unused_bits)};
+    tag_range range{{0, ~Code{0}}};
     bool has_ties = false;
 #pragma unroll 1
     for (int settled = 0, level = 0;; ++level) {
       std::uint32_t tags[Items];
       make_tags(range, level == 0, tags);
       play_rounds(tags, settled);
-      const bool is_exact = range.shift == job_.from.unused_bits;
-      const bool plays_again = !is_exact && settled < k_ && ties_with_next(k_ - 1);
+      const bool is_exact = range.shift() <= job_.from.unused_bits;
+      bool plays_again = !is_exact && settled < k_ && ties_with_next(k_ - 1);
       for (int place = settled + member(); place < k_; place += Team) {
         has_ties = has_ties || (!is_exact && ties_with_next(place));
       }
+      const std::uint32_t lead = lead_at(k_ - 1);
+      if (warp_any(plays_again)) {
+        const tag_range tied{codes_within(range.part(lead))};
+        // Equal keys are in order already.
+        plays_again = plays_again && tied.codes.lowest < tied.codes.highest;
+        if (plays_again) range = tied;
+      }
       if (!warp_any(plays_again)) return warp_any(has_ties);
 
-      const std::uint32_t lead = lead_at(k_ - 1);
-      settled = plays_again
-                    ? first_where(settled, k_, [&](int place) { return lead_at(place) == lead; })
-                    : k_;
-      if (plays_again) range = range.of_tie(lead, job_.from.unused_bits);
+      const auto is_tied = [&](int place) { return lead_at(place) == lead; };
+      settled = plays_again ? first_where(settled, k_, is_tied) : k_;
       sync_warp();
     }
   }
@@ -82,15 +87,19 @@ class tournament {
   static constexpr int number_bits = bits_for(Team * Items);
   static constexpr int lead_bits = 32 - number_bits;
 
-  /// The codes that have tags, and how far their distances from `low` are shifted down.
+  /// The codes that get tags.
   struct tag_range {
-    Code low;
-    int shift;
-    Code width = ~Code{0};
+    bounds<Code> codes;
 
-    __device__ tag_range of_tie(std::uint32_t lead, int unused_bits) const {
-      return {low + (Code{lead} << shift), max(shift - lead_bits, unused_bits),
-              (Code{1} << shift) - 1};
+    __device__ Code width() const { return codes.highest - codes.lowest; }
+    /// How many low bits of a code's distance from the lowest do not fit its tag.
+    __device__ int shift() const { return max(bit_width(width()) - lead_bits, 0); }
+
+    /// The codes whose tags have these leading bits.
+    __device__ bounds<Code> part(std::uint32_t lead) const {
+      const Code start = Code{lead} << shift();
+      return {codes.lowest + start,
+              codes.lowest + min(start + ((Code{1} << shift()) - 1), width())};
     }
   };
 
@@ -113,18 +122,39 @@ class tournament {
       if (!takes_all) {
         // A code outside the range gets the greatest tag.
         unrolled<batch>([&](int j) {
-          const Code distance = codes[j] - range.low;
-          const auto lead = static_cast<std::uint32_t>(distance >> range.shift);
-          tags[part * batch + j] =
-              distance <= range.width ? (lead << number_bits) + min(first + j * Team, last_) : ~0U;
+          const Code distance = codes[j] - range.codes.lowest;
+          const auto lead = static_cast<std::uint32_t>(distance >> range.shift());
+          tags[part * batch + j] = distance <= range.width()
+                                       ? (lead << number_bits) + min(first + j * Team, last_)
+                                       : ~0U;
         });
         return;
       }
       unrolled<batch>([&](int j) {
-        const auto lead = static_cast<std::uint32_t>(codes[j] >> range.shift);
-        tags[part * batch + j] = (lead << number_bits) + min(first + j * Team, last_);
+        const auto top = static_cast<std::uint32_t>(codes[j] >> (8 * sizeof(Code) - 32));
+        tags[part * batch + j] = (top & ~0U << number_bits) | min(first + j * Team, last_);
       });
     });
+  }
+
+  /// The least and greatest of the lane's codes that are in a range.
+  __device__ bounds<Code> codes_within(bounds<Code> range) const {
+    constexpr int batch = 8;
+    bounds<Code> found;
+#pragma unroll 1
+    for (int first = member(); first <= last_; first += batch * Team) {
+      Code codes[batch];
+      lane_.load(0, first, Team, last_, codes);
+      unrolled<batch>([&](int j) {
+        if (range.lowest <= codes[j] && codes[j] <= range.highest) found.include(codes[j]);
+      });
+    }
+#pragma unroll 1
+    for (int apart = 1; apart < Team; apart *= 2) {
+      found = {min(found.lowest, from_partner(found.lowest, apart)),
+               max(found.highest, from_partner(found.highest, apart))};
+    }
+    return found;
   }
 
   /// Fills the places from `settled` on. One more round finds the best loser.
@@ -171,7 +201,8 @@ class tournament {
 };
 
 template <class Code, int Team, int Items>
-__global__ void __launch_bounds__(tournament_threads, blocks_at_once(8, tournament_threads))
+__global__ void __launch_bounds__(tournament_threads,
+                                  blocks_at_once(Items == 32 ? 7 : 8, tournament_threads))
     tournament_kernel(const __grid_constant__ select_arguments job) {
   using game = tournament<Code, Team, Items>;
   __shared__ typename game::storage winners[game::lanes_in_block];

@@ -38,8 +38,7 @@ inline constexpr int longest_tournament = 1024;
 /// Each round makes a tournament take as long as the threshold filter does for so many lanes.
 inline constexpr index_t lanes_per_round = 32;
 inline constexpr int tournament_threads = 128;
-/// A tournament has room for one winner in this many keys. The bitonic sort is quicker from half as
-/// many winners on.
+/// A tournament has room for one winner in this many keys.
 inline constexpr index_t fewest_keys_per_round = 4;
 
 // Bitonic sort
