@@ -36,7 +36,7 @@ struct key_order {
     return flip_negative(static_cast<Bits>(static_cast<Bits>(code - rotation) ^ flip));
   }
 
-  /// The same code for all keys that tie. It cannot be decoded.
+  /// The same code for all keys that tie. With no bit range, it decodes to one of them.
   STRIDEWISE_HOST_DEVICE Bits canonical(Bits key) const { return join_ties(encode(key)); }
 
   /// The same, from what `encode` gave.
