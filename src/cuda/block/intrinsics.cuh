@@ -5,6 +5,7 @@
 #include <cuda_pipeline_primitives.h>
 
 #include <cstdint>
+#include <type_traits>
 
 // All that the sorts and selections use of NVIDIA's instructions, apart from barriers and atomics.
 // A port to other GPUs would rewrite this file, and the width of a warp in hardware.hpp.
@@ -196,7 +197,9 @@ __device__ inline void await_copies() {
 /// Reads what other blocks may have written since this kernel began.
 template <class T>
 __device__ T load_fresh(const T& global) {
-  return __ldcg(&global);
+  // clang has no overload for `unsigned long`.
+  using word = std::conditional_t<sizeof(T) == 8, unsigned long long, T>;
+  return __ldcg(reinterpret_cast<const word*>(&global));
 }
 
 __device__ inline void atomic_max(std::uint32_t& most, std::uint32_t value) {

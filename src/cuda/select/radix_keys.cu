@@ -115,7 +115,8 @@ class compaction {
       earlier.inside += tally_of(index).inside;
     }
     for (index_t* count : {&earlier.before, &earlier.inside}) {
-      *count = from_thread(warp_running_sum(static_cast<std::uint64_t>(*count)), warp_threads - 1);
+      const std::uint64_t through = warp_running_sum(static_cast<std::uint64_t>(*count));
+      *count = static_cast<index_t>(from_thread(through, warp_threads - 1));
     }
     const tally<index_t> own = tally_of(work.own.index);
     write_chunk(work, earlier,

@@ -265,7 +265,10 @@ class radix_select {
     shared_lane<Code>& lane = lane_of(work);
     const int own = thread_index();
     if (own == 0 && is_first) {
-      work.plan.chunk_states[blockIdx.x] = {~seen_.of[0].inverted_lowest, seen_.of[0].highest};
+      chunk_state found{};
+      found.lowest = ~seen_.of[0].inverted_lowest;
+      found.highest = seen_.of[0].highest;
+      work.plan.chunk_states[blockIdx.x] = found;
     }
     for (int bin = own; bin < histogram_bins; bin += Form::threads) {
       if (bins_[bin] != 0) atomicAdd(&lane.bins[bin], bins_[bin]);
@@ -317,7 +320,9 @@ class radix_select {
     __syncthreads();
 #pragma unroll 1
     for (int number = warp_index(); number < work.plan.targets; number += Form::warps) {
-      target<Code> wanted{.count = work.from.shape.length, .is_open = true};
+      target<Code> wanted{};
+      wanted.count = work.from.shape.length;
+      wanted.is_open = true;
       if (is_first) work.goal.aim(wanted, number, static_cast<index_t>(seen_.nans));
       if (!is_first) wanted = targets[number];
       if (wanted.is_open) narrow(work, count_of, is_first, number, wanted);
