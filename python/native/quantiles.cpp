@@ -84,7 +84,7 @@ nb::object quantile(handle x, handle q, handle axis, handle method, handle skip_
     throw index_error("x has shape " + text(to_python(work.first().extents())) +
                       ", so its lanes are empty and have no quantiles; nanquantile gives NaN");
   }
-  if (given.shape.size() == 0) {
+  if (given.shape.empty()) {
     return work.run([&](queue& on) {
       stridewise::quantile(on, work.first(), given.values[0], shaped, options);
     });

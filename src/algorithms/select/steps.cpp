@@ -184,7 +184,7 @@ void select_steps(pipeline work, const select_call& call) {
   if (call.values) staged.values = stage(*call.values);
   if (sorts_after) staged.written = selection::by_position;
   prune_and_select(work, staged);
-  if (sorts_after) {
+  if (sorts_after && staged.values) {
     sort_lanes(work, {.name = nullptr,
                       .options = call.options,
                       .keys = *staged.values,
