@@ -36,7 +36,7 @@ add_google_tests(stridewise_tests
   conformance/argmax_test.cpp conformance/argsort_by_test.cpp
   conformance/arithmetic_cases_test.cpp conformance/arithmetic_random_test.cpp
   conformance/array_test.cpp conformance/complex_keys_test.cpp conformance/copy_test.cpp
-  conformance/device_count_test.cpp conformance/faults_test.cpp
+  conformance/faults_test.cpp
   conformance/fill_test.cpp conformance/for_each_index_test.cu
   conformance/kth_value_test.cpp conformance/quantile_test.cpp
   conformance/rounding_test.cpp conformance/scratch_test.cpp

@@ -2,6 +2,7 @@
 
 #include <stridewise/any_view.hpp>
 #include <stridewise/array_spec.hpp>
+#include <stridewise/axis_list.hpp>
 #include <stridewise/detail/arguments.hpp>
 #include <stridewise/op.hpp>
 #include <stridewise/queue.hpp>
@@ -11,8 +12,13 @@
 namespace stridewise {
 
 struct reduce_options {
-  /// A negative axis counts from the end. With none, all elements give one result.
-  std::optional<int> axis{};
+  /// One axis or several. With none, all elements give one result.
+  axis_list axis{};
+  /// n + 1 integer offsets, between which lie n segments of each lane. Each segment gives a result,
+  /// so `to` has the extent n along the axis, which by default is 0. An empty segment gives what an
+  /// exclusive scan starts with. An offset that decreases or passes the end is an `index_error`,
+  /// after which `to` is unspecified.
+  std::optional<any_const_view> segments{};
 };
 
 namespace detail {
@@ -22,9 +28,9 @@ void reduce(queue& q, const any_const_view& from, const any_view& to, op operati
 
 }  // namespace detail
 
-/// Combines each lane of `from` along the axis into one element of `to`, whose shape omits that
-/// axis or keeps it as 1. `to` has the type of `from`, or a 64-bit one for integers and `bool`, or
-/// `float` for 16-bit floats.
+/// Combines each lane of `from` along the axes into one element of `to`, whose shape omits those
+/// axes or keeps them as 1. `to` has the type of `from`, or a 64-bit one for integers and `bool`,
+/// or `float` for 16-bit floats, or `double` for `float`.
 /// An empty sum is 0 and an empty product 1; an empty `min` or `max` throws `argument_error`.
 template <class From, class To>
 void reduce(queue& q, From&& from, To&& to, op operation, const reduce_options& options = {}) {
@@ -33,9 +39,10 @@ void reduce(queue& q, From&& from, To&& to, op operation, const reduce_options& 
 
 namespace result_of {
 
-/// The shape omits the axis. The type is the input's for `min` and `max`, and otherwise the widest
-/// that `reduce` writes, with the input's sign.
-array_spec reduce(const array_spec& from, op operation, const reduce_options& options = {});
+/// The type is the input's for `min` and `max`. Otherwise it is a 64-bit one with the input's sign
+/// for integers and `bool`, and `float` for 16-bit floats.
+array_spec reduce(const array_spec& from, op operation, const reduce_options& options = {},
+                  bool keeps_axes = false);
 
 }  // namespace result_of
 }  // namespace stridewise

@@ -6,14 +6,19 @@
 #include <stridewise/op.hpp>
 #include <stridewise/queue.hpp>
 
+#include <optional>
+
 namespace stridewise {
 
 struct scan_options {
-  /// A negative axis counts from the end.
-  int axis = -1;
+  /// A negative axis counts from the end. By default it is the last, or with segments the first.
+  std::optional<int> axis{};
   /// Leaves each element out of its own result. A lane then starts with 0 for a sum, 1 for a
   /// product, and the output type's greatest value for `min` or its least for `max`.
   bool exclusive = false;
+  /// Integer offsets along the axis, at each of which the scan starts afresh. An offset that
+  /// decreases or passes the end is an `index_error`, and then nothing is written.
+  std::optional<any_const_view> segments{};
 };
 
 namespace detail {

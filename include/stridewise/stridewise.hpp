@@ -6,6 +6,8 @@
 #include <stridewise/array.hpp>
 #include <stridewise/array_spec.hpp>
 #include <stridewise/axis_list.hpp>
+#include <stridewise/bincount.hpp>
+#include <stridewise/compress.hpp>
 #include <stridewise/config.hpp>
 #include <stridewise/copy.hpp>
 #include <stridewise/cpu.hpp>
@@ -35,8 +37,12 @@
 #include <stridewise/radix_sorter.hpp>
 #include <stridewise/reduce.hpp>
 #include <stridewise/scan.hpp>
+#include <stridewise/scatter.hpp>
+#include <stridewise/searchsorted.hpp>
 #include <stridewise/sort.hpp>
 #include <stridewise/sort_options.hpp>
+#include <stridewise/take.hpp>
 #include <stridewise/take_along_axis.hpp>
 #include <stridewise/top_k.hpp>
+#include <stridewise/unique.hpp>
 #include <stridewise/view.hpp>

@@ -26,11 +26,8 @@ void take_along_axis(queue& q, const any_const_view& from, const any_const_view&
 template <class From, class Indices, class To>
 void take_along_axis(queue& q, From&& from, Indices&& indices, To&& to,
                      const take_options& options = {}) {
-  if constexpr (detail::typed<Indices>) {
-    static_assert(detail::is_integer(dtype_of_v<detail::element_of<Indices>>),
-                  "indices must be integers");
-  }
-  detail::take_along_axis(q, from, indices, detail::copied_output<From>(to), options);
+  detail::take_along_axis(q, from, detail::index_input(indices), detail::copied_output<From>(to),
+                          options);
 }
 
 namespace result_of {

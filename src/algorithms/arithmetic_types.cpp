@@ -32,7 +32,7 @@ void check_arithmetic_types(const checker& check, op operation, const argument& 
   if (holds_results(to.view.dtype(), type)) return;
 
   std::string allowed{name_of(type)};
-  for (const dtype wider : {dtype::int64, dtype::uint64, dtype::float32}) {
+  for (const dtype wider : {dtype::int64, dtype::uint64, dtype::float32, dtype::float64}) {
     if (wider != type && holds_results(wider, type)) allowed += message(" or ", name_of(wider));
   }
   check.refuse_type(to, " but for ", name_of(type), " it must be ", allowed);

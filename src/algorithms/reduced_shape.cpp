@@ -40,6 +40,13 @@ any_view with_axis_kept(const any_view& to, const any_layout& from, int axis) {
   return {kept, to.format()};
 }
 
+array_spec with_capacity(const char* call, const array_spec& from, std::optional<int> axis,
+                         index_t capacity) {
+  any_layout shape = axis ? layout_of(from) : any_layout::blank({}, 1);
+  shape.extents[axis ? shape.resolve(call, *axis) : 0] = capacity;
+  return {shape, from.format()};
+}
+
 std::optional<int> resolve_axis(const char* call, const any_layout& layout,
                                 std::optional<int> axis) {
   if (!axis) return {};

@@ -1,4 +1,6 @@
 #include "algorithms/arithmetic_types.hpp"
+#include "algorithms/index_checks.hpp"
+#include "algorithms/segmented.hpp"
 #include "core/layout/lanes.hpp"
 #include "core/layout/queries.hpp"
 #include "core/runtime/checks.hpp"
@@ -25,23 +27,32 @@ void scan(queue& q, const any_const_view& from, const any_view& to, op operation
           const scan_options& options) {
   backend& device = *backend_of(q);
   const checker check{"scan", device};
-  const int axis = layout_of(from).resolve("scan", options.axis);
+  const std::optional<any_const_view>& segments = options.segments;
+  const int axis = layout_of(from).resolve("scan", options.axis.value_or(segments ? 0 : -1));
   check_arithmetic_types(check, operation, {"from", from}, {"to", to});
   check.same_shape({"to", to}, {"from", from});
   check.input({"from", from});
   check.output({"to", to});
-  if (to.empty()) return;
+  if (segments) check_offsets(check, *segments);
+  if (to.empty() && !segments) return;
 
-  const bool staged = !is_aligned(to) || (!coincide(from, to) && overlap(from, to));
   const arithmetic math =
       make_arithmetic(operation, from.dtype(), to.dtype(), device.narrowest_accumulator());
   pipeline::run("scan", device, [&](pipeline work) {
+    if (segments && to.empty()) return check_offsets_alone(work, *segments, to.extent(axis));
+    const bool staged = !is_aligned(to) || (!coincide(from, to) && overlap(from, to)) ||
+                        (segments && overlap(*segments, to));
     const any_const_view source = work.aligned(from);
     const any_view target = staged ? work.reserve(to, to.format()) : to;
-    scan_job job = make_job(source, target, axis);
-    job.math = math;
-    job.exclusive = options.exclusive;
-    work.submit(job);
+    if (segments) {
+      work.copy(to, target);  // After a bad offset, this is what comes back.
+      scan_segments(work, source, target, axis, math, *segments, options.exclusive);
+    } else {
+      scan_job job = make_job(source, target, axis);
+      job.math = math;
+      job.exclusive = options.exclusive;
+      work.submit(job);
+    }
     work.copy(target, to);
   });
 }

@@ -47,6 +47,7 @@ class cpu_backend final : public backend {
   }
 
   index_t narrowest_accumulator() const override { return 1; }
+  bool scatters_in_order() const override { return true; }
   sort_limits limits_of_sort(index_t /*element_size*/) const override {
     return {.longest_crossed_lane = tuning::longest_crossed_lane,
             .longest_cut_lane = std::numeric_limits<index_t>::max()};

@@ -41,7 +41,8 @@ struct trial {
     const auto model = [&](address base) {
       scan_with_oracle(from.in(base), to.in(base), operation, options);
     };
-    return memory.same_after(q, work, model) << ": scan " << label << ", axis " << options.axis;
+    return memory.same_after(q, work, model)
+           << ": scan " << label << ", axis " << options.axis.value_or(-1);
   }
 
   op operation;

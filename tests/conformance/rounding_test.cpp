@@ -22,7 +22,7 @@ class rounding : public on_device {
   std::vector<T> scanned(const std::vector<T>& host, op operation, index_t lanes = 1,
                          sw::scan_options options = {.axis = 1}) {
     auto data = upload(host);
-    const auto table = as_table(data, lanes, options.axis);
+    const auto table = as_table(data, lanes, options.axis.value_or(-1));
     sw::scan(q(), table, table, operation, options);
     return download(data);
   }

@@ -6,7 +6,6 @@
 #include "cuda/runtime.hpp"
 #include "cuda/select/tuning.hpp"
 #include "cuda/sort/tuning.hpp"
-#include "support/counted_copy.hpp"
 #include "support/selections.hpp"
 
 #include <complex>
@@ -95,7 +94,6 @@ void move_and_add(sw::queue& q) {
     sw::array<std::int64_t> count{q, 1};
     sw::argmax(q, results, count);
     sw::fill(q, last, 1);
-    copy_first(q, turned.view().transposed(), table, 1, last, count);
     std::vector<T> host(2 * lanes);
     sw::copy(q, results, sw::view{host.data(), {lanes, 2}});
     EXPECT_THAT(host, testing::Each(T(length)));

@@ -3,7 +3,6 @@
 #include "core/runtime/backend.hpp"
 #include "opencl/small_trials.hpp"
 #include "opencl/tuning.hpp"
-#include "support/counted_copy.hpp"
 #include "support/trial_maker.hpp"
 
 #include <algorithm>
@@ -59,7 +58,6 @@ TEST_P(opencl_kernels, copy_as_many_as_a_count_on_the_device) {
   sw::array<std::int64_t> count{q(), 1};
   const auto others = upload<int>({7, 8, 9});
   const auto parts = upload<int>({1, 1});
-  copy_first(q(), others, numbers, 0, parts, count);
   EXPECT_THAT(download(numbers), testing::ElementsAre(7, 8, 3));
 }
 

@@ -170,10 +170,11 @@ void reduce_with_oracle(const sw::any_view& from, const sw::any_view& to, op ope
 
 void scan_with_oracle(const sw::any_view& from, const sw::any_view& to, op operation,
                       const sw::scan_options& options) {
-  const index_t length = from.extent(options.axis);
+  const int axis = options.axis.value_or(-1);
+  const index_t length = from.extent(axis);
   const auto results =
-      running_results(lanes_of(from, options.axis), length, operation, from.dtype(), to.dtype());
-  for (index_t i = 0; std::byte* element : lanes_of(to, options.axis)) {
+      running_results(lanes_of(from, axis), length, operation, from.dtype(), to.dtype());
+  for (index_t i = 0; std::byte* element : lanes_of(to, axis)) {
     const bool empty = options.exclusive && i % length == 0;
     write(element, to.dtype(),
           empty ? identity(operation, to.dtype()) : results[options.exclusive ? i - 1 : i]);

@@ -68,6 +68,14 @@ any_view index_output(Indices& indices) {
   return output(indices);
 }
 
+template <class Indices>
+any_const_view index_input(Indices& indices) {
+  if constexpr (typed<Indices>) {
+    static_assert(is_integer(dtype_of_v<element_of<Indices>>), "indices must be integers");
+  }
+  return indices;
+}
+
 /// Whether `reduce` and `scan` can write the results for elements of type `from` as `to`.
 constexpr bool holds_results(dtype to, dtype from) {
   switch (kind_of(from)) {
@@ -76,7 +84,8 @@ constexpr bool holds_results(dtype to, dtype from) {
     case number_kind::unsigned_:
       return to == from || to == dtype::uint64 || (to == dtype::int64 && size_of(from) < 8);
     case number_kind::signed_: return to == from || to == dtype::int64;
-    case number_kind::real: return to == from || (to == dtype::float32 && size_of(from) == 2);
+    case number_kind::real:
+      return to == from || to == (size_of(from) == 2 ? dtype::float32 : dtype::float64);
     default: return to == from;
   }
 }
@@ -86,7 +95,8 @@ any_view result_output(To& to) {
   if constexpr (typed<From> && typed<To>) {
     static_assert(holds_results(dtype_of_v<element_of<To>>, dtype_of_v<element_of<From>>),
                   "the input must be numbers, and the output must have the input's type, a 64-bit "
-                  "integer type that holds every input, or float for 16-bit floats");
+                  "integer type that holds every input, float for 16-bit floats, or double "
+                  "for float");
   }
   return output(to);
 }

@@ -1,34 +1,17 @@
 // The first of the greatest keys is the top 1 of a stable sort that puts NaNs first.
 
+#include "algorithms/conversions.hpp"
+#include "algorithms/joined_axes.hpp"
 #include "algorithms/reduced_shape.hpp"
 #include "algorithms/select/staging.hpp"
 #include "algorithms/select/steps.hpp"
 #include "algorithms/sort/checks.hpp"
-#include "core/jobs/unify_nans.hpp"
 
 #include <stridewise/argmax.hpp>
 
 #include <numeric>
 
 namespace stridewise::detail {
-namespace {
-
-/// All the keys as one lane, in row-major order.
-any_const_view flattened(pipeline& work, const any_const_view& keys) {
-  per_axis<int> all(keys.rank());
-  std::iota(all.begin(), all.end(), 0);
-  return with_axes_joined(work, keys, all);
-}
-
-/// A sort tells complex NaNs apart by their other part, but here they all tie.
-any_const_view with_one_nan(pipeline& work, const any_const_view& keys, int axis) {
-  if (!is_complex(keys.dtype())) return keys;
-  const any_view unified = work.reserve(keys, keys.format(), axis);
-  work.submit(make_map_job(unify_nans_step{keys.element_size() / 2}, unified, keys));
-  return unified;
-}
-
-}  // namespace
 
 void first_in_order(queue& q, const any_const_view& keys, const any_view& indices, order direction,
                     const argmax_options& options) {

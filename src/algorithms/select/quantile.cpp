@@ -1,3 +1,4 @@
+#include "algorithms/joined_axes.hpp"
 #include "algorithms/select/staging.hpp"
 #include "algorithms/sort/checks.hpp"
 #include "algorithms/sort/steps.hpp"
@@ -8,29 +9,10 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
-#include <cstdlib>
-#include <functional>
 #include <string_view>
 
 namespace stridewise::detail {
 namespace {
-
-/// The axes that make a lane, from the widest stride to the narrowest.
-per_axis<int> resolve_axes(const char* call, const any_layout& keys, const axis_list& axes) {
-  per_axis<int> joined;
-  for (int axis = 0; !axes.listed() && axis < keys.rank; ++axis) joined.push_back(axis);
-  for (const int given : axes.listed() ? std::span{*axes.listed()} : std::span<const int>{}) {
-    const int axis = keys.resolve(call, given);
-    require(std::ranges::count(joined, axis) == 0, call, ": axis ", axis, " is given twice");
-    joined.push_back(axis);
-  }
-  require(keys.rank - static_cast<int>(joined.size()) < max_rank, call, ": keys of rank ",
-          int{keys.rank}, " need an axis");
-  std::ranges::sort(joined, std::greater{}, [&](int axis) {
-    return keys.extents[axis] > 1 ? std::abs(keys.strides[axis]) : 0;
-  });
-  return joined;
-}
 
 void check_request(const char* call, const fractions& wanted, quantile_method method) {
   for (const double fraction : wanted.values()) {

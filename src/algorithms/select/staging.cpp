@@ -3,7 +3,6 @@
 #include "core/layout/queries.hpp"
 
 #include <algorithm>
-#include <ranges>
 
 namespace stridewise::detail {
 namespace {
@@ -21,39 +20,6 @@ select_limits limits_for(const pipeline& work, const any_const_view& keys, int a
   const index_t length = keys.extent(axis);
   return work.device().limits_of_select(
       {keys.element_size(), keys.size() / length, length, k, lanes_cross(keys, axis)});
-}
-
-any_const_view with_axes_joined(pipeline& work, const any_const_view& keys,
-                                const per_axis<int>& joined) {
-  const any_layout& layout = layout_of(keys);
-  per_axis<int> order;
-  for (int axis = 0; axis < layout.rank; ++axis) {
-    if (std::ranges::count(joined, axis) == 0) order.push_back(axis);
-  }
-  any_layout lanes = layout.select<dynamic_rank>(static_cast<int>(order.size()),
-                                                 [&](int axis) { return order[axis]; });
-  index_t length = 1;
-  index_t stride = 0;
-  bool is_even = true;
-  for (const int axis : std::views::reverse(joined)) {
-    if (layout.extents[axis] == 1) continue;
-    if (length == 1) stride = layout.strides[axis];
-    is_even = is_even && layout.strides[axis] == wrapped_product(stride, length);
-    length *= layout.extents[axis];
-  }
-  lanes.append(length, stride);
-  if (is_even) return {lanes, keys.format()};
-
-  for (const int axis : joined) order.push_back(axis);
-  const any_layout from =
-      layout.select<dynamic_rank>(layout.rank, [&](int axis) { return order[axis]; });
-  const address room = layout_of(work.reserve(keys, keys.format())).origin;
-  const auto dense = [&](const any_layout& shape) {
-    return any_view{any_layout::dense(room, keys.element_size(), shape.rank, shape.extents),
-                    keys.format()};
-  };
-  work.copy({from, keys.format()}, dense(from));
-  return dense(lanes);
 }
 
 any_view staged_output(pipeline& work, const any_view& output, const any_const_view& keys) {

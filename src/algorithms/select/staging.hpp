@@ -1,6 +1,5 @@
 #pragma once
 
-#include "core/layout/per_axis.hpp"
 #include "core/runtime/pipeline.hpp"
 
 #include <algorithm>
@@ -10,11 +9,6 @@
 namespace stridewise::detail {
 
 select_limits limits_for(const pipeline& work, const any_const_view& keys, int axis, index_t k = 0);
-
-/// The other axes of `keys`, and then one that runs through the `joined` ones, of which the last
-/// moves fastest. Unless the strides allow that, it is a copy in scratch.
-any_const_view with_axes_joined(pipeline& work, const any_const_view& keys,
-                                const per_axis<int>& joined);
 
 /// The output, or room in scratch if it is not aligned or overlaps the keys.
 any_view staged_output(pipeline& work, const any_view& output, const any_const_view& keys);

@@ -1,5 +1,6 @@
 #include "algorithms/sort/checks.hpp"
 
+#include "algorithms/index_checks.hpp"
 #include "core/runtime/overlap.hpp"
 
 #include <stridewise/overlap.hpp>
@@ -84,14 +85,7 @@ void check_segments(const checker& check, const std::optional<any_const_view>& s
     check.refuse("segments needs keys of rank 1, but keys has shape ",
                  describe_shape(layout_of(keys)));
   }
-  if (!is_integer(segments->dtype())) {
-    check.refuse_type({"segments", *segments}, " but must be an integer");
-  }
-  if (segments->rank() != 1 || segments->empty()) {
-    check.refuse("segments has shape ", describe_shape(layout_of(*segments)),
-                 " but must have rank 1, with n + 1 offsets for n segments");
-  }
-  check.input({"segments", *segments});
+  check_offsets(check, *segments);
 }
 
 }  // namespace stridewise::detail

@@ -1,7 +1,7 @@
 #include "algorithms/sort/steps.hpp"
 
+#include "algorithms/index_checks.hpp"
 #include "algorithms/sort/staging.hpp"
-#include "core/jobs/fill.hpp"
 #include "core/layout/derived_views.hpp"
 #include "core/layout/lanes.hpp"
 #include "core/runtime/overlap.hpp"
@@ -35,11 +35,6 @@ sort_job make_job(const sort_call& call, const sort_operands& views) {
   return job;
 }
 
-/// The narrowest type that numbers the lanes along `axis`.
-dtype index_type_for(const any_const_view& keys, int axis) {
-  return keys.extent(axis) <= index_t{1} << 32 ? dtype::uint32 : dtype::uint64;
-}
-
 void sort_complex(pipeline work, const sort_call& call) {
   const auto& [axis, order, nans, bits, segments] = call.options;
   const std::array keys{sort_key{call.keys, order, nans}};
@@ -47,7 +42,8 @@ void sort_complex(pipeline work, const sort_call& call) {
     return argsort_by_steps(work, keys, *call.indices, {axis, segments});
   }
   const any_view positions = work.reserve(
-      call.keys, call.indices ? call.indices->dtype() : index_type_for(call.keys, axis), axis);
+      call.keys, call.indices ? call.indices->dtype() : index_type_for(call.keys.extent(axis)),
+      axis);
   argsort_by_steps(work, keys, positions, {axis, segments});
   if (call.sorted) work.gather(call.keys, positions, *call.sorted, axis);
   if (call.values) work.gather(*call.values, positions, *call.values, axis);
@@ -56,7 +52,7 @@ void sort_complex(pipeline work, const sort_call& call) {
 
 void sort_large_values(pipeline work, const sort_call& call, const any_view& values) {
   const int axis = call.options.axis;
-  const any_view positions = work.reserve(call.keys, index_type_for(call.keys, axis), axis);
+  const any_view positions = work.reserve(call.keys, index_type_for(call.keys.extent(axis)), axis);
   sort_lanes(work, {.name = call.name,
                     .options = call.options,
                     .keys = call.keys,
@@ -74,9 +70,7 @@ void sort_single_keys(pipeline work, const sort_call& call) {
     work.copy(call.keys, target);
     work.copy(target, *call.sorted);
   }
-  alignas(fill_job::widest_word) static constexpr std::array<std::byte, fill_job::widest_word>
-      zeros{};
-  if (call.indices) work.submit(make_fill_job(zeros.data(), *call.indices));
+  if (call.indices) work.fill(*call.indices, 0);
 }
 
 }  // namespace
@@ -107,6 +101,14 @@ void sort_steps(pipeline work, sort_call call) {
     return sort_large_values(work, call, *call.values);
   }
   sort_lanes(work, call);
+}
+
+void stable_sort_steps(const pipeline& work, sort_call call) {
+  // Empty values move nothing, but keep ties in order. Integers that tie are the same anyway.
+  const dtype type = call.keys.dtype();
+  const bool has_ties = kind_of(type) == number_kind::real || type == dtype::boolean;
+  if (has_ties && !is_stable(call)) call.values = any_view{nullptr, dtype::uint8, {0}};
+  sort_steps(work, call);
 }
 
 void sort_lanes(pipeline work, const sort_call& call) {

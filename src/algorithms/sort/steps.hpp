@@ -20,6 +20,9 @@ bool is_stable(const sort_call& call);
 /// Any sort. Complex keys and large values go through indices.
 void sort_steps(pipeline work, sort_call call);
 
+/// The same, but keys that tie keep their input order even if they are alone.
+void stable_sort_steps(const pipeline& work, sort_call call);
+
 /// One sort job, on keys that are real and not empty, and values of at most `max_payload` bytes. It
 /// stages the views that the back end does not take. Within the back end's `longest_cut_lane`, the
 /// outputs may be shorter than the lanes.

@@ -12,8 +12,12 @@ namespace stridewise::detail {
 struct device_count {
   address place;
 
-  /// Only where the job runs. The result is from 0 to `most`, whatever the memory holds.
+  STRIDEWISE_HOST_DEVICE bool present() const { return place.base != nullptr; }
+
+  /// Only where the job runs. The result is from 0 to `most`, whatever the memory holds, and is
+  /// `most` if the count is absent.
   STRIDEWISE_HOST_DEVICE index_t read(index_t most) const {
+    if (!present()) return most;
     const index_t count = *reinterpret_cast<const std::int64_t*>(place.pointer());
     if (count < 0) return 0;
     return count < most ? count : most;

@@ -7,10 +7,7 @@ namespace stridewise::detail {
 gather_job make_gather_job(const any_const_view& from, const any_const_view& indices,
                            const any_view& to, int axis) {
   gather_job job;
-  job.axis = {.extent = from.extent(axis),
-              .stride = from.extent(axis) > 1 ? from.byte_stride(axis) : 0,
-              .index_size = indices.element_size(),
-              .is_signed = kind_of(indices.dtype()) == number_kind::signed_};
+  job.axis = indexed(from, axis, indices.dtype());
   any_layout lane_starts = layout_of(from);
   for (int other = 0; other < from.rank(); ++other) {
     if (other == axis || from.extent(other) == 1) lane_starts.strides[other] = 0;

@@ -1,42 +1,10 @@
 #pragma once
 
 #include "core/jobs/copy.hpp"
-#include "core/jobs/fault.hpp"
-#include "core/numbers/unsigned.hpp"
-
-#include <cstdint>
-#include <type_traits>
+#include "core/jobs/device_count.hpp"
+#include "core/jobs/indexed_axis.hpp"
 
 namespace stridewise::detail {
-
-/// The axis that a gather picks from, and the type of its indices.
-struct indexed_axis {
-  index_t extent = 0;
-  index_t stride = 0;
-  index_t index_size = 0;
-  bool is_signed = false;
-
-  /// Calls `f` with a zero of the type of the indices.
-#ifdef __NVCC__
-#pragma nv_exec_check_disable
-#endif
-  template <class Function>
-  STRIDEWISE_HOST_DEVICE void with_index_type(Function f) const {
-    with_unsigned(index_size, [&]<class Unsigned>(Unsigned zero) {
-      is_signed ? f(std::make_signed_t<Unsigned>{}) : f(zero);
-    });
-  }
-
-  /// The position that an index names, or -1 if it is out of range.
-  STRIDEWISE_HOST_DEVICE index_t position(index_t index) const {
-    const index_t counted = index < 0 && is_signed ? index + extent : index;
-    return static_cast<std::uint64_t>(counted) < static_cast<std::uint64_t>(extent) ? counted : -1;
-  }
-
-  STRIDEWISE_HOST_DEVICE fault out_of_range(index_t index) const {
-    return {fault::bad_index, is_signed, index, extent};
-  }
-};
 
 /// As a copy, but each element lies further along `axis`, at the position that its index names. An
 /// index out of range reads nothing outside the view, and is a fault of `call`.
@@ -44,6 +12,17 @@ struct gather_job : copy_job {
   operand indices;  ///< Aligned.
   indexed_axis axis;
   const char* call = nullptr;
+
+  /// If present, the indices are `index_count` neighbours in memory from `first_index` on. Only the
+  /// first `count` of them are used, and the elements of the others are not written.
+  device_count count;
+  address first_index;
+  index_t index_count = 0;
+
+  /// With a count, and only where the job runs: the address of the first index that is not used.
+  STRIDEWISE_HOST_DEVICE const std::byte* end_of_indices() const {
+    return first_index.pointer() + count.read(index_count) * axis.index_size;
+  }
 };
 
 /// As `make_copy_job`, but `from` may have another extent along `axis`, and 1 along the others. The

@@ -47,6 +47,14 @@ any_const_view repeated_like(const any_const_view& view, const any_const_view& m
           view.format()};
 }
 
+any_const_view spread_over(const any_const_view& lane, const any_const_view& model, int axis) {
+  any_layout layout = any_layout::blank(layout_of(lane).origin, model.rank());
+  std::copy_n(layout_of(model).extents, layout.rank, layout.extents);
+  layout.extents[axis] = lane.size();
+  layout.strides[axis] = lane.byte_stride(0);
+  return {layout, lane.format()};
+}
+
 any_view fold_trailing_axes(const any_view& view, int rank) {
   any_layout layout = layout_of(view);
   index_t size = view.element_size();

@@ -23,6 +23,9 @@ any_const_view leading_part(const any_const_view& view, const any_const_view& mo
 /// Broadcasts `view` to the shape of `model`.
 any_const_view repeated_like(const any_const_view& view, const any_const_view& model);
 
+/// A view of rank 1, laid along `axis` and repeated to fill the other axes of `model`.
+any_const_view spread_over(const any_const_view& lane, const any_const_view& model, int axis);
+
 /// Makes one element of each run of trailing axes beyond `rank` that has no gaps.
 any_view fold_trailing_axes(const any_view& view, int rank);
 

@@ -22,7 +22,7 @@ namespace stridewise::detail {
 struct arithmetic {
   op operation = op::sum;
   dtype from{};
-  dtype accumulator{};  ///< The same as `to`, or else of 4 bytes and wider.
+  dtype accumulator{};  ///< The same as `to`, or else of 4 bytes and wider than it.
   dtype to{};
   key_order<std::uint64_t> order;  ///< For `min` and `max`: the winner has the greatest code.
   std::uint64_t least_code = 0;    ///< Of the numbers that `to` holds.
@@ -189,8 +189,8 @@ STRIDEWISE_HOST_DEVICE complex_number<Real> result_in(const addition<complex_num
 /// the loops that nothing reaches.
 template <class Stored, class Operation, class T = typename Operation::number_type>
 inline constexpr bool widens_for =
-    dtype_of_v<Stored> == dtype::float16 || dtype_of_v<Stored> == dtype::bfloat16
-        ? std::is_same_v<T, float> || std::is_same_v<Operation, extreme<T>>
+    kind_of(dtype_of_v<Stored>) == number_kind::real
+        ? std::is_floating_point_v<T> || std::is_same_v<Operation, extreme<T>>
         : std::is_integral_v<T>;
 
 /// Calls `f` with the operation of `math`, whose accumulator has `Size` bytes.

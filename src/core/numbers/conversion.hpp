@@ -24,7 +24,7 @@ STRIDEWISE_HOST_DEVICE To with_bits_of(const From& from) {
   return __builtin_bit_cast(To, from);
 }
 
-/// The bits of the stored number in the wider type of its kind, which for a real one is `float`.
+/// The bits of the stored number in a wider type of its kind: `float` for a 16-bit real one.
 template <class Bits, std::integral Stored>
 STRIDEWISE_HOST_DEVICE Bits widen(Stored stored) {
   return static_cast<Bits>(stored);  // NOLINT(bugprone-signed-char-misuse)
@@ -33,6 +33,11 @@ STRIDEWISE_HOST_DEVICE Bits widen(Stored stored) {
 template <class Bits>
 STRIDEWISE_HOST_DEVICE Bits widen(truth_byte stored) {
   return stored.bits != 0 ? 1 : 0;
+}
+
+template <class Bits>
+STRIDEWISE_HOST_DEVICE Bits widen(float stored) {
+  return with_bits_of<Bits>(double{stored});
 }
 
 template <class Bits>
@@ -104,6 +109,7 @@ STRIDEWISE_HOST_DEVICE void with_narrower_input(dtype type, Function f) {
   if constexpr (sizeof(Bits) == 4) {
     return type == dtype::float16 ? f(float16{}) : f(bfloat16{});
   } else {
+    if (type == dtype::float32) return f(float{});
     return type == dtype::int32 ? f(std::int32_t{}) : f(std::uint32_t{});
   }
 }

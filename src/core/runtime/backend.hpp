@@ -81,6 +81,8 @@ class backend {
 
   /// The bytes in the narrowest integers that it computes with: 1 or 4.
   virtual index_t narrowest_accumulator() const = 0;
+  /// Whether it can follow indices that repeat one after another. If not, core sorts them first.
+  virtual bool scatters_in_order() const { return false; }
   virtual sort_limits limits_of_sort(index_t element_size) const = 0;
   virtual select_limits limits_of_select(const selection_size& size) const = 0;
 

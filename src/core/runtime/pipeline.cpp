@@ -5,6 +5,7 @@
 #include "core/runtime/overlap.hpp"
 
 #include <algorithm>
+#include <array>
 
 namespace stridewise::detail {
 
@@ -16,6 +17,13 @@ address pipeline::take(index_t count, index_t element_size) {
 
 any_view pipeline::reserve(const any_const_view& model, element_format format, int innermost) {
   return dense_like(model, take(model.size(), format.size()), format, innermost);
+}
+
+any_view pipeline::reserve(element_format format, std::initializer_list<index_t> extents) {
+  any_layout layout =
+      any_layout::dense({}, format.size(), static_cast<int>(extents.size()), extents.begin());
+  layout.origin = take(layout.size(), format.size());
+  return {layout, format};
 }
 
 any_const_view pipeline::aligned(const any_const_view& view) {
@@ -38,6 +46,16 @@ bool pipeline::overlap(const any_const_view& a, const any_const_view& b) const {
 
 void pipeline::copy(const any_const_view& from, const any_view& to) const {
   if (!rehearsing() && !to.empty() && !coincide(from, to)) submit(make_copy_job(from, to));
+}
+
+void pipeline::fill(const any_view& to, std::int64_t value) const {
+  if (rehearsing() || to.empty()) return;
+  alignas(fill_job::widest_word) std::array<std::byte, fill_job::widest_word> pattern{};
+  for (index_t at = 0; value != 0 && at < fill_job::widest_word; at += to.element_size()) {
+    with_unsigned(to.element_size(),
+                  [&]<class Bits>(Bits) { store_bytes(&pattern[at], static_cast<Bits>(value)); });
+  }
+  submit(make_fill_job(pattern.data(), to));
 }
 
 void pipeline::gather(const any_const_view& from, const any_const_view& indices, const any_view& to,

@@ -8,6 +8,9 @@
 
 #include <stridewise/any_view.hpp>
 
+#include <cstdint>
+#include <initializer_list>
+
 namespace stridewise::detail {
 
 /// Queues the jobs that make up one call, and hands out its scratch.
@@ -46,6 +49,9 @@ class pipeline {
   /// A view in scratch, as `dense_like` lays it out.
   any_view reserve(const any_const_view& model, element_format format, int innermost = -1);
 
+  /// A row-major view in scratch.
+  any_view reserve(element_format format, std::initializer_list<index_t> extents);
+
   /// The view, or if its numbers are not aligned, a copy in scratch.
   any_const_view aligned(const any_const_view& view);
 
@@ -63,6 +69,8 @@ class pipeline {
 
   /// Does nothing if the views are empty or the same.
   void copy(const any_const_view& from, const any_view& to) const;
+  /// Sets every element, which may be none, to an integer or to the bytes of 0.
+  void fill(const any_view& to, std::int64_t value) const;
   /// `to` may be empty, or overlap the others.
   void gather(const any_const_view& from, const any_const_view& indices, const any_view& to,
               int axis) const;
