@@ -1,7 +1,6 @@
 #include "core/jobs/gather.hpp"
-#include "cuda/raise.cuh"
 #include "cuda/runner.hpp"
-#include "cuda/tile/cursor.cuh"
+#include "cuda/tile/indices.cuh"
 #include "cuda/tile/launch.cuh"
 
 namespace stridewise::detail::cuda {
@@ -9,6 +8,9 @@ namespace {
 
 struct gather_arguments {
   indexed_axis axis;
+  device_count count;
+  const std::byte* first_index;
+  index_t index_count;
   fault_sink faults;
   tile_plan<3> plan;
 };
@@ -19,44 +21,33 @@ __global__ void __launch_bounds__(tile_threads)
   const tile_cursor to{job.plan, tiling::to};
   const tile_cursor from{job.plan, tiling::from};
   const tile_cursor indices{job.plan, tiling::indices};
-  const auto for_each_step = [&](auto f) {
-#pragma unroll
-    for (int step = 0; step < gather_steps; ++step) {
-      if (to.lands_inside(step)) f(step);
-    }
-  };
-  index_t stray = 0;  // An index out of range, which 0 never is.
-
-  index_t chosen[gather_steps];
-  job.axis.with_index_type([&]<class Index>(Index) {
-    // NOLINTNEXTLINE(bugprone-signed-char-misuse)
-    for_each_step([&](int step) { chosen[step] = *indices.element<Index>(step); });
-  });
-  Word words[gather_steps];
-  for_each_step([&](int step) {
+  const std::byte* const end =
+      job.first_index + job.count.read(job.index_count) * job.axis.index_size;
+  const step_set steps{[&](int step) {
+    return to.lands_inside(step) &&
+           (!job.count.present() || indices.element<std::byte>(step) < end);
+  }};
+  const step_values<index_t> chosen = load_indices(indices, steps, job.axis);
+  index_t stray = 0;
+  step_values<Word> words;
+  steps.for_each([&](int step) {
     const index_t position = job.axis.position(chosen[step]);
     if (position < 0) stray = chosen[step];
     words[step] =
         *add_bytes(from.element<Word>(step), position < 0 ? 0 : position * job.axis.stride);
   });
-  for_each_step([&](int step) { *to.element<Word>(step) = words[step]; });
-  // The record is across the bus, so one thread of a warp is enough.
-  const unsigned with_strays = __ballot_sync(whole_warp, stray != 0);
-  if (__ffs(static_cast<int>(with_strays)) - 1 == static_cast<int>(threadIdx.x) % warp_threads) {
-    raise(job.faults, job.axis.out_of_range(stray));
-  }
+  steps.for_each([&](int step) { *to.element<Word>(step) = words[step]; });
+  raise_stray_index(job.faults, job.axis, stray);
 }
 
-template <class Function>
-void with_kernel(index_t word_size, Function f) {
-  if (word_size == sizeof(uint4)) return f(gather_kernel<uint4>);
-  with_unsigned(word_size, [&]<class Word>(Word) { f(gather_kernel<Word>); });
+auto* kernel_for(index_t word_size) {
+  return with_word(word_size, []<class Word>(Word) { return gather_kernel<Word>; });
 }
 
 class gather_runner final : public runner<gather_job> {
  public:
   gather_runner() {
-    for (const int size : {1, 2, 4, 8, 16}) with_kernel(size, load_tile_kernel<gather_arguments>);
+    for (const int size : word_sizes) load_tile_kernel(kernel_for(size));
   }
 
   void run(const gather_job& job, address /*scratch*/, const destination& on) const override {
@@ -75,13 +66,16 @@ class gather_runner final : public runner<gather_job> {
                [&] { return steps_in(tiles, order) <= gather_steps; });
 
     gather_arguments arguments{
-        job.axis, on.faults_of(job.call),
+        job.axis,
+        job.count,
+        job.first_index.pointer(),
+        job.index_count,
+        on.faults_of(job.call),
         make_plan<3>(
             tiles,
             {{{job.to.origin, &order}, {job.from.origin, &order}, {job.indices.origin, &order}}},
             grid_order, {})};
-    with_kernel(job.element.size,
-                [&](auto* kernel) { launch_tiles(kernel, arguments, 0, on.stream); });
+    launch_tiles(kernel_for(job.element.size), arguments, 0, on.stream);
   }
 };
 

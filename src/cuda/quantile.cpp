@@ -1,9 +1,9 @@
 // Chooses the method from the length of the lanes; docs/selection.md has the table.
 
+#include "cuda/kernel_loader.hpp"
 #include "cuda/select.hpp"
 #include "cuda/select/methods.hpp"
 #include "cuda/select/tuning.hpp"
-#include "cuda/sort.hpp"
 #include "cuda/sort/tuning.hpp"
 
 namespace stridewise::detail::cuda {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/jobs/indexed_axis.hpp"
+#include "cuda/block/thread.cuh"
 #include "cuda/faults.hpp"
 
 #include <cstdint>
@@ -34,6 +36,14 @@ __device__ inline void raise(const fault_sink& sink, const fault& found) {
                                                 : "a segment offset is out of order or range",
                  "stridewise", 0, record.first.call.text, 1);
   }
+}
+
+/// Each thread of a warp gives an index that is out of range, or else 0, which never is.
+__device__ inline void raise_stray_index(const fault_sink& sink, const indexed_axis& axis,
+                                         index_t stray) {
+  // The record is across the bus, so one thread is enough.
+  const warp_mask with_strays = warp_ballot(stray != 0);
+  if (stray != 0 && count_before(with_strays) == 0) raise(sink, axis.out_of_range(stray));
 }
 
 }  // namespace stridewise::detail::cuda

@@ -3,9 +3,9 @@
 #include "cuda/select.hpp"
 
 #include "core/jobs/cut_sort.hpp"
+#include "cuda/kernel_loader.hpp"
 #include "cuda/select/methods.hpp"
 #include "cuda/select/tuning.hpp"
-#include "cuda/sort.hpp"
 #include "cuda/sort/bitonic/lanes.hpp"
 #include "cuda/sort/tuning.hpp"
 

@@ -9,6 +9,7 @@
 #include "support/selections.hpp"
 
 #include <complex>
+#include <numeric>
 
 namespace {
 
@@ -93,10 +94,69 @@ void move_and_add(sw::queue& q) {
     sw::take_along_axis(q, table, last, results.view().slice(1, 1, 2));
     sw::array<std::int64_t> count{q, 1};
     sw::argmax(q, results, count);
-    sw::fill(q, last, 1);
     std::vector<T> host(2 * lanes);
     sw::copy(q, results, sw::view{host.data(), {lanes, 2}});
     EXPECT_THAT(host, testing::Each(T(length)));
+  }
+}
+
+template <class T>
+std::vector<T> on_host(sw::queue& q, sw::view<T> source) {
+  std::vector<T> host(source.size());
+  sw::copy(q, source, host);
+  return host;
+}
+
+/// Key i is i / 5 % 7, and every value is 1.
+template <class T>
+void group_and_add(sw::queue& q) {
+  constexpr index_t length = 35 * 200;
+  constexpr index_t runs = length / 5;
+  std::vector<int> host(length);
+  for (int i = 0; int& key : host) key = i++ / 5 % 7;
+  sw::array<int> keys{q, length};
+  sw::array<int> firsts{q, runs};
+  sw::array<int> offsets{q, runs + 1};
+  sw::array<std::int64_t> count{q, 1};
+  sw::array<T> ones{q, length};
+  sw::array<T> results{q, length};
+  const sw::view<T> totals = results.view().slice(0, 0, runs);
+  const sw::view<T> seven = results.view().slice(0, 0, 7);
+  sw::copy(q, host, keys);
+  sw::fill(q, ones, 1);
+  sw::run_lengths(q, keys, firsts, offsets, count);
+  for (const sw::op operation : {sw::op::sum, sw::op::product}) {
+    const T whole = operation == sw::op::sum ? T(5) : T(1);
+    sw::reduce(q, ones, totals, operation, {.segments = offsets});
+    EXPECT_THAT(on_host(q, totals), testing::Each(whole));
+    sw::scan(q, ones, results, operation, {.segments = offsets});
+    EXPECT_THAT(on_host(q, results.view().slice(0, 4, length, 5)), testing::Each(whole));
+  }
+  sw::bincount(q, keys, ones, seven);
+  EXPECT_THAT(on_host(q, seven), testing::Each(static_cast<T>(std::int16_t{length / 7})));
+  sw::scatter(q, ones, keys, seven);
+  EXPECT_THAT(on_host(q, seven), testing::Each(T(1)));
+  sw::fill(q, results, 0);
+  sw::compress(q, keys, ones, results, count);
+  EXPECT_THAT(on_host(q, count.view()), testing::ElementsAre(length / 7 * 6));
+  EXPECT_THAT(on_host(q, results.view().slice(0, 0, length / 7 * 6)), testing::Each(T(1)));
+}
+
+/// The table is 0, 1, 2 and so on, and is searched for one of its keys, few times and many.
+template <class T>
+void search_and_count(sw::queue& q) {
+  std::vector<T> host(20000);
+  std::iota(host.begin(), host.end(), 0);
+  sw::array<T> table{q, host.size()};
+  sw::array<std::int16_t> value{q, 1};
+  sw::copy(q, host, table);
+  sw::fill(q, value, 77);
+  for (const index_t length : {100, 1 << 18}) {
+    sw::array<int> positions{q, length};
+    sw::array<T> counts{q, length};
+    sw::searchsorted(q, table, value.view().broadcast({length}), positions);
+    sw::bincount(q, positions, counts);
+    EXPECT_THAT(on_host(q, counts.view().slice(0, 76, 79)), testing::ElementsAre(0, length, 0));
   }
 }
 
@@ -137,6 +197,13 @@ TEST_P(cuda_kernels, all_are_launched_and_right) {
   move_and_add<double>(own);
   move_and_add<std::complex<float>>(own);
   move_and_add<std::complex<double>>(own);
+  group_and_add<std::uint8_t>(own);
+  group_and_add<std::uint16_t>(own);
+  group_and_add<float>(own);
+  group_and_add<double>(own);
+  group_and_add<std::complex<double>>(own);
+  search_and_count<std::int32_t>(own);
+  search_and_count<std::int64_t>(own);
   EXPECT_THAT(idle_kernels(), testing::IsEmpty());
 }
 

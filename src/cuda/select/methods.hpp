@@ -2,8 +2,8 @@
 
 #include "core/jobs/quantile.hpp"
 #include "core/jobs/select.hpp"
+#include "cuda/kernel_loader.hpp"
 #include "cuda/runner.hpp"
-#include "cuda/sort/kernel_sizes.hpp"
 
 // The methods that select.cpp and quantile.cpp choose from. Each function loads one into the
 // current context. Only the radix select takes scratch.

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "cuda/kernel_loader.hpp"
 #include "cuda/select/candidates.hpp"
 #include "cuda/select/tuning.hpp"
-#include "cuda/sort/kernel_sizes.hpp"
 
 #include <cstddef>
 #include <cstdint>

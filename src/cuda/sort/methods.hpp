@@ -1,8 +1,8 @@
 #pragma once
 
 #include "core/jobs/sort.hpp"
+#include "cuda/kernel_loader.hpp"
 #include "cuda/runner.hpp"
-#include "cuda/sort/kernel_sizes.hpp"
 
 #include <bit>
 #include <memory>

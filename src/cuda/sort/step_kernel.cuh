@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cuda/block/thread.cuh"
-#include "cuda/sort/kernel_sizes.hpp"
+#include "cuda/kernel_loader.hpp"
 
 namespace stridewise::detail::cuda {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/numbers/conversion.hpp"
+#include "core/numbers/arithmetic.hpp"
 #include "cuda/tile/plan.hpp"
 
 #include <stridewise/detail/memory_access.hpp>
@@ -124,10 +124,15 @@ template <int Size>
 using slot_of = std::conditional_t<Size == 32, std::array<uint4, 2>,
                                    std::conditional_t<Size == 16, uint4, unsigned_of<Size>>>;
 
-/// Calls `f` with a zero of a type of `size` bytes: 1, 2, 4, 8 or 16.
+inline constexpr int word_sizes[] = {1, 2, 4, 8, 16};
+
+/// Calls `f` with a zero of a type of one of those sizes.
+#ifdef __NVCC__
+#pragma nv_exec_check_disable
+#endif
 template <class Function>
-__device__ void with_word(index_t size, Function f) {
-  size == sizeof(uint4) ? f(uint4{}) : with_unsigned(size, f);
+STRIDEWISE_HOST_DEVICE auto with_word(index_t size, Function f) {
+  return size == sizeof(uint4) ? f(uint4{}) : with_unsigned(size, f);
 }
 
 /// The type of the elements that a tile is loaded from or stored to.
@@ -135,6 +140,10 @@ struct stored_type {
   dtype type;
   bool is_narrower;  ///< Than a slot. If not, the bits are moved as they are.
 };
+
+inline stored_type stored_as(const arithmetic& math, dtype type) {
+  return {type, type != dtype::opaque && size_of(type) < size_of(math.accumulator)};
+}
 
 /// Starts to fill the slots of the elements that lie inside the view.
 template <class Slot>

@@ -12,8 +12,8 @@ namespace stridewise::detail::cuda {
 struct lane_arguments {
   lane_arguments(const arithmetic_job& job, const lane_tiles& tiles)
       : math(job.math),
-        from(stored_as(math.from)),
-        to(stored_as(math.to)),
+        from(stored_as(math, math.from)),
+        to(stored_as(math, math.to)),
         teams(tiles.teams()),
         plan(tiles.plan(job)) {}
 
@@ -22,11 +22,6 @@ struct lane_arguments {
   stored_type to;
   team_layout teams;
   tile_plan<2> plan;
-
- private:
-  stored_type stored_as(dtype type) const {
-    return {type, type != dtype::opaque && size_of(type) < size_of(math.accumulator)};
-  }
 };
 
 template <class T>

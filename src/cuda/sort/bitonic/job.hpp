@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/jobs/sort.hpp"
-#include "cuda/sort/kernel_sizes.hpp"
+#include "cuda/kernel_loader.hpp"
 #include "cuda/sort/tuning.hpp"
 
 #include <cstdint>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cuda/sort/kernel_sizes.hpp"
+#include "cuda/kernel_loader.hpp"
 #include "cuda/sort/sample_sort/state.hpp"
 
 namespace stridewise::detail::cuda {

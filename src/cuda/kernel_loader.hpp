@@ -75,6 +75,9 @@ struct kernel_loader {
   }
 };
 
+/// For the current context.
+kernel_loader loader_for(int device);
+
 /// Launches kernels that each begin with `follow_earlier_kernel`, so each but the first can start
 /// early.
 class kernel_chain {
