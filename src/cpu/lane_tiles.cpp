@@ -4,22 +4,9 @@
 #include "core/numbers/unsigned.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 
 namespace stridewise::detail::cpu {
 namespace {
-
-/// A shorter loop does not repay starting it.
-constexpr index_t shortest_run = 16;
-
-/// The outer axis whose lanes share tiles: the densest one that is long, or else the longest.
-int axis_across(const lanes& shape) {
-  int chosen = shape.outer_rank - 1;
-  for (int axis = chosen - 1; axis >= 0 && shape.outer_extents[chosen] < shortest_run; --axis) {
-    if (shape.outer_extents[axis] > shape.outer_extents[chosen]) chosen = axis;
-  }
-  return std::max(chosen, 0);
-}
 
 /// Calls `f` for the chunks [`begin`, `end`) of a strip: a tile that has whole lanes.
 void cut_strip(const lane_tile& strip, index_t begin, index_t end, const tile_function& f) {
@@ -47,10 +34,9 @@ void cut_strip(const lane_tile& strip, index_t begin, index_t end, const tile_fu
 void for_each_tile(const arithmetic_job& job, const operand& elements_out, const operand& partials,
                    const tile_function& f) {
   const lanes& shape = job.shape;
-  const int across = axis_across(shape);
-  const index_t extent = std::max<index_t>(shape.outer_extents[across], 1);
-  const bool lanes_are_denser =
-      std::abs(job.from.outer_strides[across]) < std::abs(job.from.stride);
+  lane_strips strips{shape};
+  const index_t extent = strips.extent();
+  const bool lanes_are_denser = strips.are_denser(job.from, job.from.stride);
   const bool side_by_side =
       std::min(extent, shape.length) < shortest_run ? extent > shape.length : lanes_are_denser;
 
@@ -58,38 +44,28 @@ void for_each_tile(const arithmetic_job& job, const operand& elements_out, const
   const int threads = threads_for(shape.size() / 4);
   const index_t chunks = divide_up(shape.length, chunk_length);
   const index_t strips_wanted = divide_up(threads, chunks * (shape.count / extent));
-  const index_t width = chunks > 1 && !side_by_side && !lanes_are_denser
-                            ? 1
-                            : std::clamp(divide_up(extent, strips_wanted), shortest_run,
-                                         tile_bytes / job.math.value_size());
+  if (chunks == 1 || side_by_side || lanes_are_denser) {
+    strips.set_width(std::clamp(divide_up(extent, strips_wanted), shortest_run,
+                                tile_bytes / job.math.value_size()));
+  }
 
-  const index_t strips_across = divide_up(extent, width);
-  index_t within = 1;
-  for (int axis = across + 1; axis < shape.outer_rank; ++axis) within *= shape.outer_extents[axis];
   const auto strip_at = [&](index_t number) -> lane_tile {
-    const index_t first_lane = number / within % strips_across * width;
-    const index_t lane =
-        (number / within / strips_across * extent + first_lane) * within + number % within;
-    const auto part_of = [&](const operand& whole) -> lane_tile::part {
-      if (!whole.present()) return {};
-      return {shape.start(whole, lane), whole.stride, whole.outer_strides[across]};
-    };
-    return {std::min(width, extent - first_lane),
+    const lane_strips::strip own = strips[number];
+    return {own.lanes,
             shape.length,
             side_by_side,
-            part_of(job.from),
-            part_of(elements_out),
-            part_of(partials)};
+            strips.part_of(job.from, own),
+            strips.part_of(elements_out, own),
+            strips.part_of(partials, own)};
   };
 
-  parallel_ranges(threads, shape.count / extent * strips_across * chunks,
-                  [&](index_t begin, index_t end) {
-                    for (index_t number = begin / chunks; number * chunks < end; ++number) {
-                      const index_t first = number * chunks;
-                      cut_strip(strip_at(number), std::max<index_t>(begin - first, 0),
-                                std::min(end - first, chunks), f);
-                    }
-                  });
+  parallel_ranges(threads, strips.count() * chunks, [&](index_t begin, index_t end) {
+    for (index_t number = begin / chunks; number * chunks < end; ++number) {
+      const index_t first = number * chunks;
+      cut_strip(strip_at(number), std::max<index_t>(begin - first, 0),
+                std::min(end - first, chunks), f);
+    }
+  });
 }
 
 }  // namespace stridewise::detail::cpu

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/jobs/arithmetic.hpp"
+#include "cpu/lane_strips.hpp"
 
 #include <array>
 #include <cstddef>
@@ -22,24 +23,13 @@ using buffer = std::array<T, Count>;
 
 /// One chunk each of some neighbouring lanes.
 struct lane_tile {
-  /// An operand's part of it.
-  struct part {
-    std::byte* first = nullptr;
-    index_t along = 0;   ///< The stride within a lane.
-    index_t across = 0;  ///< From lane to lane.
-
-    std::byte* at(index_t lane, index_t position) const {
-      return first + lane * across + position * along;
-    }
-  };
-
   index_t lanes = 0;
   index_t length = 0;
   /// Whether to work on all lanes at once, position by position, and not on one after another.
   bool side_by_side = false;
-  part elements_in;
-  part elements_out;
-  part partials;
+  strip_part elements_in;
+  strip_part elements_out;
+  strip_part partials;
 };
 
 using tile_function = std::function<void(const lane_tile&)>;

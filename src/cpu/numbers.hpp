@@ -61,6 +61,9 @@ class numbers {
   [[gnu::noinline]] void convert_from(const std::byte* first, index_t count, T* buffer) const {
     if (!narrower_) {
       for_each<T>(count, [=](index_t i, index_t at) { buffer[i] = load_bytes<T>(first + at); });
+    } else if constexpr (std::is_same_v<T, double>) {
+      for_each<float>(count,
+                      [=](index_t i, index_t at) { buffer[i] = load_bytes<float>(first + at); });
     } else if constexpr (size == 4 || std::is_same_v<T, std::uint64_t>) {
       with_narrower_input<bits>(type_, [&]<class Stored>(Stored) {
         for_each<Stored>(count, [=](index_t i, index_t at) {
@@ -88,18 +91,23 @@ class numbers {
   bool direct_;
 };
 
-/// Calls `f` with the operation of `math`.
+/// Calls `f` with the operation of `math`, whose input is not partial results.
+template <class Function>
+void with_operation_on_numbers(const arithmetic& math, Function f) {
+  const index_t size = size_of(math.accumulator);
+  if (size == 16) return with_operation<16>(math, f);
+  with_unsigned(size, [&]<class Bits>(Bits) { with_operation<sizeof(Bits)>(math, f); });
+}
+
+/// The same for any input.
 template <class Function>
 void with_any_operation(const arithmetic& math, Function f) {
-  const auto for_input = [&]<class Operation>(const Operation& op) {
+  with_operation_on_numbers(math, [&]<class Operation>(const Operation& op) {
     if constexpr (is_scaled<Operation>) {
       if (math.from == dtype::opaque) return f(on_partials<Operation>{});
     }
     f(op);
-  };
-  const index_t size = size_of(math.accumulator);
-  if (size == 16) return with_operation<16>(math, for_input);
-  with_unsigned(size, [&]<class Bits>(Bits) { with_operation<sizeof(Bits)>(math, for_input); });
+  });
 }
 
 }  // namespace stridewise::detail::cpu

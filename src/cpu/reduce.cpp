@@ -105,17 +105,19 @@ void write_results(const Operation op, dtype type, const lane_tile& own, const T
 
 index_t chunks(const arithmetic_job& job) { return divide_up(job.shape.length, chunk_length); }
 
-void reduce(const reduce_pass& job) {
-  with_any_operation(job.math, [&]<class Operation>(const Operation& op) {
-    for_each_tile(job, {}, job.to, [&](const lane_tile& own) {
-      buffer<typename Operation::value_type> results;
-      with_wide_vectors([&] {
-        own.side_by_side ? reduce_side_by_side(op, job.math.from, own, results.data())
-                         : reduce_one_by_one(op, job.math.from, own, results.data());
-      });
-      write_results(op, job.math.to, own, results.data());
+void reduce_tile(const arithmetic& math, const lane_tile& own) {
+  with_any_operation(math, [&]<class Operation>(const Operation& op) {
+    buffer<typename Operation::value_type> results;
+    with_wide_vectors([&] {
+      own.side_by_side ? reduce_side_by_side(op, math.from, own, results.data())
+                       : reduce_one_by_one(op, math.from, own, results.data());
     });
+    write_results(op, math.to, own, results.data());
   });
+}
+
+void reduce(const reduce_pass& job) {
+  for_each_tile(job, {}, job.to, [&](const lane_tile& own) { reduce_tile(job.math, own); });
 }
 
 template <>

@@ -3,40 +3,14 @@
 #include "cpu/lane_tiles.hpp"
 #include "cpu/numbers.hpp"
 #include "cpu/reduce.hpp"
+#include "cpu/run_along.hpp"
 
 #include <algorithm>
-
-// A rounded sum has two running values within a chunk: that of the earlier groups, and that of its
-// own group. One would round at its full size for every element. Other operations need only one.
 
 namespace stridewise::detail::cpu {
 namespace {
 
-/// Calls `emit(i, before, after)` with the running value on each side of each number, and returns
-/// the last.
-template <class Operation, class Number, class T, class Emit>
-T run_along(const Operation op, T running, const Number* from, index_t length, Emit emit) {
-  [[maybe_unused]] T groups = running;
-  for (index_t first = 0; first < length; first += group_length) {
-    prefetch_next_page(from + first, group_length * sizeof(Number));
-    if constexpr (is_rounded_sum<Operation>) running = op.identity;
-    const index_t end = std::min(first + group_length, length);
-#pragma GCC unroll 8
-    for (index_t i = first; i < end; ++i) {
-      const T next = op(running, op.enter(from[i]));
-      if constexpr (is_rounded_sum<Operation>) {
-        emit(i, op(groups, running), op(groups, next));
-      } else {
-        emit(i, running, next);
-      }
-      running = next;
-    }
-    if constexpr (is_rounded_sum<Operation>) running = groups = op(groups, running);
-  }
-  return running;
-}
-
-/// The same for all the lanes of a tile at once, whose values begin and end in `running`.
+/// As `run_along`, for all the lanes of a tile at once, whose values begin and end in `running`.
 /// `with_row(i, loop)` calls `loop(emit)` for the `i`th position, and `emit` is given a lane.
 template <class Operation, class T, class Number, class WithRow>
 void run_across(const Operation op, T* running, dtype type, const lane_tile& own, Number* spare,
@@ -183,12 +157,10 @@ void scan_side_by_side(const Operation op, const arithmetic& math, const arithme
 }
 
 template <bool Exclusive>
-void scan_tiles(const scan_job& job, const arithmetic_job& starts) {
-  with_any_operation(job.math, [&](const auto& op) {
-    for_each_tile(job, job.to, starts.to, [&](const lane_tile& own) {
-      if (!own.side_by_side) return scan_one_by_one<Exclusive>(op, job.math, starts, own);
-      with_wide_vectors([&] { scan_side_by_side<Exclusive>(op, job.math, starts, own); });
-    });
+void scan_lanes(const arithmetic& math, const arithmetic_job& starts, const lane_tile& own) {
+  with_any_operation(math, [&](const auto& op) {
+    if (!own.side_by_side) return scan_one_by_one<Exclusive>(op, math, starts, own);
+    with_wide_vectors([&] { scan_side_by_side<Exclusive>(op, math, starts, own); });
   });
 }
 
@@ -205,8 +177,13 @@ void total_chunks(const reduce_pass& job) {
   });
 }
 
+void scan_tile(const scan_job& job, const arithmetic_job& starts, const lane_tile& own) {
+  job.exclusive ? scan_lanes<true>(job.math, starts, own)
+                : scan_lanes<false>(job.math, starts, own);
+}
+
 void scan_chunks(const scan_job& job, const arithmetic_job& starts) {
-  job.exclusive ? scan_tiles<true>(job, starts) : scan_tiles<false>(job, starts);
+  for_each_tile(job, job.to, starts.to, [&](const lane_tile& own) { scan_tile(job, starts, own); });
 }
 
 }  // namespace stridewise::detail::cpu

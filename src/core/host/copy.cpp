@@ -2,6 +2,7 @@
 
 #include "core/host/threads.hpp"
 #include "core/host/tile.hpp"
+#include "core/host/word.hpp"
 #include "core/numbers/unaligned.hpp"
 
 #include <algorithm>
@@ -19,14 +20,6 @@ constexpr index_t few_rows = 8;
 
 int threads_for(const copy_job& job) {
   return detail::threads_for(job.shape.size() * job.element.bytes() / 16);
-}
-
-/// Calls `f` with a word of the greatest size, up to 16, that divides `bytes`. It needs no
-/// alignment.
-template <class Function>
-void with_word(index_t bytes, Function f) {
-  if (bytes % 16 == 0) return f(std::array<std::uint64_t, 2>{});
-  with_unsigned(bytes & -bytes, f);
 }
 
 template <class Word>
@@ -113,6 +106,17 @@ void copy_words(const copy_job& job) {
   });
 }
 
+/// Cuts the one axis along which the indices differ, so that only the first `used` remain.
+void keep_first_indices(tiling& tiles, places& origins, index_t used) {
+  for (tiling::axis& axis : tiles.axes()) {
+    if (axis.extent <= used || axis.strides[tiling::indices] == 0) continue;
+    const index_t skipped = axis.strides[tiling::indices] < 0 ? axis.extent - used : 0;
+    for (std::size_t part = 0; part < origins.size(); ++part)
+      origins[part] += skipped * axis.strides[part];
+    axis.extent = used;
+  }
+}
+
 }  // namespace
 
 void copy_on_host(const copy_job& job) {
@@ -127,13 +131,17 @@ fault gather_on_host(const gather_job& job) {
     job.axis.with_index_type([&]<class Index>(Index) { gather = gather_run<Word, Index>; });
   });
   tiling tiles{job, word_size, job.indices};
+  places origins{job.to.origin.pointer(), job.from.origin.pointer(), job.indices.origin.pointer()};
+  if (job.count.present()) {
+    const index_t used = job.count.read(job.index_count);
+    if (used == 0) return {};
+    keep_first_indices(tiles, origins, used);
+  }
   const tiling::axis_order order = tiles.order_of(tiling::to);
   tiles.grow(order, tiles.order_of(tiling::indices),
              [&] { return tiles.volume() * word_size <= tile_bytes; });
 
   std::atomic<index_t> stray = 0;
-  const places origins{job.to.origin.pointer(), job.from.origin.pointer(),
-                       job.indices.origin.pointer()};
   for_each_tile(threads_for(job), tiles, origins, [&](const host_tile& own) {
     own.loops(order).for_each_run(own.first, [&](const places& first, const loop& run) {
       if (stray != 0) return;

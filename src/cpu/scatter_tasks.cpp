@@ -1,0 +1,60 @@
+#include "cpu/scatter_tasks.hpp"
+
+#include "core/host/threads.hpp"
+
+#include <algorithm>
+
+namespace stridewise::detail::cpu {
+namespace {
+
+/// Threads that own positions each read all the indices, which only so many bytes for each repay.
+constexpr index_t least_owned_bytes = 64;
+
+}  // namespace
+
+void for_each_task(const scatter_work& work, const std::function<void(const scatter_task&)>& f) {
+  const lanes& shape = work.shape;
+  const int threads = threads_for(shape.size() * divide_up(work.element_size, 16));
+  lane_strips strips{shape};
+  const bool lanes_cross = strips.are_denser(work.to, work.axis.stride);
+  const bool side_by_side = std::min(strips.extent(), shape.length) < narrowest_row
+                                ? strips.extent() > shape.length
+                                : lanes_cross;
+  // Lanes with the same indices make rows, which are best kept whole.
+  const bool has_rows = lanes_cross && strips.are_denser(work.indices, 1);
+  const index_t share = std::max(divide_up(strips.extent(), threads), shortest_run);
+  if (has_rows) {
+    strips.set_width(work.widest_strip);
+  } else if (side_by_side || lanes_cross) {
+    strips.set_width(std::min(share, work.widest_strip));
+  } else {
+    strips.set_width(index_reader::capacity / shape.length);
+  }
+
+  // With too few strips, each is cut along its lanes, or if indices repeat, by where they point.
+  const index_t bytes_per_index =
+      (has_rows && side_by_side ? strips.width() : 1) * work.element_size;
+  const bool can_cut = !work.indices_repeat || bytes_per_index >= least_owned_bytes;
+  const index_t cuts = can_cut ? divide_up(threads, strips.count()) : 1;
+  const index_t tasks = strips.count() * cuts;
+  parallel_ranges(
+      std::min(threads, threads_for_tasks(tasks)), tasks, [&](index_t begin, index_t end) {
+        for (index_t task = begin; task < end; ++task) {
+          const auto range_of = [&](index_t size, bool is_cut) -> index_range {
+            if (!is_cut) return {0, size};
+            return {range_begin(size, task % cuts, cuts), range_begin(size, task % cuts + 1, cuts)};
+          };
+          const lane_strips::strip own = strips[task / cuts];
+          const index_range along = range_of(shape.length, !work.indices_repeat);
+          f({.lanes = own.lanes,
+             .length = along.size(),
+             .side_by_side = side_by_side,
+             .from = strips.part_of(work.from, own).onwards(along.begin),
+             .indices = strips.part_of(work.indices, own).onwards(along.begin),
+             .to = strips.part_of(work.to, own),
+             .owned = {work.axis, range_of(work.axis.extent, work.indices_repeat)}});
+        }
+      });
+}
+
+}  // namespace stridewise::detail::cpu
