@@ -1,5 +1,8 @@
 #pragma once
 
+#include "core/jobs/indexed_axis.hpp"
+#include "core/jobs/segment_offsets.hpp"
+#include "core/jobs/single_lane.hpp"
 #include "core/numbers/key_order.hpp"
 #include "opencl/runtime/api.hpp"
 
@@ -18,6 +21,18 @@ using ulong = std::uint64_t;
 inline order_masks masks_of(const key_order<std::uint64_t>& order) {
   return {order.negative_flip, order.flip, order.rotation,  order.mask, order.lowest,
           order.highest,       order.zero, order.twin_zero, order.shift};
+}
+
+inline lane_shape shape_of(const single_lane& lane) {
+  return {lane.stride, lane.length, static_cast<int>(lane.element_size)};
+}
+
+inline index_axis axis_of(const indexed_axis& axis) {
+  return {axis.extent, axis.stride, axis.wrap, {static_cast<int>(axis.index_size), axis.is_signed}};
+}
+
+inline integer_type type_of(const segment_offsets& offsets) {
+  return {static_cast<int>(offsets.offset_size), offsets.is_signed};
 }
 
 }  // namespace stridewise::detail::opencl

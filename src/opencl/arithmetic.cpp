@@ -39,19 +39,7 @@ macros operation_macro(const arithmetic& math) {
 
 macros with_input(const macros& others, const arithmetic& math) {
   if (math.from == dtype::opaque) return others;
-  const index_t size = size_of(math.from);
-  const auto with = [&](std::string_view type, const auto&... widen) {
-    return others.with("FROM", type).with("WIDEN", widen...);
-  };
-  if (size == size_of(math.accumulator)) return with(number_type(math), "as_is");
-  switch (kind_of(math.from)) {
-    case number_kind::boolean: return with("uchar", "is_true");
-    case number_kind::signed_: return with(word_type(size).substr(1), "as_is");  // Without the "u".
-    case number_kind::real:
-      return with("ushort", name_of(math.from),
-                  is_extreme(math.operation) ? "_to_bits" : "_to_float");
-    default: return with(word_type(size), "as_is");
-  }
+  return with_widening(others, "FROM", "WIDEN", math.from, math);
 }
 
 macros with_output(const macros& others, const arithmetic& math) {
@@ -64,6 +52,23 @@ macros with_output(const macros& others, const arithmetic& math) {
 }
 
 }  // namespace
+
+macros with_widening(const macros& others, std::string_view type_macro,
+                     std::string_view function_macro, dtype stored, const arithmetic& math) {
+  const index_t size = size_of(stored);
+  const auto with = [&](std::string_view type, const auto&... widen) {
+    return others.with(type_macro, type).with(function_macro, widen...);
+  };
+  if (size == size_of(math.accumulator)) return with(number_type(math), "as_is");
+  switch (kind_of(stored)) {
+    case number_kind::boolean: return with("uchar", "is_true");
+    case number_kind::signed_: return with(word_type(size).substr(1), "as_is");  // Without the "u".
+    case number_kind::real:
+      if (is_extreme(math.operation)) return with(word_type(size), name_of(stored), "_to_bits");
+      return size == 4 ? with("float", "as_is") : with("ushort", name_of(stored), "_to_float");
+    default: return with(word_type(size), "as_is");
+  }
+}
 
 kernel_variant arithmetic_variant(const stream& on, std::string_view file, const char* name,
                                   const arithmetic& math, index_t items) {

@@ -4,9 +4,14 @@
 #include "core/jobs/tiling.hpp"
 #include "opencl/runtime/stream.hpp"
 
-// What `reduce` and `scan` share.
+// What the jobs that combine numbers share.
 
 namespace stridewise::detail::opencl {
+
+/// Adds two macros: the type of `stored` elements, and what widens one to the accumulator of
+/// `math`.
+macros with_widening(const macros& others, std::string_view type_macro,
+                     std::string_view function_macro, dtype stored, const arithmetic& math);
 
 /// For the kernel `name` in `file`. Throws `limit_error` if it needs doubles that the device lacks.
 kernel_variant arithmetic_variant(const stream& on, std::string_view file, const char* name,

@@ -15,8 +15,8 @@ void run(stream& on, const gather_job& job, address /*scratch*/) {
   on.launch(kernel, plan.groups(), job.to.origin, plan.walk_of(tiling::to), job.from.origin,
             plan.walk_of(tiling::from, tiling::to), job.indices.origin,
             plan.walk_of(tiling::indices, tiling::to), plan.finish_grid(on), on.notes_buffer(),
-            integer_type{static_cast<int>(job.axis.index_size), job.axis.is_signed},
-            job.axis.extent, job.axis.stride, on.expect_fault(fault::bad_index, job.call));
+            axis_of(job.axis), job.count.place, job.first_index.offset, job.index_count,
+            on.expect_fault(fault::bad_index, job.call));
 }
 
 }  // namespace stridewise::detail::opencl

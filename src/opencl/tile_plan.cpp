@@ -130,6 +130,10 @@ walk tile_plan::walk_of(int operand, int model) const {
   return walk_in(tiles_->order_of(model), operand);
 }
 
+walk tile_plan::walk_of_lane_starts(int operand, int model) const {
+  return walk_in(tiles_->order_of(model), operand, false);
+}
+
 walk tile_plan::walk_across_lanes(int operand) const {
   tiling::axis_order order = lane_first(*tiles_);
   std::rotate(order.begin(), order.begin() + 1, order.end());

@@ -43,6 +43,8 @@ class tile_plan {
   /// Visits an operand's elements in the order that `model` has in memory.
   walk walk_of(int operand, int model) const;
   walk walk_of(int operand) const { return walk_of(operand, operand); }
+  /// As `walk_of`, but stays at the start of each element's lane.
+  walk walk_of_lane_starts(int operand, int model) const;
   /// Visits the first elements of all lanes, and then their next ones.
   walk walk_across_lanes(int operand) const;
   /// Its first move brings each work-item to the lane that its own slots are in.

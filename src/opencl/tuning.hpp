@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-// The sizes that were measured to be best. A device's and a kernel's limits only lower them.
+// The sizes that the kernels work in. A device's and a kernel's limits only lower them.
 
 namespace stridewise::detail::opencl {
 
@@ -76,5 +76,33 @@ inline constexpr index_t smallest_shared_lane = 98304;
 inline constexpr index_t searching_groups_for_a_processor = 4;
 /// Such a lane has a bin for every so many bytes, so that its counts take a sixth of its room.
 inline constexpr index_t lane_bytes_for_a_bin = 48;
+
+/// A histogram, a search or a segment tree cuts its work into this many chunks for each processor.
+inline constexpr index_t chunks_for_a_processor = 16;
+/// Counters in local memory have 32 bits.
+inline constexpr index_t longest_chunk = index_t{1} << 31;
+
+/// The keys of a work-item that writes the results of a compaction.
+inline constexpr index_t compacted_items = 8;
+
+inline constexpr index_t histogram_items = 8;
+inline constexpr index_t most_local_counters = 8192;
+/// A group counts at least so many tiles before it adds its counters to the bins.
+inline constexpr index_t fewest_counted_tiles = 4;
+/// Up to so many passes each count the bins in this many bytes, which a large GPU's cache holds.
+inline constexpr index_t most_histogram_passes = 8;
+inline constexpr index_t bin_window_bytes = index_t{24} << 20;
+
+/// A lane of this many values repays a sample of its table in local memory.
+inline constexpr index_t fewest_values_for_a_sample = 512;
+inline constexpr index_t largest_table_sample = 4096;
+/// A search tree repays its building unless the table has more than so many keys for each value.
+inline constexpr index_t most_keys_for_a_value = 16;
+
+/// The neighbouring offsets whose heads one work-item marks.
+inline constexpr index_t head_items = 8;
+/// The nodes or segments that a work-item of a segment tree takes in turn, at most.
+inline constexpr index_t tree_rounds = 8;
+inline constexpr index_t serial_tree_rounds = 256;
 
 }  // namespace stridewise::detail::opencl

@@ -6,8 +6,8 @@ stridewise_own_target(opencl_kernel_tests)
 target_link_libraries(opencl_kernel_tests PUBLIC test_support)
 
 add_google_tests(stridewise_opencl_tests
-  arguments_test.cpp complex_test.cpp cursor_test.cpp devices_test.cpp huge_test.cpp launch_test.cpp
-  program_test.cpp view_of_test.cpp wrap_test.cpp)
+  arguments_test.cpp complex_test.cpp cursor_test.cpp devices_test.cpp histogram_test.cpp
+  huge_test.cpp launch_test.cpp program_test.cpp view_of_test.cpp wrap_test.cpp)
 target_link_libraries(stridewise_opencl_tests PRIVATE opencl_kernel_tests)
 stridewise_text_constants(stridewise_opencl_tests complex.cl cursor.cl huge.cl launch.cl)
 

@@ -6,6 +6,8 @@
 #include "opencl/small_trials.hpp"
 #include "support/trial_maker.hpp"
 
+#include <cmath>
+#include <cstdint>
 #include <string>
 
 namespace {
@@ -60,6 +62,25 @@ TEST_P(no_doubles, they_still_have_a_min_and_a_max) {
     EXPECT_TRUE(arithmetic_trial(operation, dtype::float64, 40000, 1).matches_oracle(q()));
     EXPECT_TRUE(arithmetic_trial(operation, dtype::float64, 5, 300).matches_oracle(q()));
   }
+}
+
+TEST_P(no_doubles, floats_still_widen_to_them_for_a_max) {
+  sw::array<double> greatest{q(), 1};
+  for (const float number : {-0.1F, 0x1.8p-140F, INFINITY}) {
+    sw::reduce(q(), upload<float>({-7, number}), greatest, op::max);
+    EXPECT_THAT(download(greatest), testing::ElementsAre(double{number}));
+  }
+}
+
+TEST_P(no_doubles, integers_still_round_to_the_nearest_of_them_for_a_search) {
+  constexpr std::int64_t large = std::int64_t{1} << 53;
+  const auto table = upload<double>({-0x1p63, -1, 0, 0x1p53, 0x1p53 + 2, 0x1p53 + 4, 0x1p63});
+  const auto values = upload<std::int64_t>({INT64_MIN, -1, 0, large + 1, large + 3, INT64_MAX});
+  sw::array<int> found{q(), 6};
+  sw::searchsorted(q(), table, values, found);
+  EXPECT_THAT(download(found), testing::ElementsAre(0, 1, 2, 3, 5, 6));
+  sw::searchsorted(q(), table, values, found, {.side = sw::side::right});
+  EXPECT_THAT(download(found), testing::ElementsAre(1, 2, 3, 4, 6, 7));
 }
 
 TEST_P(no_doubles, their_sums_and_products_are_refused_and_nothing_is_written) {

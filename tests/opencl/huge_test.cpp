@@ -72,4 +72,30 @@ TEST_P(huge, fills_copies_reduces_and_scans) {
   EXPECT_EQ(sum_of(ones), size / 256 * (255 * 256 / 2) + rest * (rest + 1) / 2);
 }
 
+TEST_P(huge, compacts_counts_searches_and_takes_segments) {
+  sw::array<std::uint8_t> keys{q(), size};
+  sw::fill(q(), keys, 1);
+  sw::fill(q(), keys.view().slice(0, size - 10, size), 2);
+
+  sw::array<std::uint8_t> values{q(), 2};
+  sw::array<std::int64_t> offsets{q(), 3};
+  sw::array<std::int64_t> count{q(), 1};
+  sw::run_lengths(q(), keys, values, offsets, count);
+  EXPECT_THAT(download(offsets), testing::ElementsAre(0, size - 10, size));
+
+  sw::array<std::int64_t> three{q(), 3};
+  sw::bincount(q(), keys, three);
+  EXPECT_THAT(download(three), testing::ElementsAre(0, size - 10, 10));
+
+  sw::array<std::int64_t> two{q(), 2};
+  sw::searchsorted(q(), keys, values, two);
+  EXPECT_THAT(download(two), testing::ElementsAre(0, size - 10));
+
+  sw::reduce(q(), keys, two, sw::op::sum, {.segments = offsets});
+  EXPECT_THAT(download(two), testing::ElementsAre(size - 10, 20));
+  sw::scan(q(), keys, keys, sw::op::sum, {.segments = offsets});
+  EXPECT_THAT(download(keys.view().slice(0, size - 11, size - 8)),
+              testing::ElementsAre((size - 10) % 256, 2, 4));
+}
+
 }  // namespace

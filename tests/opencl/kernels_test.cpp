@@ -25,6 +25,13 @@ class opencl_kernels : public on_device {
   /// No fewer keys than a group sorts on chip.
   index_t tile() { return 16 * std::min<index_t>(q().device().limits().max_group_size, 256); }
 
+  template <class T>
+  std::vector<T> random_below(index_t limit, index_t count) {
+    std::vector<T> numbers(count);
+    std::ranges::generate(numbers, [&] { return static_cast<T>(maker_.below(limit)); });
+    return numbers;
+  }
+
   trial_maker maker_{1};
 };
 INSTANTIATE_TEST_SUITE_P(, opencl_kernels, testing::Values("opencl:0"), device_label);
@@ -51,14 +58,6 @@ TEST_P(opencl_kernels, fill_and_gather) {
 
   sw::take_along_axis(q(), numbers, upload<std::int8_t>({7, 7, -9}), taken);
   EXPECT_THROW(q().wait(), sw::index_error);
-}
-
-TEST_P(opencl_kernels, copy_as_many_as_a_count_on_the_device) {
-  auto numbers = upload<int>({1, 2, 3});
-  sw::array<std::int64_t> count{q(), 1};
-  const auto others = upload<int>({7, 8, 9});
-  const auto parts = upload<int>({1, 1});
-  EXPECT_THAT(download(numbers), testing::ElementsAre(7, 8, 3));
 }
 
 TEST_P(opencl_kernels, find_the_first_complex_nan) {
@@ -167,6 +166,146 @@ TEST_P(opencl_kernels, reduce_256_elements_in_one_pass_across_lanes_too) {
   job.to = {{}, 0, {4}};
   EXPECT_EQ(sw::detail::backend_of(q())->scratch_bytes(&job), 0);
   EXPECT_TRUE(arithmetic_trial(op::max, dtype::int32, 256, 40).matches_oracle(q()));
+}
+
+TEST_P(opencl_kernels, compact_runs_in_chunks_of_one_tile_and_of_several) {
+  for (const index_t length : {index_t{5}, index_t{17 * 512 + 3}}) {
+    const auto keys = random_below<std::int16_t>(2, length);
+    std::vector<std::int16_t> firsts;
+    std::vector<index_t> starts;
+    for (index_t i = 0; i < length; ++i) {
+      if (i > 0 && keys[i] == keys[i - 1]) continue;
+      firsts.push_back(keys[i]);
+      starts.push_back(i);
+    }
+    starts.push_back(length);
+
+    sw::array<std::int16_t> values{q(), firsts.size()};
+    sw::array<index_t> offsets{q(), starts.size()};
+    sw::array<index_t> count{q(), 1};
+    sw::run_lengths(q(), upload(keys), values, offsets, count);
+    EXPECT_EQ(download(values), firsts);
+    EXPECT_EQ(download(offsets), starts);
+    EXPECT_THAT(download(count), testing::ElementsAre(firsts.size()));
+  }
+}
+
+TEST_P(opencl_kernels, compact_rows_and_gather_as_many_as_a_count_on_the_device) {
+  const auto rows = upload<std::int16_t>({3, 1, 2, 9, 3, 1, 2, 8});
+  auto distinct = upload(std::vector<std::int16_t>(8, -1));
+  auto counts = upload(std::vector(4, -1));
+  sw::array<int> inverse{q(), 4};
+  sw::array<int> count{q(), 1};
+  sw::unique(q(), rows.view().reshaped({4, 2}), distinct.view().reshaped({4, 2}), count,
+             {.axis = 0, .inverse = inverse, .counts = counts});
+  EXPECT_THAT(download(distinct), testing::ElementsAre(2, 8, 2, 9, 3, 1, -1, -1));
+  EXPECT_THAT(download(counts), testing::ElementsAre(1, 1, 2, -1));
+  EXPECT_THAT(download(inverse), testing::ElementsAre(2, 1, 2, 0));
+}
+
+TEST_P(opencl_kernels, search_by_bisection_in_a_sample_and_in_a_tree) {
+  for (const auto& [length, count] :
+       {std::pair<index_t, index_t>{100, 30}, {100, 600}, {20000, 600}, {20000, 1300}}) {
+    auto table = random_below<int>(length, length);
+    std::ranges::sort(table);
+    auto values = random_below<int>(length, count);
+    values.front() = INT32_MAX;
+    values.back() = -1;
+    std::vector<int> expected(count);
+    std::ranges::transform(values, expected.begin(), [&](int value) {
+      return static_cast<int>(std::ranges::upper_bound(table, value) - table.begin());
+    });
+    sw::array<int> found{q(), count};
+    sw::searchsorted(q(), upload(table), upload(values), found, {.side = sw::side::right});
+    EXPECT_EQ(download(found), expected) << count << " values in " << length;
+  }
+}
+
+TEST_P(opencl_kernels, convert_values_to_the_type_of_a_table) {
+  sw::array<int> found{q(), 2};
+  sw::searchsorted(q(), upload<int>({1, 3, 5}), upload<std::int8_t>({4, -1}), found);
+  EXPECT_THAT(download(found), testing::ElementsAre(2, 0));
+}
+
+TEST_P(opencl_kernels, reduce_and_scan_segments_along_lanes_and_across_them) {
+  const std::vector<int> offsets{2, 5, 5, 21, 22, 590, 599};
+  constexpr index_t length = 603;
+  constexpr index_t lanes = 3;
+  const auto numbers = random_below<float>(9, length * lanes);
+  const auto from = upload(numbers);
+  const auto segments = upload(offsets);
+  constexpr index_t count = 6;
+  for (const int axis : {0, 1}) {
+    const auto place = [&](index_t position, index_t extent, index_t lane) {
+      return axis == 0 ? position * lanes + lane : lane * extent + position;
+    };
+    std::vector<float> running(numbers.size());
+    std::vector<float> totals(count * lanes);
+    for (index_t lane = 0; lane < lanes; ++lane) {
+      float sum = 0;
+      for (index_t i = 0; i < length; ++i) {
+        if (std::ranges::binary_search(offsets, i)) sum = 0;
+        running[place(i, length, lane)] = sum += numbers[place(i, length, lane)];
+        const index_t segment = std::ranges::upper_bound(offsets, i) - offsets.begin() - 1;
+        if (0 <= segment && segment < count) totals[place(segment, count, lane)] = sum;
+      }
+    }
+
+    const auto shaped = [&](auto lane, index_t extent) {
+      return axis == 0 ? lane.reshaped({extent, lanes}) : lane.reshaped({lanes, extent});
+    };
+    sw::array<float> scanned{q(), running.size()};
+    sw::array<float> reduced{q(), totals.size()};
+    sw::scan(q(), shaped(from.view(), length), shaped(scanned.view(), length), op::sum,
+             {.axis = axis, .segments = segments});
+    sw::reduce(q(), shaped(from.view(), length), shaped(reduced.view(), count), op::sum,
+               {.axis = axis, .segments = segments});
+    EXPECT_EQ(download(scanned), running);
+    EXPECT_EQ(download(reduced), totals);
+  }
+}
+
+TEST_P(opencl_kernels, report_the_first_bad_offset_of_a_reduction_or_a_scan) {
+  auto numbers = upload<float>({3, 2, 1});
+  const auto offsets = upload<int>({0, 2, 1, 999});
+  sw::array<float> totals{q(), 3};
+  expect_fault(
+      q(), [&] { sw::reduce(q(), numbers, totals, op::sum, {.segments = offsets}); },
+      "segments[2] is 1");
+  expect_fault(
+      q(), [&] { sw::scan(q(), numbers, numbers, op::sum, {.segments = offsets}); },
+      "segments[2] is 1");
+  EXPECT_THAT(download(numbers), testing::ElementsAre(3, 2, 1));
+}
+
+TEST_P(opencl_kernels, count_few_bins_and_more_than_local_memory_holds) {
+  for (const index_t bins : {index_t{7}, sw::detail::opencl::most_local_counters + 1}) {
+    auto indices = random_below<int>(bins, 9000);
+    std::fill_n(indices.begin(), 500, bins - 1);
+    std::vector<index_t> expected(bins);
+    for (const int index : indices) ++expected[index];
+    sw::array<index_t> counts{q(), bins};
+    sw::bincount(q(), upload(indices), counts);
+    EXPECT_EQ(download(counts), expected);
+
+    const auto strays = upload<int>({1, -1});
+    expect_fault(q(), [&] { sw::bincount(q(), strays, counts); }, "indices holds -1");
+  }
+}
+
+TEST_P(opencl_kernels, scatter_and_accumulate_unless_an_index_is_bad) {
+  auto to = upload<float>({1, 2, 3, 4});
+  const auto from = upload<float>({10, 20, 30});
+  const auto indices = upload<int>({3, 0, -1});
+  sw::scatter(q(), from, indices, to);
+  EXPECT_THAT(download(to), testing::ElementsAre(20, 2, 3, 30));
+  sw::scatter(q(), from, indices, to, op::sum);
+  EXPECT_THAT(download(to), testing::ElementsAre(40, 2, 3, 70));
+
+  const auto strays = upload<int>({4, 0, 4});
+  expect_fault(q(), [&] { sw::scatter(q(), from, strays, to); }, "indices holds 4");
+  expect_fault(q(), [&] { sw::scatter(q(), from, strays, to, op::sum); }, "indices holds 4");
+  EXPECT_THAT(download(to), testing::ElementsAre(40, 2, 3, 70));
 }
 
 }  // namespace

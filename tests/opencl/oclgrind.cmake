@@ -41,9 +41,10 @@ add_oclgrind_test(small_kernels stridewise_simulated_tests ${tests}:small_kernel
   ${every_kernel})
 # Here these run as plain loops.
 add_oclgrind_test(plain_memory stridewise_simulated_tests
-  oclgrind.*:plain_memory.*:opencl_kernels.reduce_*:opencl_kernels.sort_long_*:opencl_kernels.sort_segments*:opencl_kernels.select_*
-  32 16384 count_bins count_digits count_winners narrow_ranges quantiles_of_long_lanes reduce scan
-  scatter start_searches write_winners)
+  oclgrind.*:plain_memory.*:opencl_kernels.reduce_*:opencl_kernels.sort_long_*:opencl_kernels.sort_segments*:opencl_kernels.select_*:opencl_kernels.compact_runs_*:opencl_kernels.search_*:opencl_kernels.count_*
+  32 16384 count_bins count_digits count_winners histogram mark_picked narrow_ranges
+  quantiles_of_long_lanes reduce reduce_segments scan scan_children scatter search_long_lanes
+  start_searches write_picked write_winners)
 add_oclgrind_test(users_kernels stridewise_opencl_tests
   opencl_arguments.*:opencl_complex.*:opencl_cursor.*:opencl_folded.* 1024 32768)
 

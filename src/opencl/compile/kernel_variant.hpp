@@ -68,6 +68,13 @@ constexpr std::string_view word_type(index_t size) {
 
 inline macros word_macro(index_t size) { return macros{}.with("WORD", word_type(size)); }
 
+/// The bytes in which a kernel holds a key's code, as `code_for`.
+constexpr index_t code_size(index_t key_size) { return key_size == 8 ? 8 : 4; }
+
+inline macros code_macros(index_t key_size) {
+  return macros{}.with("BITS", word_type(key_size)).with("CODE", word_type(code_size(key_size)));
+}
+
 /// At least the local memory that a work-item's `items` take in a padded tile.
 constexpr index_t padded_bytes(index_t items, index_t slot_size) { return (items + 1) * slot_size; }
 

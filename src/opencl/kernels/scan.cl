@@ -2,32 +2,9 @@
 // comes before each chunk. For a rounded sum the chunks' totals lie `to_totals` bytes from those,
 // and come from this kernel too, so that they are added up in the same order.
 
-#include "opencl/kernels/arithmetic.clh"
+#include "opencl/kernels/scan_part.clh"
 #include "opencl/kernels/team.clh"
 #include "opencl/kernels/tile.clh"
-
-#if defined(SUM) && !IS_EXACT
-#define IS_ROUNDED_SUM 1
-#else
-#define IS_ROUNDED_SUM 0
-#endif
-
-/// As `scan_part` and `result_in`, in `core/numbers/arithmetic.hpp`.
-typedef struct {
-  value_t start, end, total;
-} scan_part;
-
-INLINE value_t result_in(scan_part part, value_t running) {
-  const value_t result = combine(part.start, running);
-#if IS_ROUNDED_SUM
-  return (running <= part.total && result > part.end) ||
-                 (running >= part.total && result < part.end)
-             ? part.end
-             : result;
-#else
-  return result;
-#endif
-}
 
 /// Scans the tile's lanes in place. `carry` is the running value of the work-item's chunk.
 INLINE value_t scan_tile(__local value_t* slots, __local team_storage* teams, uint span,

@@ -2,12 +2,6 @@
 
 #include "opencl/kernels/offsets.clh"
 
-INLINE bool is_bad(const segment_offsets* offsets, long number, long length) {
-  const long begin = offset_before(offsets, number);
-  const long end = offset_at(offsets, number);
-  return begin < 0 || end < begin || length < end;
-}
-
 /// Sets `*failed`, which is 0, if any offset is bad.
 GROUP_KERNEL check_offsets(OFFSET_PARAMETERS, long length, OUTPUT(failed)) {
   const segment_offsets offsets = OFFSETS;
@@ -17,23 +11,6 @@ GROUP_KERNEL check_offsets(OFFSET_PARAMETERS, long length, OUTPUT(failed)) {
     if (number <= segments) found |= is_bad(&offsets, number, length);
   }
   if (found) atomic_or(sw_global_as(int, OUTPUT_AT(failed, 0)), 1);
-}
-
-/// One group looks for the first bad offset. That is slow, but rare.
-INLINE void report_offset(const segment_offsets* offsets, long length, bool failed,
-                          __local long* firsts, __global fault_note* fault,
-                          possible_fault possible) {
-  long number = work_item();
-  while (failed && number <= offsets->segments && !is_bad(offsets, number, length)) number += GROUP;
-  firsts[work_item()] = number;
-  meet();
-  if (!failed || work_item() > 0 || !claim_fault(fault, possible)) return;
-  for (int other = 1; other < GROUP; ++other) number = min(number, firsts[other]);
-  fault->is_signed = offsets->type.is_signed;
-  fault->value = offset_at(offsets, number);
-  fault->extent = length;
-  fault->position = number;
-  fault->previous = offset_before(offsets, number);
 }
 
 INLINE tile_segment tile_segment_at(const segment_offsets* offsets, long position, long length) {

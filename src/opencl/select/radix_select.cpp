@@ -8,8 +8,6 @@
 namespace stridewise::detail::opencl {
 namespace {
 
-/// So that a chunk's counts have 32 bits.
-constexpr index_t longest_chunk = index_t{1} << 31;
 /// At least what a `search_storage` takes besides its counts and its teams.
 constexpr index_t search_storage_bytes = 4608;
 

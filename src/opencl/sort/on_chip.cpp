@@ -30,10 +30,6 @@ index_t local_bytes(const sort_job& job, index_t record_size) {
   return padded_bytes(sort_items, std::max(record_size, payload_slot_size(job)));
 }
 
-integer_type type_of(const segment_offsets& offsets) {
-  return {static_cast<int>(offsets.offset_size), offsets.is_signed};
-}
-
 bool holds_lane(stream& on, const kernel_variant& variant, const sort_job& job) {
   return on.suits(variant, [&](group_shape shape) { return job.shape.length <= shape.tile(); });
 }
