@@ -1,7 +1,9 @@
-// The pointers are ordinary iterators, so Thrust, CUB and the standard library take them.
+// The pointers are ordinary iterators, so Thrust, CUB and the standard library take them. In turn,
+// every call takes a `thrust::device_vector`.
 
 #include <stridewise/stridewise.hpp>
 
+#include <thrust/device_vector.h>
 #include <thrust/execution_policy.h>
 #include <thrust/sort.h>
 #include <cub/device/device_reduce.cuh>
@@ -12,8 +14,19 @@
 
 namespace sw = stridewise;
 
+static bool counts_votes(sw::queue& q, const thrust::device_vector<int>& votes) {
+  thrust::device_vector<int> tally(4);
+  cudaStreamSynchronize(nullptr);  // Thrust fills its vectors on the default stream.
+  sw::bincount(q, votes, tally);
+  sw::sort(q, sw::view{tally}.slice(0, 1, 4));
+  q.wait();
+  return tally[0] == 1 && tally[1] == 0 && tally[2] == 2 && tally[3] == 3;
+}
+
 int main() try {
   sw::queue q{sw::device{"cuda:0"}};
+  if (!counts_votes(q, std::vector{1, 3, 1, 0, 3, 1})) return 1;
+
   cudaStream_t stream = sw::cuda::native(q);
   std::vector<int> host{6, 5, 4, 3, 2, 1};
   sw::array<int, 2> matrix{q, {3, 2}, sw::pitched};

@@ -9,7 +9,8 @@
 #include <optional>
 
 // Keys that tie in a sort are one key here, as are all NaNs, and the first of them stands for it.
-// Capacities and `count` are as in compress.hpp.
+// Of complex NaNs, that is the first in sorted order. Capacities and `count` are as in
+// compress.hpp.
 
 namespace stridewise {
 

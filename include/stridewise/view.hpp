@@ -93,10 +93,10 @@ class view {
       : layout_(layout_type::strided(detail::address_of(first), sizeof(T), Rank, extents,
                                      strides.values)) {}
 
-  /// From a contiguous range that is not a temporary container.
+  /// From a contiguous range or a `thrust::device_vector` that is not a temporary container.
   template <detail::lasting_range Range>
     requires(Rank == 1 && detail::same_or_more_const<detail::range_element<Range>, T>)
-  constexpr view(Range&& range) : view(std::ranges::data(range), std::ranges::size(range)) {}
+  constexpr view(Range&& range) : view(detail::first_element(range), std::ranges::size(range)) {}
 
   /// From a `std::mdspan`, a `cuda::std::mdspan` or a type like them, over a raw pointer.
   template <detail::mdspan_like Mdspan>

@@ -22,6 +22,36 @@ static_assert(!std::constructible_from<sw::any_const_view, std::vector<int>>, "i
 static_assert(!std::constructible_from<sw::any_view, sw::array<int>>, "it would dangle");
 static_assert(!std::copyable<sw::array<int>>);
 
+/// As much of `thrust::device_vector` as a view needs.
+struct device_vector {
+  template <class T>
+  struct pointer {
+    T* get() const { return raw; }
+    T* raw;
+  };
+
+  pointer<int> data() { return {numbers.data()}; }
+  pointer<const int> data() const { return {numbers.data()}; }
+  std::size_t size() const { return numbers.size(); }
+
+  std::vector<int> numbers;
+};
+
+static_assert(std::convertible_to<device_vector&, sw::any_view>);
+static_assert(std::convertible_to<const device_vector&, sw::any_const_view>);
+static_assert(!std::convertible_to<const device_vector&, sw::any_view>);
+static_assert(!std::constructible_from<sw::any_const_view, device_vector>, "it would dangle");
+static_assert(!std::constructible_from<sw::view<const int>, device_vector>, "it would dangle");
+
+TEST(view_of_a_device_vector, has_the_elements_behind_its_pointer) {
+  const device_vector keys{{3, 1, 2}};
+  device_vector sorted{{0, 0, 0}};
+  sw::queue q{sw::device{"cpu"}};
+  sw::sort_copy(q, keys, sorted);
+  EXPECT_THAT(sorted.numbers, ElementsAre(1, 2, 3));
+  EXPECT_EQ(sw::view{keys}.reversed(0)[0], 2);
+}
+
 template <class T>
 std::vector<int> values(sw::view<T> line) {
   return {line.begin(), line.end()};

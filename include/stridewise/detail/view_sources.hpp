@@ -9,17 +9,35 @@
 #include <type_traits>
 #include <utility>
 
-// The standard's types that a view can be made from.
+// The types of other libraries that a view can be made from.
 
 namespace stridewise::detail {
 
-template <class Range>
-using range_element = std::remove_reference_t<std::ranges::range_reference_t<Range>>;
+/// `thrust::device_vector`, or a container like it, whose `data()` wraps a raw pointer.
+template <class Vector>
+concept device_vector_like = requires(Vector& vector) {
+  requires std::is_pointer_v<decltype(vector.data().get())>;
+  vector.size();
+};
 
 /// A contiguous range whose elements outlive the expression that names it.
 template <class Range>
-concept lasting_range = std::ranges::contiguous_range<Range> && std::ranges::sized_range<Range> &&
-                        std::ranges::borrowed_range<Range>;
+concept lasting_range = (device_vector_like<Range> && std::is_lvalue_reference_v<Range>) ||
+                        (std::ranges::contiguous_range<Range> && std::ranges::sized_range<Range> &&
+                         std::ranges::borrowed_range<Range>);
+
+template <class Range>
+constexpr auto* first_element(Range& range) {
+  if constexpr (device_vector_like<Range>) {
+    return range.data().get();
+  } else {
+    return std::ranges::data(range);
+  }
+}
+
+template <lasting_range Range>
+using range_element =
+    std::remove_pointer_t<decltype(detail::first_element(std::declval<Range&>()))>;
 
 template <class Mdspan>
 using mdspan_handle = std::remove_cvref_t<decltype(std::declval<const Mdspan&>().data_handle())>;
