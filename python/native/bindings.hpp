@@ -16,6 +16,9 @@ void bind_sorts(nb::module_& module);
 void bind_selection(nb::module_& module);
 void bind_quantiles(nb::module_& module);
 void bind_elements(nb::module_& module);
+void bind_searches(nb::module_& module);
+void bind_compaction(nb::module_& module);
+void bind_scatters(nb::module_& module);
 void bind_shape_inference(nb::module_& module);
 
 /// Binds a function whose arguments are any objects, None too.

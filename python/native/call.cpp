@@ -7,6 +7,7 @@
 
 #include <nanobind/stl/string.h>
 #include <stridewise/copy.hpp>
+#include <stridewise/fill.hpp>
 #include <stridewise/overlap.hpp>
 
 #include <algorithm>
@@ -96,6 +97,18 @@ any_view call::operand(const char* name, nb::handle x, use how, holds content) {
   return view(framework, name, x, how, content, remote_);
 }
 
+std::optional<any_view> call::number(nb::handle x, dtype type) {
+  const auto filled = [&](auto value) -> std::optional<any_view> {
+    if (!nb::try_cast(x, value)) return {};
+    const any_view room = scratch({}, type);
+    step([&](queue& q) { fill(q, room, value); });
+    return room;
+  };
+  if (PyFloat_Check(x.ptr())) return filled(0.0);
+  if (PyBool_Check(x.ptr())) return filled(false);
+  return PyLong_Check(x.ptr()) ? filled(std::int64_t{0}) : std::nullopt;
+}
+
 std::optional<any_const_view> call::segments(nb::handle offsets, nb::handle check) {
   checks_ = read_flag("check", check) && !offsets.is_none();
   if (offsets.is_none()) return {};
@@ -109,7 +122,7 @@ int call::axis_or_flatten(nb::handle axis) {
   try {
     first_ = first_.reshaped({first_.size()});
   } catch (const argument_error&) {
-    const any_view dense = intermediate(first_.extents(), {});
+    const any_view dense = scratch(first_.extents(), first_.format());
     copy(first_, dense);
     first_ = dense.reshaped({dense.size()});
   }
@@ -121,11 +134,12 @@ int call::axis_or_flatten_scalar(nb::handle axis) {
   return axis_or_flatten(axis);
 }
 
-dtype call::result_type(const char* results, nb::handle asked, dtype usual) const {
+dtype call::result_type(const char* results, nb::handle asked, dtype usual,
+                        std::optional<dtype> from) const {
   const dtype type = asked.is_none() ? usual : read_dtype(asked);
   if (is_numpy()) return type;
-  return format_from(ask(framework_.attr("result_type"), results, to_python(first_.format()), asked,
-                         to_python(type)))
+  const nb::object own = to_python(from ? *from : first_.format());
+  return format_from(ask(framework_.attr("result_type"), results, own, asked, to_python(type)))
       .dtype();
 }
 
@@ -134,21 +148,30 @@ dtype call::index_type(const char* results, nb::handle asked, dtype usual) const
   return is_plain_ && asked.is_none() ? usual : result_type(results, asked, usual);
 }
 
-any_view call::result(nb::handle out, const integer_list& shape, std::optional<dtype> type) {
-  const holds content = !type && first_.dtype() == dtype::opaque ? holds::anything : holds::numbers;
+any_view call::result(nb::handle out, const integer_list& shape, const element_type& type) {
+  const holds content = format_of(type).dtype() == dtype::opaque ? holds::anything : holds::numbers;
   if (!out.is_none()) {
     const any_view given = operand("out", out, use::write, content);
-    check_same_meaning(out, given);
+    check_same_meaning(out, given, type);
     outputs_.push_back({nb::borrow(out), false});
     return given;
   }
   const auto [room, dense] = empty(shape, type);
   outputs_.push_back({room, true});
-  // Numbers may have the first array's byte order.
-  if (is_numpy() && !type && !is_plain_ && content == holds::numbers) {
-    return view(framework_, "out", room, use::write, content, remote_);
-  }
+  if (may_swap_bytes(type)) return view(framework_, "out", room, use::write, content, remote_);
   return remote_ ? sent(dense, use::write) : dense;
+}
+
+std::pair<nb::object, any_view> call::provisional(const integer_list& shape,
+                                                  const element_type& type) {
+  if (remote_ || may_swap_bytes(type)) return {nb::none(), scratch(shape, format_of(type))};
+  return empty(shape, type);
+}
+
+any_view call::scratch(const integer_list& shape, element_format format) {
+  if (!is_on_cpu()) return temporary(shape, format);
+  const index_t bytes = any_view{nullptr, format, shape}.size() * format.size();
+  return {empty({bytes}, dtype::uint8).second.data(), format, shape};
 }
 
 std::vector<any_view> call::results(nb::handle out, std::initializer_list<wanted> each) {
@@ -166,30 +189,25 @@ std::vector<any_view> call::results(nb::handle out, std::initializer_list<wanted
   return views;
 }
 
-any_view call::shielded(const any_view& output) {
+any_view call::shielded(const any_view& output, std::initializer_list<any_const_view> inputs) {
+  const auto is_spoiled = [&](const any_const_view& input) { return overlaps(output, input); };
+  if (std::ranges::none_of(inputs, is_spoiled)) return output;
   const bool awaits = runner_->waits() || (checks_ && runner_->can_wait());
-  return awaits && !remote_ ? sent(output, use::write) : output;
-}
-
-any_view call::widened(const any_view& output, dtype wide) {
-  static_assert(std::endian::native == std::endian::little);
-  return staged(output, wide);
+  return awaits ? staged("out", output) : output;
 }
 
 any_view call::reshaped(const any_view& output, const integer_list& shape) {
   try {
     return output.reshaped(shape);
   } catch (const argument_error&) {
-    const bool is_like_first = output.format() == first_.format();
-    return staged(output, is_like_first ? std::nullopt : std::optional{output.dtype()})
-        .reshaped(shape);
+    return staged("out", output).reshaped(shape);
   }
 }
 
-/// An `intermediate`, the first bytes of whose elements reach `output` at the end.
-any_view call::staged(const any_view& output, std::optional<dtype> type) {
-  refuse_overlap("out", output);
-  const any_view whole = intermediate(output.extents(), type);
+any_view call::staged(const char* name, const any_view& output, std::optional<dtype> wide) {
+  static_assert(std::endian::native == std::endian::little);
+  refuse_overlap(name, output);
+  const any_view whole = scratch(output.extents(), wide ? *wide : output.format());
   // Before the steps that take `output` home.
   last_steps_.insert(last_steps_.begin(),
                      [this, whole, output] { copy(whole.field(0, output.format()), output); });
@@ -259,12 +277,6 @@ any_view call::temporary(const integer_list& shape, element_format format) {
   return keep({room.elements, nullptr});
 }
 
-/// Likewise, but on the host from the framework. By default it has the first array's type.
-any_view call::intermediate(const integer_list& shape, std::optional<dtype> type) {
-  if (is_on_cpu()) return empty(shape, type).second;
-  return temporary(shape, type ? *type : first_.format());
-}
-
 any_view call::keep(held_view view) {
   footprint_.bytes +=
       std::min(view.elements.size(), large_call_bytes + 1) * view.elements.element_size();
@@ -273,37 +285,50 @@ any_view call::keep(held_view view) {
 }
 
 /// A new array and its memory, which lasts until the call ends.
-std::pair<nb::object, any_view> call::empty(const integer_list& shape, std::optional<dtype> type) {
-  const element_format format = type ? element_format{*type} : first_.format();
-  nb::object room = is_numpy()  ? empty_numpy(shape, type, model_)
-                    : is_plain_ ? empty_tensor(shape, format.dtype(), gpu_)
-                                : nb::none();
+std::pair<nb::object, any_view> call::empty(const integer_list& shape, const element_type& type) {
+  const element_format format = format_of(type);
+  nb::object room = type.model   ? empty_numpy(shape, {}, type.model)
+                    : is_numpy() ? empty_numpy(shape, type.named, model_)
+                    : is_plain_  ? empty_tensor(shape, format.dtype(), gpu_)
+                                 : nb::none();
   void* start = nullptr;
   if (!room.is_none()) {
     start = is_numpy() ? start_of_numpy(room) : start_of_tensor(room);
   } else {
-    const nb::object own = type ? ask(framework_.attr("type_named"), to_python(format))
-                                : ask(framework_.attr("type_of"), model_, to_python(format));
+    const nb::object own = type.named ? ask(framework_.attr("type_named"), to_python(format))
+                                      : ask(framework_.attr("type_of"), model_, to_python(format));
     room = ask(framework_.attr("empty"), to_python(shape), own, gpu_);
     start = pointer_from<void>(ask(framework_.attr("address"), room));
   }
   return {room, keep({{start, format, shape}, hold(room)})};
 }
 
+element_format call::format_of(const element_type& type) const {
+  return type.named ? *type.named : first_.format();
+}
+
+/// Numbers may have the first array's byte order.
+bool call::may_swap_bytes(const element_type& type) const {
+  return is_numpy() && !type.named && !is_plain_ && first_.dtype() != dtype::opaque;
+}
+
 bool call::is_numpy() const { return framework_.is(hooks.numpy_framework); }
 
 /// The library does not know the unit of a time, or the fields of a record.
-void call::check_same_meaning(nb::handle out, const any_view& view) const {
+void call::check_same_meaning(nb::handle out, const any_view& view,
+                              const element_type& type) const {
   const bool is_time = view.dtype() == dtype::time64;
-  if (view.format() != first_.format() || !(is_time || view.dtype() == dtype::opaque)) return;
-  const nb::object ours = model_.attr("dtype");
+  const element_format expected = type.model ? dtype::time64 : first_.format();
+  if (view.format() != expected || !(is_time || view.dtype() == dtype::opaque)) return;
+  const nb::object ours = (type.model ? type.model : model_).attr("dtype");
   const nb::object theirs = out.attr("dtype");
   if (is_time ? ours.attr("name").equal(theirs.attr("name")) : ours.equal(theirs)) return;
-  throw type_error("out has type " + text(theirs) + " but x has " + text(ours));
+  throw type_error("out has type " + text(theirs) +
+                   (type.model ? " but values has " : " but x has ") + text(ours));
 }
 
 void call::copy(const any_view& from, const any_view& to) {
-  runner_->run([&](queue& q) { stridewise::copy(q, from, to); });
+  step([&](queue& q) { stridewise::copy(q, from, to); });
 }
 
 void call::announce_writes() const {

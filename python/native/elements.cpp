@@ -3,12 +3,13 @@
 #include "call.hpp"
 #include "numpy.hpp"
 #include "options.hpp"
+#include "results.hpp"
 
 #include <nanobind/stl/string.h>
 #include <stridewise/copy.hpp>
-#include <stridewise/overlap.hpp>
 #include <stridewise/reduce.hpp>
 #include <stridewise/scan.hpp>
+#include <stridewise/take.hpp>
 #include <stridewise/take_along_axis.hpp>
 
 #include <string>
@@ -21,21 +22,12 @@ using nb::handle;
 /// Where the library writes the `results` of a reduction or a scan.
 any_view arithmetic_result(call& work, const char* results, op operation, handle asked, handle out,
                            const array_spec& usual) {
-  const integer_list shape = usual.extents();
   const dtype own = work.first().dtype();
-  if (operation == op::min || operation == op::max) {
-    if (asked.is_none()) return work.result(out, shape);
-    return work.result(out, shape, work.result_type(results, asked, own));
-  }
-  const dtype widest = usual.dtype();
-  const dtype type = work.result_type(results, asked, widest);
+  const dtype type = arithmetic_type(work, results, operation, asked, own, usual.dtype());
   const any_view to =
-      asked.is_none() && type == own ? work.result(out, shape) : work.result(out, shape, type);
-  // The library sums narrower integers into 64 bits, whose low half is their sum in 32.
-  if (size_of(own) >= 4 || widest == dtype::float32) return to;
-  if (to.dtype() == dtype::int32) return work.widened(to, dtype::int64);
-  const bool is_signed = own == dtype::int8 || own == dtype::int16;
-  return to.dtype() == dtype::uint32 && !is_signed ? work.widened(to, dtype::uint64) : to;
+      work.result(out, usual.extents(), asked.is_none() && type == own ? element_type{} : type);
+  const std::optional<dtype> wide = wider_type(operation, own, to.dtype());
+  return wide ? work.staged("out", to, wide) : to;
 }
 
 nb::object copy(handle x, handle out, handle device) {
@@ -52,29 +44,54 @@ nb::object take_along_axis(handle x, handle indices, handle axis, handle check, 
   const any_view positions = work.operand("indices", indices, use::order);
   any_view to =
       work.result(out, result_of::take_along_axis(work.first(), positions, options).extents());
-  // An index out of range spoils the output, which must not cost the caller an input.
-  if (!out.is_none() && (overlaps(to, work.first()) || overlaps(to, positions))) {
-    to = work.shielded(to);
-  }
+  if (!out.is_none()) to = work.shielded(to, {work.first(), positions});
   return work.run(
       [&](queue& q) { stridewise::take_along_axis(q, work.first(), positions, to, options); });
 }
 
-nb::object reduce(handle x, handle name, handle axis, handle type, handle out, handle device) {
+nb::object take(handle x, handle indices, handle axis, handle check, handle out, handle device) {
+  call work{"x", x, use::read, device, holds::anything};
+  take_slices_options options;
+  if (!axis.is_none()) options.axis = work.axis_or_flatten_scalar(axis);
+  work.expect_faults(check);
+  const any_view positions = work.operand("indices", indices, use::order);
+  const integer_list shape = result_of::take(work.first(), positions, options).extents();
+  any_view to = work.result(out, shape);
+  require_shape(to, shape);
+  if (work.first().empty() && !to.empty()) {
+    throw index_error("x is empty, so no index is in range");
+  }
+  if (!out.is_none()) to = work.shielded(to, {work.first(), positions});
+  return scalar_if_single(work, out, to, work.run([&](queue& q) {
+    stridewise::take(q, work.first(), positions, to, options);
+  }));
+}
+
+nb::object reduce(handle x, handle name, handle axis, handle keepdims, handle segments,
+                  handle check, handle type, handle out, handle device) {
   call work{"x", x, use::read, device};
   const op operation = read_op(name);
-  reduce_options options;
-  if (!axis.is_none()) options.axis = work.axis_or_flatten_scalar(axis);
-  const any_view to = arithmetic_result(work, "reduce", operation, type, out,
-                                        result_of::reduce(work.first(), operation, options));
+  const bool keeps_axes = read_flag("keepdims", keepdims) && work.first().rank() > 0;
+  const reduce_options options{
+      axis.is_none() || is_list(axis) ? read_axes(axis) : work.axis_or_flatten_scalar(axis),
+      work.segments(segments, check)};
+  if (options.segments && (options.segments->rank() != 1 || options.segments->empty())) {
+    throw argument_error("segments has shape " + text(to_python(options.segments->extents())) +
+                         " but must have rank 1, with n + 1 offsets for n segments");
+  }
+  const array_spec usual = result_of::reduce(work.first(), operation, options, keeps_axes);
+  any_view to = arithmetic_result(work, "reduce", operation, type, out, usual);
+  if (keeps_axes) require_shape(to, usual.extents());
+  if (options.segments) to = work.shielded(to, {work.first(), *options.segments});
   return work.run([&](queue& q) { stridewise::reduce(q, work.first(), to, operation, options); });
 }
 
-nb::object scan(handle x, handle name, handle axis, handle exclusive, handle type, handle out,
-                handle device) {
+nb::object scan(handle x, handle name, handle axis, handle exclusive, handle segments, handle check,
+                handle type, handle out, handle device) {
   call work{"x", x, use::read, device};
   const op operation = read_op(name);
-  const scan_options options{work.axis_or_flatten_scalar(axis), read_flag("exclusive", exclusive)};
+  const scan_options options{work.axis_or_flatten_scalar(axis), read_flag("exclusive", exclusive),
+                             work.segments(segments, check)};
   const any_view to = arithmetic_result(work, "scan", operation, type, out,
                                         result_of::scan(work.first(), operation));
   return work.run([&](queue& q) { stridewise::scan(q, work.first(), to, operation, options); });
@@ -103,6 +120,7 @@ nb::object fetch(const std::string& name, handle x) {
 void bind_elements(nb::module_& module) {
   bind_function(module, "copy", copy);
   bind_function(module, "take_along_axis", take_along_axis);
+  bind_function(module, "take", take);
   bind_function(module, "reduce", reduce);
   bind_function(module, "scan", scan);
   bind_function(module, "wait", wait);

@@ -9,6 +9,8 @@ struct python_hooks {
   nb::handle numpy_framework;
   nb::handle framework_of;
   nb::handle converted;
+  nb::handle cast_like;
+  nb::handle in_one_unit;
   nb::handle own_queue;
   nb::handle type_name;
 };

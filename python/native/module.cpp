@@ -30,8 +30,8 @@ void translate(const std::exception_ptr& thrown, void* numpy_axis_error) {
 
 void set_hooks(const nb::kwargs& given) {
   const auto hook = [&](const char* name) { return nb::object{given[name]}.release(); };
-  hooks = {hook("NUMPY"), hook("framework_of"), hook("converted"), hook("own_queue"),
-           hook("type_name")};
+  hooks = {hook("NUMPY"),       hook("framework_of"), hook("converted"), hook("cast_like"),
+           hook("in_one_unit"), hook("own_queue"),    hook("type_name")};
 }
 
 }  // namespace
@@ -58,5 +58,8 @@ NB_MODULE(_native, module) {
   bind_selection(module);
   bind_quantiles(module);
   bind_elements(module);
+  bind_searches(module);
+  bind_compaction(module);
+  bind_scatters(module);
   bind_shape_inference(module);
 }

@@ -67,6 +67,11 @@ bool is_list(nb::handle object) {
 
 int read_axis(nb::handle axis) { return read_integer<axis_error>("axis", axis); }
 
+std::optional<int> read_axis_or_none(nb::handle axis) {
+  if (axis.is_none()) return {};
+  return read_axis(axis);
+}
+
 axis_list read_axes(nb::handle axes) {
   if (axes.is_none()) return {};
   if (!is_list(axes)) return read_axis(axes);
@@ -77,6 +82,12 @@ axis_list read_axes(nb::handle axes) {
 
 index_t read_count(const char* name, nb::handle count) {
   return read_integer<argument_error, index_t>(name, count);
+}
+
+index_t read_size(const char* name, nb::handle size) {
+  const index_t count = read_count(name, size);
+  if (count >= 0) return count;
+  throw argument_error(std::string{name} + " is " + text(size) + " but must not be negative");
 }
 
 dtype read_dtype(nb::handle type) {
@@ -113,6 +124,10 @@ bit_range read_bits(nb::handle bits) {
 op read_op(nb::handle operation) {
   return read_word<op>("op", operation, {"sum", "product", "min", "max"},
                        "'sum', 'product', 'min' or 'max'");
+}
+
+side read_side(nb::handle end) {
+  return read_word<side>("side", end, {"left", "right"}, "'left' or 'right'");
 }
 
 quantile_method read_method(nb::handle method) {

@@ -17,9 +17,7 @@ nb::object top_k(handle x, handle k, handle axis, handle largest, handle nans, h
                  handle device, handle type) {
   call work{"x", x, use::read, device};
   const top_k_options options{read_axis(axis), read_order("largest", largest), read_nans(nans)};
-  const index_t count = read_count("k", k);
-  // To `result_of`, a negative one would be a symbol.
-  if (count < 0) throw argument_error("k is " + text(k) + " but must not be negative");
+  const index_t count = read_size("k", k);
   const values_and_indices usual = result_of::top_k(work.first(), count, options);
   const auto to = keys_and_positions(work, out, usual, type, "top_k");
   if (const integer_list shape = usual.values.extents(); to[0].extents() != shape) {

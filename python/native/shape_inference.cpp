@@ -8,6 +8,7 @@
 #include <stridewise/stridewise.hpp>
 
 #include <algorithm>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -48,6 +49,15 @@ class inference {
     return 0;
   }
 
+  /// Likewise, but None is left to the rule.
+  std::optional<int> axis_or_none(array_spec& x, handle axis) {
+    if (axis.is_none()) return {};
+    return axis_or_flatten_scalar(x, axis);
+  }
+
+  /// A vector of positions or counts.
+  array_spec integers(handle length) { return {dtype::int64, {extent(length)}}; }
+
   int axis_or_flatten_scalar(array_spec& x, handle axis) {
     if (x.rank() == 0) x = {x.format(), {1}};
     return axis_or_flatten(x, axis);
@@ -59,8 +69,14 @@ class inference {
     return nb::make_tuple(nb::tuple{shape}, to_python(spec.format()));
   }
 
+  template <class... Specs>
+  nb::object results(const array_spec& first, const array_spec& second,
+                     const Specs&... more) const {
+    return nb::make_tuple(results(first), results(second), results(more)...);
+  }
+
   nb::object results(const values_and_indices& specs) const {
-    return nb::make_tuple(results(specs.values), results(specs.indices));
+    return results(specs.values, specs.indices);
   }
 
  private:
@@ -121,12 +137,28 @@ nb::object take_along_axis(handle x, handle indices, handle axis) {
   return of.results(result_of::take_along_axis(from, of.array(indices), options));
 }
 
-nb::object reduce(handle x, handle name, handle axis) {
+nb::object take(handle x, handle indices, handle axis) {
   inference of;
   array_spec from = of.array(x);
-  reduce_options options;
-  if (!axis.is_none()) options.axis = of.axis_or_flatten_scalar(from, axis);
-  return of.results(result_of::reduce(from, read_op(name), options));
+  const take_slices_options options{of.axis_or_none(from, axis)};
+  return of.results(result_of::take(from, of.array(indices), options));
+}
+
+nb::object reduce(handle x, handle name, handle axis, handle keepdims, handle segments) {
+  inference of;
+  array_spec from = of.array(x);
+  const bool keeps_axes = read_flag("keepdims", keepdims) && from.rank() > 0;
+  reduce_options options{is_list(axis) ? read_axes(axis) : of.axis_or_none(from, axis)};
+  if (segments.is_none()) {
+    return of.results(result_of::reduce(from, read_op(name), options, keeps_axes));
+  }
+  // The rule takes the offsets as a view, whose extent cannot be a symbol. So it is asked about
+  // no segments, and their number is put in afterwards.
+  options.segments = any_const_view{nullptr, dtype::int64, {1}};
+  const array_spec none = result_of::reduce(from, read_op(name), options);
+  const auto axes = options.axis.listed();
+  const index_t count = of.extent(nb::object{segments[0][0]} - nb::int_(1));
+  return of.results(result_of::compress(none, count, {axes ? axes->front() : 0}));
 }
 
 nb::object scan(handle x, handle name, handle axis) {
@@ -145,6 +177,53 @@ nb::object argmax(handle x, handle axis, handle keepdims) {
   return of.results(result_of::argmax(keys, options, keeps_axes));
 }
 
+nb::object searchsorted(handle a, handle v) {
+  inference of;
+  return of.results(result_of::searchsorted(of.array(a), of.array(v)));
+}
+
+nb::object compress(handle x, handle axis, handle size) {
+  inference of;
+  array_spec from = of.array(x);
+  const compress_options options{of.axis_or_none(from, axis)};
+  return of.results(result_of::compress(from, of.extent(size), options));
+}
+
+nb::object flatnonzero(handle size) {
+  inference of;
+  return of.results(of.integers(size));
+}
+
+nb::object unique(handle x, handle axis, handle size) {
+  inference of;
+  const array_spec keys = of.array(x);
+  const std::optional<int> along = read_axis_or_none(axis);
+  const array_spec distinct = result_of::unique(keys, of.extent(size), along);
+  const array_spec inverse{dtype::int64,
+                           along ? integer_list{keys.extent(*along)} : keys.extents()};
+  return of.results(distinct, of.integers(size), inverse, of.integers(size));
+}
+
+nb::object run_lengths(handle x, handle size) {
+  inference of;
+  return of.results(result_of::unique(of.array(x), of.extent(size)),
+                    of.integers(size + nb::int_(1)));
+}
+
+nb::object reduce_by_key(handle keys, handle values, handle name, handle size) {
+  inference of;
+  const array_spec given = of.array(keys);
+  const index_t capacity = of.extent(size);
+  return of.results(result_of::unique(given, capacity),
+                    result_of::reduce_by_key(given, of.array(values), capacity, read_op(name)));
+}
+
+nb::object bincount(handle weights, handle length) {
+  inference of;
+  return of.results(
+      array_spec{weights.is_none() ? dtype::int64 : dtype::float64, {of.extent(length)}});
+}
+
 }  // namespace
 
 void bind_shape_inference(nb::module_& module) {
@@ -158,6 +237,14 @@ void bind_shape_inference(nb::module_& module) {
   bind_function(module, "result_of_reduce", reduce);
   bind_function(module, "result_of_scan", scan);
   bind_function(module, "result_of_argmax", argmax);
+  bind_function(module, "result_of_take", take);
+  bind_function(module, "result_of_searchsorted", searchsorted);
+  bind_function(module, "result_of_compress", compress);
+  bind_function(module, "result_of_flatnonzero", flatnonzero);
+  bind_function(module, "result_of_unique", unique);
+  bind_function(module, "result_of_run_lengths", run_lengths);
+  bind_function(module, "result_of_reduce_by_key", reduce_by_key);
+  bind_function(module, "result_of_bincount", bincount);
 }
 
 }  // namespace stridewise::python

@@ -2,12 +2,15 @@
 
 #include "call.hpp"
 #include "options.hpp"
+#include "reordering.hpp"
 #include "results.hpp"
 
 #include <stridewise/argsort_by.hpp>
 #include <stridewise/sort.hpp>
+#include <stridewise/take_along_axis.hpp>
 
 #include <algorithm>
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -55,8 +58,31 @@ nb::object sort_by_key(handle keys, handle values, handle axis, handle descendin
   call work{"keys", keys, use::update, device};
   const sort_options options =
       options_along(read_axis(axis), descending, nans, bits, work.segments(segments, check));
-  const any_view moved = work.operand("values", values, use::update, holds::anything);
-  return work.run([&](queue& q) { stridewise::sort_by_key(q, work.first(), moved, options); });
+  if (!nb::isinstance<nb::tuple>(values)) {
+    const any_view moved = work.operand("values", values, use::update, holds::anything);
+    return work.run([&](queue& q) { stridewise::sort_by_key(q, work.first(), moved, options); });
+  }
+  const reordering moved{work, values};
+  const any_view sorted = work.staged("keys", work.first());
+  const dtype type = sorted.size() <= UINT32_MAX ? dtype::uint32 : dtype::uint64;
+  const any_view order = work.scratch(sorted.extents(), type);
+  return work.run([&](queue& q) {
+    stridewise::sort_with_indices(q, work.first(), sorted, order, options);
+    moved.gather(q, order, options.axis);
+  });
+}
+
+/// `sort_by_key` for keys of any type, whose `order` is known.
+nb::object reorder(handle keys, handle values, handle order, handle axis) {
+  call work{"keys", keys, use::update, nb::none(), holds::anything};
+  const int along = read_axis(axis);
+  const reordering moved{work, values};
+  const any_view sorted = work.staged("keys", work.first());
+  const any_view places = work.operand("indices", order, use::order);
+  return work.run([&](queue& q) {
+    take_along_axis(q, work.first(), places, sorted, {along});
+    moved.gather(q, places, along);
+  });
 }
 
 /// An option is one value for all keys, or a list with one for each.
@@ -101,6 +127,7 @@ void bind_sorts(nb::module_& module) {
   bind_function(module, "argsort", argsort);
   bind_function(module, "sort_with_indices", sort_with_indices);
   bind_function(module, "sort_by_key", sort_by_key);
+  bind_function(module, "reorder", reorder);
   bind_function(module, "argsort_by", argsort_by);
 }
 

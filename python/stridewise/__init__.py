@@ -1,4 +1,4 @@
-"""Stable sorts, top-k, quantiles, copies, gathers and scans for NumPy, PyTorch, CuPy and JAX.
+"""Stable sorts, selection, search, scans and scatters for NumPy, PyTorch, CuPy and JAX.
 
 An array is used where it lies, whatever its strides, and a result is the same kind of array on the
 same device. Every sort gives the same order on every device.
@@ -8,10 +8,13 @@ same device. Every sort gives the same order on every device.
 array([1, 3, 2, 0])
 """
 
-from . import _conversion, _frameworks, _native, _queues
-from ._elements import copy, reduce, scan, take_along_axis
+from . import _casts, _conversion, _frameworks, _native, _queues
+from ._compaction import compress, flatnonzero, reduce_by_key, run_lengths, unique
+from ._elements import copy, reduce, scan, take, take_along_axis
 from ._native import version as __version__
 from ._quantiles import median, nanmedian, nanpercentile, nanquantile, percentile, quantile
+from ._scatters import bincount, put_along_axis, scatter
+from ._searches import searchsorted
 from ._selection import argmax, argmin, kth_value, top_k
 from ._sorts import argsort, argsort_by, sort, sort_by_key, sort_with_indices
 from ._system import Device, devices, include_dir, left_out, max_threads, set_max_threads, wait
@@ -23,8 +26,11 @@ __all__ = [
     "argmin",
     "argsort",
     "argsort_by",
+    "bincount",
+    "compress",
     "copy",
     "devices",
+    "flatnonzero",
     "include_dir",
     "kth_value",
     "left_out",
@@ -34,15 +40,22 @@ __all__ = [
     "nanpercentile",
     "nanquantile",
     "percentile",
+    "put_along_axis",
     "quantile",
     "reduce",
+    "reduce_by_key",
+    "run_lengths",
     "scan",
+    "scatter",
+    "searchsorted",
     "set_max_threads",
     "sort",
     "sort_by_key",
     "sort_with_indices",
+    "take",
     "take_along_axis",
     "top_k",
+    "unique",
     "wait",
 ]
 
@@ -50,6 +63,8 @@ _native.set_hooks(
     NUMPY=_frameworks.NUMPY,
     framework_of=_frameworks.framework_of,
     converted=_conversion.converted,
+    cast_like=_casts.cast_like,
+    in_one_unit=_casts.in_one_unit,
     own_queue=_queues.own_queue,
     type_name=_frameworks.type_name,
 )

@@ -59,7 +59,12 @@ def _of_whole(name: str, x: Any, use: Use) -> NDArray[Any]:
 
 def _of_sequence(name: str, x: Sequence[Any], use: Use) -> NDArray[Any]:
     found = np.asarray(x)
-    # Objects and strings are refused later.
+    if found.dtype.kind in "SU" and not np.array_equal(found.astype(object), np.array(x, object)):
+        raise TypeError(
+            f"{name} would change as {found.dtype}; "
+            "it must hold only str or only bytes, and none that ends in a NUL"
+        )
+    # Objects are refused later.
     if found.dtype.kind in "OSUT" or _is_plainly_exact(x, found):
         return found
     parts = list(_parts(name, x, use))

@@ -4,7 +4,14 @@ from collections.abc import Sequence
 from typing import Any
 
 from . import _native
-from ._typing import Array, ArrayLike, Op, Retyped, SupportsDLPack
+from ._typing import Array, ArrayLike, Axes, Op, Retyped, SupportsDLPack
+
+
+class _Default(int):
+    """An axis that was not given."""
+
+
+_LAST = _Default(-1)
 
 
 def copy(x: Array | Sequence[Any], *, out: Array | None = None, device: str | None = None) -> Array:
@@ -41,47 +48,83 @@ def take_along_axis(
     return _native.take_along_axis(x, indices, axis, check, out, device)
 
 
+def take(
+    x: Array | Sequence[Any],
+    indices: ArrayLike | int,
+    axis: int | None = None,
+    *,
+    check: bool = True,
+    out: Array | None = None,
+    device: str | None = None,
+) -> Array:
+    """Returns the slices of `x` along an axis that `indices` names, as `numpy.take` does.
+
+    With no axis, `x` is read in row-major order. `check` is as for `take_along_axis`.
+
+    >>> take([[1, 2], [3, 4], [5, 6]], [2, 0], axis=0)
+    array([[5, 6],
+           [1, 2]])
+    """
+    return _native.take(x, indices, axis, check, out, device)
+
+
 def reduce(
     x: ArrayLike,
     op: Op,
-    axis: int | None = None,
+    axis: Axes = None,
     *,
+    keepdims: bool = False,
+    segments: ArrayLike | None = None,
+    check: bool = True,
     dtype: Any = None,
     out: SupportsDLPack | None = None,
     device: str | None = None,
 ) -> Retyped:
     """Returns the "sum", "product", "min" or "max" of each lane, or with no axis of all of `x`.
 
+    `axis` may be a tuple. With `segments`, n + 1 offsets along one axis, which by default is 0,
+    each of the n stretches between them gives a result. An empty one gives what an exclusive scan
+    starts with. `check` is as for `sort`.
+
     By default, sums and products of 16-bit floats are float32, and those of narrow integers and
     bool have 64 bits; for a JAX array they have the type that JAX's own function gives. `dtype` may
-    be the type of `x` or a wider one: float32, or an integer of 32 or 64 bits. `out` has its own.
-    A result has the same bits on every run on one device.
+    be the type of `x` or a wider one: the next wider float, or an integer of 32 or 64 bits. `out`
+    has its own. A result has the same bits on every run on one device.
 
     >>> reduce([[1, 2], [3, 4]], "sum", axis=0)
     array([4, 6])
     >>> reduce([[1, 2], [3, 4]], "max")
     array(4)
+    >>> reduce([1, 2, 3, 4], "sum", segments=[0, 3, 3, 4])
+    array([6, 0, 4])
     """
-    return _native.reduce(x, op, axis, dtype, out, device)
+    return _native.reduce(x, op, axis, keepdims, segments, check, dtype, out, device)
 
 
 def scan(
     x: ArrayLike,
     op: Op,
-    axis: int | None = -1,
+    axis: int | None = _LAST,
     *,
     exclusive: bool = False,
+    segments: ArrayLike | None = None,
+    check: bool = True,
     dtype: Any = None,
     out: SupportsDLPack | None = None,
     device: str | None = None,
 ) -> Retyped:
     """Returns the running "sum", "product", "min" or "max" along each lane.
 
-    `exclusive` leaves each element out of its own result. Types are as for `reduce`.
+    `exclusive` leaves each element out of its own result. With `segments`, the scan starts afresh
+    at each of those offsets, and the default axis is 0. `check` and types are as for `reduce`.
 
     >>> scan([3, 1, 4, 1], "sum")
     array([3, 4, 8, 9])
     >>> scan([3, 1, 4, 1], "sum", exclusive=True)
     array([0, 3, 4, 8])
+    >>> scan([3, 1, 4, 1], "sum", segments=[0, 2, 4])
+    array([3, 4, 4, 5])
     """
-    return _native.scan(x, op, axis, exclusive, dtype, out, device)
+    if axis is _LAST and segments is not None:
+        axis = 0
+    return _native.scan(x, op, axis, exclusive, segments, check, dtype, out, device)

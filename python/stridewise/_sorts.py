@@ -1,7 +1,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from . import _native
+from . import _composite, _native
 from ._typing import Array, ArrayLike, Bits, Nans, Retyped, SupportsDLPack
 
 
@@ -20,7 +20,8 @@ def sort(
     """Returns `x` sorted along an axis.
 
     Args:
-        x: A NumPy, PyTorch, CuPy or JAX array, any other DLPack producer, or a list.
+        x: A NumPy, PyTorch, CuPy or JAX array, any other DLPack producer, or a list. NumPy's
+            fixed-width strings and records are keys too.
         axis: Each lane along it is sorted on its own. None flattens `x`.
         descending: Puts the greatest first.
         nans: The end at which NaN and NaT gather, in either direction: "last" or "first".
@@ -37,6 +38,11 @@ def sort(
     >>> sort([8, 5, 4, 3, 2], segments=[0, 2, 5])
     array([5, 8, 2, 3, 4])
     """
+    if _composite.is_composite(x):
+        order = _composite.argsort(
+            "x", x, axis, descending, nans, bits, segments, check, None, device, None
+        )
+        return _native.take_along_axis(x, order, axis, True, out, None)
     return _native.sort(x, axis, descending, nans, bits, segments, check, out, device)
 
 
@@ -61,6 +67,10 @@ def argsort(
     >>> argsort([4, 7, 4, 7], descending=True)
     array([1, 3, 0, 2])
     """
+    if _composite.is_composite(x):
+        return _composite.argsort(
+            "x", x, axis, descending, nans, bits, segments, check, out, device, dtype
+        )
     return _native.argsort(x, axis, descending, nans, bits, segments, check, out, device, dtype)
 
 
@@ -82,6 +92,12 @@ def sort_with_indices(
     >>> sort_with_indices([2.5, float("nan"), 1.0])
     (array([1. , 2.5, nan]), array([2, 0, 1]))
     """
+    if _composite.is_composite(x):
+        order = _composite.argsort(
+            "x", x, axis, descending, nans, bits, segments, check, None, device, dtype
+        )
+        values: Any = _native.take_along_axis(x, order, axis, True, None, None)
+        return _composite.copied([values, order], out)
     return _native.sort_with_indices(
         x, axis, descending, nans, bits, segments, check, out, device, dtype
     )
@@ -89,7 +105,7 @@ def sort_with_indices(
 
 def sort_by_key(
     keys: SupportsDLPack,
-    values: SupportsDLPack,
+    values: SupportsDLPack | tuple[SupportsDLPack, ...],
     axis: int = -1,
     *,
     descending: bool = False,
@@ -102,7 +118,8 @@ def sort_by_key(
     """Sorts `keys` in place, and moves `values` with them.
 
     `values` has the shape of `keys`, perhaps with more axes after it. It may hold records, and the
-    keys may be one of its fields or columns. The other arguments are those of `sort`.
+    keys may be one of its fields or columns. It may also be a tuple of such arrays. The other
+    arguments are those of `sort`.
 
     >>> import numpy as np
     >>> table = np.array([[1, 30], [2, 10], [3, 20]])
@@ -110,6 +127,11 @@ def sort_by_key(
     >>> table.tolist()
     [[2, 10], [3, 20], [1, 30]]
     """
+    if _composite.is_composite(keys):
+        order = _composite.argsort(
+            "keys", keys, axis, descending, nans, bits, segments, check, None, device, None
+        )
+        return _native.reorder(keys, values, order, axis)
     _native.sort_by_key(keys, values, axis, descending, nans, bits, segments, check, device)
 
 
@@ -133,4 +155,6 @@ def argsort_by(
     >>> argsort_by([[2, 1, 2, 1], [0.5, 0.1, 0.9, 0.7]], descending=[False, True])
     array([3, 1, 2, 0])
     """
+    if isinstance(keys, (list, tuple)) and any(map(_composite.is_composite, keys)):
+        keys, descending, nans = _composite.expanded(keys, descending, nans)
     return _native.argsort_by(keys, axis, descending, nans, segments, check, out, device, dtype)

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeAlias, TypeVar
 
+import numpy as np
+
 
 class SupportsDLPack(Protocol):
     def __dlpack_device__(self) -> Any: ...
@@ -26,14 +28,18 @@ Bits: TypeAlias = tuple[int, int]
 Method: TypeAlias = Literal["linear", "lower", "higher", "nearest", "midpoint"]
 Nans: TypeAlias = Literal["first", "last"]
 Op: TypeAlias = Literal["sum", "product", "min", "max"]
+Scalar: TypeAlias = complex | str | bytes | np.generic
 Shape: TypeAlias = tuple[int, ...]
+Side: TypeAlias = Literal["left", "right"]
 
 # The name of a type, or the size of an element that has no order.
 Format: TypeAlias = str | int
 # The shape and format of an array that need not exist. An extent that is no `int` is a symbol.
 Spec: TypeAlias = tuple[Sequence[Any], Format]
-# The positions of a sort, those of `top_k`, or the values of `reduce`, `scan` or a quantile.
-Results: TypeAlias = Literal["indices", "top_k", "reduce", "scan", "quantile"]
+# Positions and counts in general, or else the results of one function: for `bincount` its sums.
+Results: TypeAlias = Literal[
+    "indices", "top_k", "searchsorted", "reduce", "scan", "quantile", "bincount"
+]
 
 # As `use` in native/view.hpp.
 Use: TypeAlias = Literal["order", "read", "write", "update"]

@@ -34,7 +34,8 @@ class Jax(DLPack):
 
     def view(self, name: str, x: Any, use: Use) -> View:
         if use in WRITES:
-            raise ValueError(f"{name} is a JAX array, which is read-only")
+            advice = "; pass inplace=False" if name == "x" else ""
+            raise ValueError(f"{name} is a JAX array, which is read-only{advice}")
         return super().view(name, x.block_until_ready(), use)
 
     def result_type(self, results: Results, own: Format, asked: Any, usual: str) -> str:
@@ -42,7 +43,9 @@ class Jax(DLPack):
         if results == "quantile":
             return str(own) if "float" in str(own) else "float64" if "64" in str(own) else "float32"
         if asked is None:
-            if results in ("indices", "top_k"):
+            if results == "bincount":
+                return str(own)
+            if results in ("indices", "top_k", "searchsorted"):
                 return in_mode if results == "indices" else "int32"
             # A sum widens narrow integers but not floats, and a running sum only bool.
             widens = usual not in (own, "float32") if results == "reduce" else own == "bool"

@@ -17,8 +17,8 @@ def format_of(name: str, dtype: np.dtype[Any]) -> Format:
     """The library's name for a type in either byte order, or its size if it can only be moved."""
     if known := _formats.get(dtype):
         return known
-    if dtype.kind in "SUT":
-        raise TypeError(f"{name} holds strings ({dtype}), but must hold numbers")
+    if dtype.kind == "T":
+        raise TypeError(f"{name} holds strings of any length; convert it to a type such as U10")
     if dtype.hasobject:
         raise TypeError(f"{name} holds Python objects (dtype {dtype}), but must hold numbers")
     if dtype.char in "gG" and dtype.name not in type_names:
@@ -68,6 +68,8 @@ class NumPy(Framework):
 
     def plain(self, x: Any, use: Use) -> Any:
         dtype = x.dtype
+        if dtype.kind == "U":  # Strings are moved whole, in either byte order.
+            return x
         if dtype.names is not None and dtype.kind != "V":
             dtype = np.dtype(dtype.str)  # A number with fields, whose `isnative` speaks of those.
         if dtype.names is None:

@@ -97,6 +97,8 @@ class PyTorch(Maker):
     def result_type(self, results: Results, own: Format, asked: Any, usual: str) -> str:
         if results == "quantile":
             return str(own) if "float" in str(own) else usual
+        if results == "bincount" and asked is None:
+            return "float32" if own == "float32" else usual
         # As its own sums, since few of its functions take uint64.
         return "int64" if usual == "uint64" != own and asked is None else usual
 
