@@ -1,5 +1,7 @@
 // The distinct keys are the first of each run in a stable sort.
 
+#include "algorithms/compact/unique.hpp"
+
 #include "algorithms/compact/steps.hpp"
 #include "algorithms/index_checks.hpp"
 #include "algorithms/joined_axes.hpp"
@@ -8,8 +10,6 @@
 #include "algorithms/sort/checks.hpp"
 #include "algorithms/sort/steps.hpp"
 #include "algorithms/staged_views.hpp"
-
-#include <stridewise/unique.hpp>
 
 #include <vector>
 
@@ -74,7 +74,13 @@ void write_inverse(pipeline work, const any_const_view& ranks, const any_const_v
               inverse);
 }
 
-/// The outputs have no more capacity than there are keys.
+std::optional<argument> named(const char* name, const std::optional<any_view>& view) {
+  if (!view) return {};
+  return argument{name, *view};
+}
+
+}  // namespace
+
 void unique_steps(pipeline work, const any_const_view& keys, int axis, const any_view& distinct,
                   const any_view& count, const unique_options& more) {
   const index_t length = keys.extent(axis);
@@ -108,13 +114,6 @@ void unique_steps(pipeline work, const any_const_view& keys, int axis, const any
   if (more.counts && capacity > 0) write_counts(work, offsets, length, *more.counts, found);
   if (more.inverse) write_inverse(work, ranks, positions, *more.inverse);
 }
-
-std::optional<argument> named(const char* name, const std::optional<any_view>& view) {
-  if (!view) return {};
-  return argument{name, *view};
-}
-
-}  // namespace
 
 void unique(queue& q, const any_const_view& keys, const any_view& distinct, const any_view& count,
             const unique_options& options) {
