@@ -7,14 +7,15 @@ from .keys import WEIGHTS
 from .results import Result, identity
 from .suites import SUITES
 from .suites.sorts import BY_SIZE
-from .tables import Table, rewritten
+from .tables import Table, between_markers, rewritten
 
 PAGES = ("README.md", "docs/performance.md")
 CHART = "docs/sort-speed.svg"
 
 
 def write(root: Path, tables: Sequence[Table], results: Sequence[Result]) -> Iterator[str]:
-    """Says what became of each table. One that lacks any of its usual rows is left as it is."""
+    """Says what became of each table. One that lacks any of its usual rows is left as it is, but
+    in a table of means alone, each line that has all its rows is written."""
     measured = {identity(result.labels) for result in results}
     # No file of weights need cover every size.
     needed = [row for suite in SUITES for row in suite.labels() if row.get("keys") != WEIGHTS]
@@ -23,14 +24,20 @@ def write(root: Path, tables: Sequence[Table], results: Sequence[Result]) -> Ite
         shown = [result for result in results if table.shows(result.labels)]
         if not shown:
             continue
-        if lacking := sum(map(table.shows, missing)):
+        lacking = sum(map(table.shows, missing))
+        part = table.complete_part(missing)
+        shown = [result for result in shown if part.shows(result.labels)]
+        if lacking and not (table.has_only_means and shown):
             yield f"{table.name} is not written, since it lacks {lacking} of its rows"
             continue
         outcome = f"{table.name} is not written, since no page has its markers"
         for path in (root / page for page in PAGES):
-            if text := rewritten(path.read_text("utf-8"), table.name, table.markdown(shown)):
-                path.write_text(text, "utf-8")
+            page = path.read_text("utf-8")
+            if earlier := between_markers(table.name).search(page):
+                text = table.updated(earlier[0], part, shown) if lacking else table.markdown(shown)
+                path.write_text(rewritten(page, table.name, text) or page, "utf-8")
                 outcome = f"{table.name} is written to {path.name}"
+                outcome += f", in {len(part.means)} of its lines" if lacking else ""
         yield outcome
         if table is BY_SIZE:
             from . import chart  # Nothing else needs Matplotlib.

@@ -12,7 +12,6 @@ from .cases import OURS, is_peer
 Labels = Mapping[str, Any]
 
 PEER = "the fastest peer"
-EXACT_PEER = "the fastest exact peer"
 # It ends the name of a peer's top-k that is sorted, repeatable and breaks ties by position.
 EXACT = ", exact"
 
@@ -22,8 +21,8 @@ def identity(labels: Labels) -> str:
 
 
 def stands_for(side: str, name: str) -> bool:
-    if side == EXACT_PEER:
-        return name.endswith(EXACT)
+    if side.startswith(","):
+        return name.endswith(side)
     return is_peer(name) if side == PEER else name.startswith(side)
 
 
@@ -35,7 +34,8 @@ class Result:
     facts: dict[str, float]
 
     def fastest(self, side: str) -> str | None:
-        """Of the sides that `side` stands for: one, all whose names start with it, or peers."""
+        """Of the sides that `side` stands for: one, all peers, or all whose names start with it
+        or, if it starts with a comma, end with it."""
         if side in self.seconds:
             return side
         names = [name for name in self.seconds if stands_for(side, name)]

@@ -5,7 +5,7 @@ import math
 import re
 import statistics
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -125,14 +125,31 @@ class Table:
     # A format. The columns are repeated for each text that it gives, with formats as headings.
     across: str = ""
 
+    @property
+    def has_only_means(self) -> bool:
+        return not any(self.lines.values())
+
     def shows(self, labels: Labels) -> bool:
         return matches(labels, self.where) and (
-            any(self.lines.values()) or any(matches(labels, w) for w in self.means.values())
+            not self.has_only_means or any(matches(labels, w) for w in self.means.values())
         )
+
+    def complete_part(self, missing: Sequence[Labels]) -> "Table":
+        """A table of means alone, without those that need a missing row."""
+        lacking = [row for row in missing if self.shows(row)]
+        means = {t: w for t, w in self.means.items() if not any(matches(r, w) for r in lacking)}
+        return replace(self, means=means)
+
+    def updated(self, earlier: str, part: "Table", results: Sequence[Result]) -> str:
+        """The earlier Markdown of a table of means, with new lines for those of `part`."""
+        heading, rule, *fresh = part.markdown(results).splitlines()
+        lines = {line.split(" | ")[0]: line for line in [*earlier.splitlines(), *fresh]}
+        kept = [lines[start] for title in self.means if (start := f"| {title}") in lines]
+        return "\n".join([heading, rule, *kept, "", caption(results, earlier)])
 
     def markdown(self, results: Iterable[Result]) -> str:
         shown = [result for result in results if self.shows(result.labels)]
-        lines = grouped(shown, self.lines.values()) if any(self.lines.values()) else {}
+        lines = {} if self.has_only_means else grouped(shown, self.lines.values())
         for title, where in self.means.items():
             if picked := among(shown, where):
                 lines[(title, *[""] * (len(self.lines) - 1))] = picked
@@ -159,18 +176,23 @@ def grouped(
     return groups
 
 
-def caption(results: Sequence[Result]) -> str:
-    """Names the hardware, and each peer with its version."""
-    names = dict.fromkeys(result.machine for result in results)
+def caption(results: Sequence[Result], earlier: str = "") -> str:
+    """Names the hardware, and each peer with its version, with those of an earlier caption."""
+    named = re.search(r"<sub>(.*?)\.(?: Beside (.*)\.)?</sub>", earlier)
+    names = dict.fromkeys([*(named[1].split("; ") if named else ()), *(r.machine for r in results)])
     # OpenCL's name for a GPU is the start of CUDA's.
     machines = [name for name in names if not any(n.startswith(f"{name},") for n in names)]
     sides = {side.partition(",")[0] for r in results for side in r.seconds if is_peer(side)}
+    sides |= set(named[2].split(", ") if named and named[2] else ())
     peers = ", ".join(sorted(side for side in sides if re.search(r" \d+\.\d", side)))
     return f"<sub>{'; '.join(machines)}.{f' Beside {peers}.' if peers else ''}</sub>"
 
 
+def between_markers(name: str) -> re.Pattern[str]:
+    return re.compile(rf"(?<=<!-- table {re.escape(name)} -->\n)(?:(?!<!--).*\n)*(?=<!-- end -->)")
+
+
 def rewritten(page: str, name: str, table: str) -> str | None:
     """The page with a table between its markers, or None if it has no markers of that name."""
-    markers = rf"(?<=<!-- table {re.escape(name)} -->\n)(?:(?!<!--).*\n)*(?=<!-- end -->)"
-    page, count = re.subn(markers, lambda _: f"\n{table}\n\n", page)
+    page, count = between_markers(name).subn(lambda _: f"\n{table}\n\n", page)
     return page if count else None

@@ -41,13 +41,17 @@ def cuda_rows(size: int) -> Iterator[Row]:
             yield dict(call=call, shape=fit(size, *extents), axis=axis)
 
 
-def beside_cuda(device: Device, **row: Any) -> Case:
+def cuda_twin(device: Device) -> Device:
+    """The same GPU as a CUDA device, until the end of the row."""
     cuda = open_device(device.build, "cuda")
     if not cuda.name.startswith(device.name):
         raise AbsentError(f"{device.id} is not the GPU of {cuda.id}")
     device.row.enter_context(cuda.row)
-    own = calls.case(device, **row)
-    other = calls.case(cuda, **row).sides[OURS]
+    return cuda
+
+
+def beside_twin(own: Case, cuda: Device, other: Side) -> Case:
+    """Our side of an OpenCL case, with `other` as its only peer."""
     waited = Side(
         lambda: (other.work(), cuda.finish()),
         lambda _: [cuda.download(x) for x in other.outputs(None)],
@@ -55,6 +59,11 @@ def beside_cuda(device: Device, **row: Any) -> Case:
     # A run that is not timed comes first, and pays for the GPU's switch between the two drivers.
     both = {OURS: own.sides[OURS], "CUDA": waited}
     return replace(own, sides={name: replace(s, reset=s.work) for name, s in both.items()})
+
+
+def beside_cuda(device: Device, **row: Any) -> Case:
+    cuda = cuda_twin(device)
+    return beside_twin(calls.case(device, **row), cuda, calls.case(cuda, **row).sides[OURS])
 
 
 OVER_CUDA = [Column("OpenCL, ms", time("ms")), Column("OpenCL / CUDA", ratio(OURS, over="CUDA"))]

@@ -9,7 +9,7 @@ from ..cases import COPY, OURS, READ, Case, Sides, unchecked
 from ..devices import Device, Shape
 from ..keys import AGAINST_SELECTION, LOGITS
 from ..native import Array, type_of
-from ..results import EXACT_PEER
+from ..results import EXACT
 from ..suite import Row, Suite, fit
 from ..tables import Column, Table, fastest, ratio, ratios, time
 from .layouts import NUMPY
@@ -212,8 +212,8 @@ SUITES = [
         ROWS_AND_K,
         [
             OUR_TIME,
-            Column("exact peer", fastest(EXACT_PEER)),
-            Column("exact peer / ours", ratio(EXACT_PEER)),
+            Column("exact peer", fastest(EXACT)),
+            Column("exact peer / ours", ratio(EXACT)),
             Column("any peer", fastest()),
             Column("any peer / ours", ratio()),
             PYTORCH,

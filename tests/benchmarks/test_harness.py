@@ -13,12 +13,13 @@ from typing import Any
 import numpy as np
 import pytest
 
-from benchmarks import keys, manual, results, timing
-from benchmarks.cases import Case, Side
+from benchmarks import groups, keys, manual, results, sides, timing
+from benchmarks.cases import OURS, Case, Side
 from benchmarks.checking import WrongResultError
-from benchmarks.devices import open_device
+from benchmarks.devices import Cuda, Device, open_device
 from benchmarks.native import Build
 from benchmarks.results import Result
+from benchmarks.suite import Suite
 from benchmarks.suites import SUITES, TABLES, selection
 from benchmarks.tables import Column, Table, number_text, ratio, rewritten, time
 
@@ -33,9 +34,12 @@ def table_named(name: str) -> Table:
     return next(table for table in TABLES if table.name == name)
 
 
+def suite_named(name: str) -> Suite:
+    return next(suite for suite in SUITES if suite.name == name)
+
+
 def made_up(suite_name: str, seconds: dict[str, float]) -> list[Result]:
-    suite = next(suite for suite in SUITES if suite.name == suite_name)
-    return [Result(labels, "Machine", seconds, {}) for labels in suite.labels()]
+    return [Result(labels, "Machine", seconds, {}) for labels in suite_named(suite_name).labels()]
 
 
 def giving(*outputs: Sequence[float]) -> Side:
@@ -78,6 +82,13 @@ def test_top_k_is_beside_the_fastest_exact_peer_and_the_fastest_of_any_kind() ->
     )
 
 
+def test_sums_by_key_are_beside_each_of_pytorchs_ways() -> None:
+    ways = {groups.ATOMICS: 4, groups.DETERMINISTIC: 16, groups.BINCOUNT: 6}
+    rows = made_up("group-gpu", {"ours": 2} | {f"PyTorch 2.11.0{w}": t for w, t in ways.items()})
+    text = table_named("group-gpu-sums").markdown(rows)
+    assert "| bincount with weights | 2²⁴ keys, Zipf | 2,000 | 2.00 | 8.00 | 3.00 |" in text
+
+
 def test_cub_is_compiled_for_each_shape_of_top_k_that_it_takes() -> None:
     source = (ROOT / "benchmarks/native/cub_top_k.cu").read_text("utf-8")
     compiled = {(int(n), int(k)) for n, k in re.findall(r"bounds<(\d+), (\d+)>", source)}
@@ -115,6 +126,34 @@ def test_saved_results_rewrite_a_table_only_if_it_has_all_its_rows(tmp_path: Pat
     assert "old" in page.read_text("utf-8")
     assert "is written" in next(manual.write(tmp_path, TABLES, loaded))
     assert page.read_text("utf-8").count("| 2.00 | 1.50 |") == len(rows)
+
+
+def test_a_table_of_means_is_rewritten_in_the_lines_that_have_all_their_rows(
+    tmp_path: Path,
+) -> None:
+    (tmp_path / "docs").mkdir()
+    (tmp_path / "docs/performance.md").touch()
+    page = tmp_path / "README.md"
+    page.write_text("<!-- table t -->\n<!-- end -->\n")
+    means = {name: {"suite": f"select-gpu-{name}"} for name in ("short", "argmax", "median")}
+    table = Table("t", {}, {"work": ""}, [Column("ratio", ratio())], means)
+
+    def write(rows: list[Result]) -> str:
+        return next(manual.write(tmp_path, [table], rows))
+
+    old = {"ours": 1, "CUB 3.0.1": 2}
+    write(made_up("select-gpu-short", old) + made_up("select-gpu-median", old))
+    new = {"ours": 1, "PyTorch 2.11.0": 3}
+    whole = [replace(row, machine="Other") for row in made_up("select-gpu-argmax", new)]
+    partial = [replace(row, machine="Unused") for row in made_up("select-gpu-median", new)[1:]]
+    assert "is not written" in write(partial)
+    assert "in 1 of its lines" in write(whole + partial)
+    assert page.read_text("utf-8") == (
+        "<!-- table t -->\n\n"
+        "| work | ratio |\n|---|--:|\n| short | 2.00 |\n| argmax | 3.00 |\n| median | 2.00 |\n\n"
+        "<sub>Machine; Other. Beside CUB 3.0.1, PyTorch 2.11.0.</sub>\n\n"
+        "<!-- end -->\n"
+    )
 
 
 @pytest.mark.parametrize(
@@ -233,6 +272,46 @@ def test_selections_on_the_cpu_agree_with_numpy(tmp_path: Path) -> None:
     run = bench("select-cpu", "--log2", 17, "--repeats", 1, "--save", tmp_path / "saved")
     assert run.returncode == 0, run.stderr
     assert "| `median` | (128, 1024) axis 1 |" in run.stdout
+
+
+@needs_modules
+def test_segments_are_what_their_names_say() -> None:
+    cpu, whole = open_device(BUILD, "cpu"), 2**20
+    made = {name: groups.floats_and_offsets(cpu, [whole], name)[1] for name in groups.LENGTHS}
+    lengths = {name: np.diff(offsets) for name, offsets in made.items()}
+    assert all((offsets[0], offsets[-1]) == (0, whole) for offsets in made.values())
+    assert all(x.min() >= 0 for x in lengths.values())
+    for name, mean in ("mean 4", 4), ("mean 64", 64), ("mostly empty", 4):
+        assert lengths[name].mean() == pytest.approx(mean, rel=0.03)
+    assert (lengths["mostly empty"] == 0).mean() == pytest.approx(15 / 16, abs=0.01)
+    assert (lengths["power law"] >= 10).mean() == pytest.approx(0.1, abs=0.01)
+    assert len(lengths["one segment"]) == 1
+
+
+@needs_modules
+def test_the_calls_that_follow_a_sort_agree_with_numpy(tmp_path: Path) -> None:
+    run = bench("group-cpu", "--log2", 15, "--repeats", 1, "--save", tmp_path / "saved")
+    assert run.returncode == 0, run.stderr
+    assert all(f"| {call} |" in run.stdout for call in groups.CALLS)
+
+
+class TensorsOnTheHost(Cuda):
+    """Takes the paths of a CUDA device, with the CPU's queue and tensors."""
+
+    clock = "wall"
+
+    def __init__(self) -> None:
+        self.framework = pytest.importorskip("torch")
+        Device.__init__(self, BUILD, "cpu", "host")
+
+
+@needs_modules
+def test_the_calls_that_follow_a_sort_agree_with_pytorch(monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.setattr(sides, "each_cub", lambda _: {})
+    device = TensorsOnTheHost()
+    for row in suite_named("group-gpu").rows(2**15):
+        assert OURS in timing.measure(device, groups.case(device, **row), 1)
+    assert not device.framework.are_deterministic_algorithms_enabled()
 
 
 @needs_modules
