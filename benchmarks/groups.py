@@ -140,18 +140,19 @@ def index_add(device: Device, x: Array, bins: int, values: Array) -> Sides:
     torch = device.framework
     torch.utils.deterministic.fill_uninitialized_memory = False
 
-    def add(mode: str, sums: Array) -> None:
-        torch.set_deterministic_debug_mode(mode)
+    def add(is_deterministic: bool, sums: Array) -> None:
+        # The public function also imports PyTorch's compiler, which takes seconds.
+        torch._C._set_deterministic_algorithms(is_deterministic)
         try:
             sums.index_add_(0, x, values)
         finally:
-            torch.set_deterministic_debug_mode("default")
+            torch._C._set_deterministic_algorithms(False)
 
     cleared = partial(sides.in_place, device, [zeros(device, bins)])
     name = sides.framework_name(device)
     return {
-        name + ATOMICS: cleared(lambda sums: partial(add, "default", sums)),
-        **waiting({name + DETERMINISTIC: cleared(lambda sums: partial(add, "error", sums))}),
+        name + ATOMICS: cleared(lambda sums: partial(add, False, sums)),
+        **waiting({name + DETERMINISTIC: cleared(lambda sums: partial(add, True, sums))}),
     }
 
 
