@@ -6,6 +6,7 @@
 #include "cuda/kernel_loader.hpp"
 #include "cuda/select/methods.hpp"
 #include "cuda/select/tuning.hpp"
+#include "cuda/sort.hpp"
 #include "cuda/sort/bitonic/lanes.hpp"
 #include "cuda/sort/tuning.hpp"
 
