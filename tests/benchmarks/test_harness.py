@@ -302,6 +302,7 @@ class TensorsOnTheHost(Cuda):
 
     def __init__(self) -> None:
         self.framework = pytest.importorskip("torch")
+        self.framework.set_num_threads(1)  # Its threads spin, which is slow on a busy machine.
         Device.__init__(self, BUILD, "cpu", "host")
 
 
