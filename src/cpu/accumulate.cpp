@@ -23,6 +23,7 @@ void add_one_by_one(const Operation op, const arithmetic& math, const scatter_ta
   for (index_t lane = 0; lane < task.lanes; ++lane) {
     const number* from = input.read(task.from.at(lane, first), std::ssize(indices), loaded.data());
     task.owned.for_each(indices, task.to.at(lane, 0), 0, [=](index_t i, std::byte* place) {
+      prefetch_next_page(from + i, 1);
       number& held = *reinterpret_cast<number*>(place);
       held = combined(op, held, from[i]);
     });
@@ -38,7 +39,7 @@ void add_side_by_side(const Operation op, const arithmetic& math, const scatter_
   const index_t lanes = task.lanes;
   buffer<number> loaded;
   buffer<number> spare;
-  task.owned.for_each(indices, task.to.first, 0, [&](index_t i, std::byte* row) {
+  task.owned.for_each_ahead(indices, task.to.first, 0, [&](index_t i, std::byte* row) {
     const number* from = input.read(task.from.at(0, first + i), lanes, loaded.data());
     const number* held = output.read(row, lanes, spare.data());
     number* to = output.room(row, spare.data());

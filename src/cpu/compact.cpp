@@ -12,6 +12,10 @@
 
 #include <stridewise/detail/memory_access.hpp>
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
 #include <algorithm>
 #include <array>
 #include <bit>
@@ -32,8 +36,14 @@ template <class Key>
 void flag_dense_keys(const compact_job& job, const Key* keys, index_t count, std::uint8_t* flags) {
   with_wide_vectors([=, &job] {
     const auto flag_where = [=](auto is_picked) {
+      const auto flag_some = [=](index_t first, index_t size) {
+        prefetch_next_page(keys + first, size * sizeof(Key));
 #pragma omp simd
-      for (index_t i = 0; i < count; ++i) flags[i] = is_picked(keys + i) ? 1 : 0;
+        for (index_t i = first; i < first + size; ++i) flags[i] = is_picked(keys + i) ? 1 : 0;
+      };
+      index_t first = 0;
+      for (; first + word_bits <= count; first += word_bits) flag_some(first, word_bits);
+      flag_some(first, count - first);
     };
     key_order<Key> order = job.parts.order.as<Key>();
     order.shift = 0;  // There is no bit range, and vectors of bytes have no shift.
@@ -80,6 +90,23 @@ void flag_keys(const compact_job& job, index_range block, std::uint8_t* flags) {
   }
 }
 
+/// A word's worth of flags, as its bits.
+mark_word packed(const std::uint8_t* flags) {
+  mark_word bits = 0;
+#ifdef __SSE2__
+  for (int first = 0; first < word_bits; first += 16) {
+    const __m128i lowest_on_top = _mm_slli_epi16(load_bytes<__m128i>(flags + first), 7);
+    bits |= static_cast<mark_word>(_mm_movemask_epi8(lowest_on_top)) << first;
+  }
+#else
+  for (int first = 0; first < word_bits; first += 8) {
+    // The product has the lowest bit of each of eight bytes in its highest byte.
+    bits |= load_bytes<std::uint64_t>(flags + first) * 0x0102040810204080 >> 56 << first;
+  }
+#endif
+  return bits;
+}
+
 /// Returns how many keys of the block are picked.
 index_t mark_block(const compact_job& job, index_range block, mark_word* marks) {
   alignas(cache_line) std::array<std::uint8_t, block_length> flags;
@@ -89,17 +116,44 @@ index_t mark_block(const compact_job& job, index_range block, mark_word* marks) 
   index_t picked = 0;
   with_wide_vectors([&] {
     for (index_t word = 0; word < words; ++word) {
-      mark_word bits = 0;
-      for (int first = 0; first < word_bits; first += 8) {
-        // The product has the lowest bit of each of eight bytes in its highest byte.
-        const auto eight = load_bytes<std::uint64_t>(&flags[word * word_bits + first]);
-        bits |= eight * 0x0102040810204080 >> 56 << first;
-      }
-      marks[word] = bits;
-      picked += std::popcount(bits);
+      marks[word] = packed(&flags[word * word_bits]);
+      picked += std::popcount(marks[word]);
     }
   });
   return picked;
+}
+
+/// For each byte, the numbers of the bits that it has set.
+constexpr auto set_bits = [] {
+  std::array<std::array<std::uint16_t, 8>, 256> table{};
+  for (unsigned byte = 0; byte < table.size(); ++byte) {
+    for (unsigned bits = byte, count = 0; bits != 0; bits &= bits - 1)
+      table[byte][count++] = static_cast<std::uint16_t>(std::countr_zero(bits));
+  }
+  return table;
+}();
+
+using pick_list = std::array<std::uint16_t, block_length>;
+
+/// Lists the marked positions of a block, and returns how many there are.
+index_t list_picks(const mark_word* marks, index_t length, pick_list& picks) {
+  index_t listed = 0;
+  with_wide_vectors([&] {
+    index_t count = 0;
+    for (index_t first = 0; first < length; first += word_bits) {
+      // A byte at a time. What it writes beyond its own picks, the next one replaces.
+      auto start = static_cast<std::uint16_t>(first);
+      for (mark_word bits = marks[first / word_bits]; bits != 0; bits >>= 8, start += 8) {
+        const auto& own = set_bits[bits & 0xff];
+#pragma omp simd
+        for (index_t i = 0; i < 8; ++i)
+          picks[count + i] = static_cast<std::uint16_t>(start + own[i]);
+        count += std::popcount(bits & 0xff);
+      }
+    }
+    listed = count;
+  });
+  return listed;
 }
 
 /// Writes the entries of `to` from `first` on, as far as it has room, as `entry(i)` for each `i`
@@ -109,7 +163,12 @@ void write_entries(const single_lane to, index_t first, index_t count, Entry ent
   const index_t written = std::min(count, to.length - first);
   if (written <= 0) return;
   std::byte* const place = &to.at<std::byte>(first);
-  for (index_t i = 0; i < written; ++i) store_bytes(place + i * to.stride, entry(i));
+  const auto write_with = [&](auto stride) {
+#pragma GCC unroll 4
+    for (index_t i = 0; i < written; ++i) store_bytes(place + i * stride, entry(i));
+  };
+  constexpr std::integral_constant<index_t, sizeof(entry(0))> dense;
+  to.stride == dense ? write_with(dense) : write_with(to.stride);
 }
 
 /// The same for integers of 4 or 8 bytes.
@@ -122,13 +181,8 @@ void write_integers(const single_lane& to, index_t first, index_t count, Entry e
 /// Returns how many keys of the block are picked. `before` of the earlier ones are.
 index_t write_block(const compact_job& job, index_range block, const mark_word* marks,
                     index_t before) {
-  std::array<std::uint16_t, block_length> picks;
-  index_t count = 0;
-  for (index_t first = 0; first < block.size(); first += word_bits) {
-    for (mark_word bits = marks[first / word_bits]; bits != 0; bits &= bits - 1) {
-      picks[count++] = static_cast<std::uint16_t>(first + std::countr_zero(bits));
-    }
-  }
+  pick_list picks;
+  const index_t count = list_picks(marks, block.size(), picks);
   if (job.to.present()) {
     with_word(job.to.element_size, [&]<class Word>(Word) {
       write_entries(job.to, before, count,
@@ -158,9 +212,8 @@ void run(const compact_job& job, address scratch) {
   auto* const marks = reinterpret_cast<mark_word*>(scratch.pointer());
   const int threads = std::min<int>(threads_for(length / 4), tuning::most_workers);
   const auto range_of = [&](index_t part) -> index_range {
-    const index_t blocks = divide_up(length, block_length);
-    return {range_begin(blocks, part, threads) * block_length,
-            std::min(range_begin(blocks, part + 1, threads) * block_length, length)};
+    const index_range blocks = part_of(divide_up(length, block_length), part, threads);
+    return {blocks.begin * block_length, std::min(blocks.end * block_length, length)};
   };
 
   std::array<index_t, tuning::most_workers + 1> picked_before{};
@@ -173,9 +226,11 @@ void run(const compact_job& job, address scratch) {
   });
   std::partial_sum(picked_before.begin(), picked_before.begin() + threads + 1,
                    picked_before.begin());
+  const index_t capacity = std::max(job.to.length, job.positions.length);
   parallel_for(threads, threads, [&](index_t part) {
     index_t before = picked_before[part];
     for_each_block(range_of(part), block_length, [&](index_range block) {
+      if (before >= capacity && !job.ranks.present()) return;
       before += write_block(job, block, marks + block.begin / word_bits, before);
     });
   });

@@ -1,16 +1,16 @@
 // Each thread counts a range of the indices, the first into the result and the others into copies.
+// If the bins are too many to copy for all, threads that share a range each own some of the bins.
 
 #include "core/jobs/histogram.hpp"
 
 #include "core/host/threads.hpp"
-#include "cpu/indices.hpp"
 #include "cpu/jobs.hpp"
 #include "cpu/lane_runs.hpp"
+#include "cpu/targets.hpp"
 #include "cpu/tuning.hpp"
 
 #include <algorithm>
 #include <atomic>
-#include <cstring>
 
 namespace stridewise::detail::cpu {
 namespace {
@@ -29,45 +29,50 @@ index_t most_copies(const histogram_job& job) {
   return std::min(threads - 1, tuning::most_buffer_bytes / bytes_of_copy(job));
 }
 
-/// Returns whether all the indices were in range.
+/// Returns how many indices it counted.
 template <class Count>
-bool count_range(const histogram_job& job, index_range range, std::byte* counts, index_t stride) {
+index_t count_range(const histogram_job& job, index_range range, index_range owned,
+                    const single_lane& counts) {
   indexed_axis axis = job.bins;
-  axis.stride = stride;
-  const targets bins{axis, {0, axis.extent}};
+  axis.stride = counts.stride;
+  const targets bins{axis, owned, sizeof(Count)};
   index_reader reader{axis, job.indices.stride};
-  bool in_range = true;
+  index_t counted = 0;
   for_each_block(range, index_reader::capacity, [&](index_range block) {
-    in_range &=
-        bins.for_each(reader.read(&job.indices.at<std::byte>(block.begin), block.size()), counts, 0,
-                      [](index_t, std::byte* bin) { ++*reinterpret_cast<Count*>(bin); });
+    counted += bins.for_each(reader.read(&job.indices.at<std::byte>(block.begin), block.size()),
+                             counts.origin.pointer(), 0,
+                             [](index_t, std::byte* bin) { ++*reinterpret_cast<Count*>(bin); });
   });
-  return in_range;
+  return counted;
 }
 
 template <class Count>
-bool count_all(const histogram_job& job, std::byte* scratch) {
-  const int threads = threads_for_tasks(most_copies(job) + 1);
-  const auto copy_of = [&](index_t part) { return scratch + (part - 1) * bytes_of_copy(job); };
-  std::atomic<bool> in_range = true;
-  parallel_for(threads, threads, [&](index_t part) {
-    const index_range range{range_begin(job.indices.length, part, threads),
-                            range_begin(job.indices.length, part + 1, threads)};
-    std::byte* const counts = part == 0 ? job.counts.origin.pointer() : copy_of(part);
-    if (part > 0) std::memset(counts, 0, bytes_of_copy(job));
-    const index_t stride = part == 0 ? job.counts.stride : index_t{sizeof(Count)};
-    if (!count_range<Count>(job, range, counts, stride)) in_range = false;
+index_t count_all(const histogram_job& job, address scratch) {
+  const index_t bins = job.bins.extent;
+  const int threads = threads_for(job.indices.length);
+  const index_t ranges = std::min<index_t>(threads, most_copies(job) + 1);
+  const index_t owners = std::min(threads / ranges, targets::most_owners(job.bins, sizeof(Count)));
+  const auto counts_of = [&](index_t range) -> single_lane {
+    if (range == 0) return job.counts;
+    return {scratch + (range - 1) * bytes_of_copy(job), sizeof(Count), bins, sizeof(Count)};
+  };
+
+  std::atomic<index_t> counted = 0;
+  parallel_for(static_cast<int>(ranges * owners), ranges * owners, [&](index_t task) {
+    const index_t range = task / owners;
+    const index_range owned = part_of(bins, task % owners, owners);
+    const single_lane counts = counts_of(range);
+    if (range > 0) std::fill_n(&counts.at<Count>(owned.begin), owned.size(), 0);
+    counted += count_range<Count>(job, part_of(job.indices.length, range, ranges), owned, counts);
   });
-  parallel_ranges(threads_for(job.bins.extent * (threads - 1)), job.bins.extent,
-                  [&](index_t begin, index_t end) {
-                    const single_lane counts = job.counts;
-                    for (int part = 1; part < threads; ++part) {
-                      const auto* const copy = reinterpret_cast<const Count*>(copy_of(part));
-                      for (index_t bin = begin; bin < end; ++bin)
-                        counts.at<Count>(bin) += copy[bin];
-                    }
-                  });
-  return in_range;
+  parallel_ranges(threads_for(bins * (ranges - 1)), bins, [&](index_t begin, index_t end) {
+    const single_lane totals = job.counts;
+    for (index_t range = 1; range < ranges; ++range) {
+      const Count* const copy = &counts_of(range).template at<Count>(0);
+      for (index_t bin = begin; bin < end; ++bin) totals.at<Count>(bin) += copy[bin];
+    }
+  });
+  return counted;
 }
 
 }  // namespace
@@ -81,7 +86,7 @@ template <>
 void run(const histogram_job& job, address scratch) {
   const auto count =
       job.counts.element_size == 8 ? count_all<std::uint64_t> : count_all<std::uint32_t>;
-  if (count(job, scratch.pointer())) return;
+  if (count(job, scratch) == job.indices.length) return;
   const operand indices{job.indices.origin, job.indices.stride};
   report({first_bad_index({.length = job.indices.length}, indices, job.bins), job.call});
 }

@@ -14,10 +14,19 @@ fault first_bad_in(index_span indices, const indexed_axis& axis) {
   // An index is in range if it is from -wrap to extent - 1, and then neither term is negative.
   const auto wrap = static_cast<std::uint64_t>(axis.wrap);
   const auto last = static_cast<std::uint64_t>(axis.extent - 1);
+  constexpr std::size_t group = 32;
   std::uint64_t signs = 0;
   with_wide_vectors([&] {
     std::uint64_t seen = 0;
-    for (const std::uint64_t index : indices) seen |= (index + wrap) | (last - index);
+    const auto look_at = [&](index_span some) {
+      for (const std::uint64_t index : some) seen |= (index + wrap) | (last - index);
+    };
+    index_span rest = indices;
+    for (; rest.size() >= group; rest = rest.subspan(group)) {
+      prefetch_next_page(rest.data(), group * sizeof(rest[0]));
+      look_at(rest.first(group));
+    }
+    look_at(rest);
     signs = seen;
   });
   if (signs >> 63 == 0) return {};
@@ -44,11 +53,9 @@ fault first_bad_index(const lanes& shape, const operand& indices, const indexed_
   const int threads = std::min<int>(threads_for(shape.size() / 4), tuning::most_workers);
   std::array<fault, tuning::most_workers> found;
   parallel_for(threads, threads, [&](index_t part) {
-    const index_range elements{range_begin(shape.size(), part, threads),
-                               range_begin(shape.size(), part + 1, threads)};
     index_reader reader{axis, indices.stride};
     fault first;
-    for_each_run(shape, elements, [&](index_t lane, index_range run) {
+    for_each_run(shape, part_of(shape.size(), part, threads), [&](index_t lane, index_range run) {
       const std::byte* const start = shape.start(indices, lane);
       for_each_block(run, index_reader::capacity, [&](index_range block) {
         if (first.kind != fault::none) return;

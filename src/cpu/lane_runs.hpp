@@ -1,9 +1,15 @@
 #pragma once
 
+#include "core/host/threads.hpp"
 #include "core/layout/lanes.hpp"
 #include "core/layout/range.hpp"
 
 namespace stridewise::detail::cpu {
+
+/// The `part`th of `parts` nearly equal ranges of `size`.
+inline index_range part_of(index_t size, index_t part, index_t parts) {
+  return {range_begin(size, part, parts), range_begin(size, part + 1, parts)};
+}
 
 /// Numbers the elements lane after lane, and calls `f(lane, positions)` for each lane that has some
 /// of those in `elements`.

@@ -1,16 +1,11 @@
 #include "cpu/scatter_tasks.hpp"
 
 #include "core/host/threads.hpp"
+#include "cpu/lane_runs.hpp"
 
 #include <algorithm>
 
 namespace stridewise::detail::cpu {
-namespace {
-
-/// Threads that own positions each read all the indices, which only so many bytes for each repay.
-constexpr index_t least_owned_bytes = 64;
-
-}  // namespace
 
 void for_each_task(const scatter_work& work, const std::function<void(const scatter_task&)>& f) {
   const lanes& shape = work.shape;
@@ -34,27 +29,29 @@ void for_each_task(const scatter_work& work, const std::function<void(const scat
   // With too few strips, each is cut along its lanes, or if indices repeat, by where they point.
   const index_t bytes_per_index =
       (has_rows && side_by_side ? strips.width() : 1) * work.element_size;
-  const bool can_cut = !work.indices_repeat || bytes_per_index >= least_owned_bytes;
-  const index_t cuts = can_cut ? divide_up(threads, strips.count()) : 1;
+  const index_t most_cuts =
+      work.indices_repeat ? targets::most_owners(work.axis, bytes_per_index) : shape.length;
+  const index_t cuts = std::min(divide_up(threads, strips.count()), most_cuts);
   const index_t tasks = strips.count() * cuts;
-  parallel_ranges(
-      std::min(threads, threads_for_tasks(tasks)), tasks, [&](index_t begin, index_t end) {
-        for (index_t task = begin; task < end; ++task) {
-          const auto range_of = [&](index_t size, bool is_cut) -> index_range {
-            if (!is_cut) return {0, size};
-            return {range_begin(size, task % cuts, cuts), range_begin(size, task % cuts + 1, cuts)};
-          };
-          const lane_strips::strip own = strips[task / cuts];
-          const index_range along = range_of(shape.length, !work.indices_repeat);
-          f({.lanes = own.lanes,
-             .length = along.size(),
-             .side_by_side = side_by_side,
-             .from = strips.part_of(work.from, own).onwards(along.begin),
-             .indices = strips.part_of(work.indices, own).onwards(along.begin),
-             .to = strips.part_of(work.to, own),
-             .owned = {work.axis, range_of(work.axis.extent, work.indices_repeat)}});
-        }
-      });
+  const auto task_at = [&](index_t number) -> scatter_task {
+    const auto range_of = [&](index_t size, bool is_cut) {
+      return is_cut ? part_of(size, number % cuts, cuts) : index_range{0, size};
+    };
+    const lane_strips::strip own = strips[number / cuts];
+    const index_range along = range_of(shape.length, !work.indices_repeat);
+    const index_range owned = range_of(work.axis.extent, work.indices_repeat);
+    return {.lanes = own.lanes,
+            .length = along.size(),
+            .side_by_side = side_by_side,
+            .from = strips.part_of(work.from, own).onwards(along.begin),
+            .indices = strips.part_of(work.indices, own).onwards(along.begin),
+            .to = strips.part_of(work.to, own),
+            .owned = {work.axis, owned, bytes_per_index}};
+  };
+  const int busy = std::min(threads, threads_for_tasks(tasks));
+  parallel_ranges(busy, tasks, [&](index_t begin, index_t end) {
+    for (index_t number = begin; number < end; ++number) f(task_at(number));
+  });
 }
 
 }  // namespace stridewise::detail::cpu

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "cpu/indices.hpp"
 #include "cpu/lane_strips.hpp"
+#include "cpu/targets.hpp"
 
 #include <functional>
 

@@ -17,6 +17,8 @@ namespace {
 constexpr index_t tile_bytes = 64 << 10;
 /// So many rows stay in the L1 cache together, wherever they lie.
 constexpr index_t few_rows = 8;
+/// A gather cuts longer elements into words, so that the threads can share one.
+constexpr index_t longest_whole_row = 2048;
 
 int threads_for(const copy_job& job) {
   return detail::threads_for(job.shape.size() * job.element.bytes() / 16);
@@ -44,7 +46,7 @@ void copy_run(const places& first, const loop& run) {
 
 /// Returns an index that is out of range, or else 0.
 template <class Word, class Index>
-index_t gather_run(places first, loop run, indexed_axis axis) {
+index_t gather_run(places first, loop run, indexed_axis axis, index_t /*bytes*/) {
   const auto at = [&](int part, index_t i) { return first[part] + i * run.strides[part]; };
   const bool one_index = run.strides[tiling::indices] == 0;
   for (index_t i = 0; i < run.count; ++i) {
@@ -58,6 +60,31 @@ index_t gather_run(places first, loop run, indexed_axis axis) {
       break;
     }
     store_bytes(at(tiling::to, i), load_bytes<Word>(at(tiling::from, i) + position * axis.stride));
+  }
+  return 0;
+}
+
+/// The same for elements of any number of `bytes`, which it asks for ahead of time.
+template <class Index>
+index_t gather_rows(places first, loop run, indexed_axis axis, index_t bytes) {
+  constexpr index_t ahead = 12;
+  constexpr index_t most_prefetched_bytes = 512;
+  const auto at = [&](int part, index_t i) { return first[part] + i * run.strides[part]; };
+  const index_t prefetched = std::min(bytes, most_prefetched_bytes);
+  std::array<const std::byte*, 16> rows;
+  for (index_t next = 0; next < run.count + ahead; ++next) {
+    if (next < run.count) {
+      // NOLINTNEXTLINE(bugprone-signed-char-misuse)
+      const auto index = static_cast<index_t>(load_bytes<Index>(at(tiling::indices, next)));
+      const index_t position = axis.position(index);
+      if (position < 0) return index;
+      const std::byte* const row = at(tiling::from, next) + position * axis.stride;
+      for (index_t line = 0; line < prefetched; line += cache_line) __builtin_prefetch(row + line);
+      __builtin_prefetch(row + prefetched - 1);
+      rows[next % rows.size()] = row;
+    }
+    if (const index_t due = next - ahead; due >= 0)
+      std::memcpy(at(tiling::to, due), rows[due % rows.size()], bytes);
   }
   return 0;
 }
@@ -124,11 +151,14 @@ void copy_on_host(const copy_job& job) {
 }
 
 fault gather_on_host(const gather_job& job) {
-  index_t (*gather)(places, loop, indexed_axis) = nullptr;
-  index_t word_size = 0;
+  index_t (*gather)(places, loop, indexed_axis, index_t) = nullptr;
+  index_t word_size = job.element.bytes();
   with_word(job.element.bytes(), [&]<class Word>(Word) {
-    word_size = sizeof(Word);
-    job.axis.with_index_type([&]<class Index>(Index) { gather = gather_run<Word, Index>; });
+    const bool moves_rows = index_t{sizeof(Word)} < word_size && word_size <= longest_whole_row;
+    if (!moves_rows) word_size = sizeof(Word);
+    job.axis.with_index_type([&]<class Index>(Index) {
+      gather = moves_rows ? gather_rows<Index> : gather_run<Word, Index>;
+    });
   });
   tiling tiles{job, word_size, job.indices};
   places origins{job.to.origin.pointer(), job.from.origin.pointer(), job.indices.origin.pointer()};
@@ -145,7 +175,7 @@ fault gather_on_host(const gather_job& job) {
   for_each_tile(threads_for(job), tiles, origins, [&](const host_tile& own) {
     own.loops(order).for_each_run(own.first, [&](const places& first, const loop& run) {
       if (stray != 0) return;
-      if (const index_t index = gather(first, run, job.axis); index != 0) stray = index;
+      if (const index_t index = gather(first, run, job.axis, word_size); index != 0) stray = index;
     });
   });
   return stray == 0 ? fault{} : job.axis.out_of_range(stray);
