@@ -337,6 +337,39 @@ TEST_F(cpu_guest, a_racing_writer_of_keys_causes_no_stray_access) {
   }
 }
 
+TEST_F(cpu_guest, a_racing_writer_of_indices_causes_no_stray_access) {
+  constexpr index_t size = 300000;
+  std::vector<index_t> ascending(size);
+  std::iota(ascending.begin(), ascending.end(), 0);
+  const auto numbers = sw::view{ascending};
+  std::vector<index_t> guarded(3 * size, -1);
+  std::vector<index_t> count(1);
+  const auto to = sw::view{guarded}.slice(0, size, 2 * size);
+  const auto shorter = to.slice(0, 1, size);
+  using contested_call = std::function<void(sw::view<index_t>)>;
+  const std::vector<contested_call> calls{
+      [&](auto indices) { sw::scatter(q, numbers, indices, to); },
+      [&](auto indices) { sw::scatter(q, indices, indices, to, sw::op::max); },
+      [&](auto indices) { sw::bincount(q, indices, to); },
+      [&](auto table) { sw::searchsorted(q, table, numbers, to); },
+      [&](auto keys) { sw::flatnonzero(q, keys, to, count); },
+      [&](auto offsets) { sw::reduce(q, numbers, shorter, sw::op::sum, {.segments = offsets}); },
+      [&](auto offsets) { sw::scan(q, numbers, to, sw::op::sum, {.segments = offsets}); }};
+  sw::cpu::set_max_threads(4);
+  contested input{ascending};
+  for (int repeat = 0; repeat < 20; ++repeat) {
+    for (const contested_call& call : calls) {
+      try {
+        call(input.refilled());
+      } catch (const sw::index_error&) {
+        continue;  // The writer came before the check.
+      }
+    }
+  }
+  EXPECT_EQ(std::count(guarded.begin(), guarded.begin() + size, -1), size);
+  EXPECT_EQ(std::count(guarded.end() - size, guarded.end(), -1), size);
+}
+
 TEST_F(cpu_guest, a_racing_writer_of_offsets_causes_no_stray_access) {
   constexpr index_t size = 400000;
   const std::vector keys = random_keys<std::uint32_t>(size);
