@@ -156,8 +156,7 @@ index_t list_picks(const mark_word* marks, index_t length, pick_list& picks) {
   return listed;
 }
 
-/// Writes the entries of `to` from `first` on, as far as it has room, as `entry(i)` for each `i`
-/// below `count`.
+/// Sets `to[first + i]` to `entry(i)` for each `i` below `count`, in order, while there is room.
 template <class Entry>
 void write_entries(const single_lane to, index_t first, index_t count, Entry entry) {
   const index_t written = std::min(count, to.length - first);

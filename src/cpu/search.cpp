@@ -25,8 +25,8 @@ constexpr index_t values_per_sample = 4;
 template <class T>
 using batch_of = std::array<T, batch_size>;
 
-/// The sample has the last key of each stretch of so many. If there is none, that exceeds the
-/// table.
+/// The sample has the last key of each whole stretch, so with one longer than the table it is
+/// empty.
 index_t stretch_length(const search_job& job) {
   const index_t most =
       std::min(job.shape.size() / values_per_sample, most_sample_bytes / job.parts.size);
@@ -66,18 +66,12 @@ class searcher {
         sample_(reinterpret_cast<Key*>(scratch.pointer()), job.table_length / stretch_) {}
 
   void run() const {
-    parallel_ranges(threads_for(std::ssize(sample_)), std::ssize(sample_),
-                    [&](index_t begin, index_t end) {
-                      const auto table = job_.shape.walk<Key>(job_.table, 0);
-                      for (index_t i = begin; i < end; ++i)
-                        sample_[i] = order_.canonical(table[(i + 1) * stretch_ - 1]);
-                    });
+    take_sample();
     const index_t size = job_.shape.size();
-    parallel_ranges(threads_for(std::max(size, size / 2 * bits_for(job_.table_length))), size,
-                    [&](index_t begin, index_t end) {
-                      for_each_block({begin, end}, batch_size,
-                                     [&](index_range batch) { search(batch); });
-                    });
+    const int threads = threads_for(size * divide_up(bits_for(job_.table_length + 1), 2));
+    parallel_ranges(threads, size, [&](index_t begin, index_t end) {
+      for_each_block({begin, end}, batch_size, [&](index_range batch) { search(batch); });
+    });
   }
 
  private:
@@ -87,6 +81,15 @@ class searcher {
     batch_of<const std::byte*> tables;
     bool has_one_table = true;
   };
+
+  void take_sample() const {
+    const auto table = job_.shape.walk<const Key>(job_.table, 0);
+    const index_t size = std::ssize(sample_);
+    parallel_ranges(threads_for(size), size, [&](index_t begin, index_t end) {
+      for (index_t i = begin; i < end; ++i)
+        sample_[i] = order_.canonical(table[(i + 1) * stretch_ - 1]);
+    });
+  }
 
   void search(index_range batch) const {
     const lanes& shape = job_.shape;
@@ -129,6 +132,7 @@ class searcher {
     if (!sample_.empty()) {
       bisect(found, std::ssize(sample_), ascend,
              [&bounds, sample = sample_](index_t i, index_t at) { return sample[at] < bounds[i]; });
+      // What remains is a stretch less its last key. The one at the end is moved back to fit.
       for (index_t& first : found) first = std::min(first * stretch_, length - (stretch_ - 1));
       ascend = false;
     }
