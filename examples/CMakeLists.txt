@@ -1,7 +1,8 @@
 # Each example checks its own result, and is run as a test.
 set(portable packed_records.cu pitched_column.cu struct_field.cu)
 stridewise_portable_sources(${portable})
-set(sources first_program.cpp nearest.cpp records.cpp sampling.cpp views.cpp ${portable})
+set(sources first_program.cpp group_by.cpp nearest.cpp neighbours.cpp records.cpp sampling.cpp
+            views.cpp ${portable})
 if(STRIDEWISE_HAS_CUDA)
   list(APPEND sources complex_field.cu own_kernel.cu thrust_and_cub.cu)
 endif()

@@ -2,9 +2,10 @@ find_package(GTest 1.12 REQUIRED CONFIG)
 include(GoogleTest)
 
 add_library(test_support STATIC
-  support/hard_cases.cpp support/image.cpp support/keys.cpp support/main.cpp support/numbers.cpp
-  support/on_device.cpp support/oracle.cpp support/quantile_oracle.cpp support/runs.cpp
-  support/sample_calls.cpp support/selections.cpp support/trial.cpp support/trial_maker.cpp)
+  support/hard_cases.cpp support/image.cpp support/key_list.cpp support/keys.cpp support/main.cpp
+  support/numbers.cpp support/on_device.cpp support/oracle.cpp support/quantile_oracle.cpp
+  support/runs.cpp support/sample_calls.cpp support/scene.cpp support/selections.cpp
+  support/slices.cpp support/trial.cpp support/trial_maker.cpp)
 stridewise_own_target(test_support)
 target_include_directories(test_support PUBLIC . ${PROJECT_SOURCE_DIR}/src)
 target_compile_options(test_support PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-fno-sanitize=all>)
@@ -33,19 +34,21 @@ endfunction()
 
 stridewise_portable_sources(conformance/for_each_index_test.cu unit/debug_checks_test.cu)
 add_google_tests(stridewise_tests
-  conformance/argmax_test.cpp conformance/argsort_by_test.cpp
+  conformance/after_sorting_errors_test.cpp conformance/argmax_test.cpp conformance/argsort_by_test.cpp
   conformance/arithmetic_cases_test.cpp conformance/arithmetic_random_test.cpp
-  conformance/array_test.cpp conformance/complex_keys_test.cpp conformance/copy_test.cpp
-  conformance/faults_test.cpp
+  conformance/array_test.cpp conformance/bincount_test.cpp conformance/complex_keys_test.cpp
+  conformance/compress_test.cpp conformance/copy_test.cpp conformance/faults_test.cpp
   conformance/fill_test.cpp conformance/for_each_index_test.cu
-  conformance/kth_value_test.cpp conformance/quantile_test.cpp
-  conformance/rounding_test.cpp conformance/scratch_test.cpp
+  conformance/grouped_sums_test.cpp conformance/kth_value_test.cpp
+  conformance/past_32_bits_test.cpp conformance/quantile_test.cpp
+  conformance/rounding_test.cpp conformance/scatter_test.cpp conformance/scratch_test.cpp
+  conformance/searchsorted_test.cpp conformance/segmented_arithmetic_test.cpp
   conformance/segment_errors_test.cpp conformance/segments_test.cpp conformance/sort_axis_test.cpp
   conformance/sort_cases_test.cpp conformance/sort_errors_test.cpp
   conformance/sort_one_lane_test.cpp conformance/sort_random_test.cpp
   conformance/sort_runs_test.cpp conformance/sort_short_lanes_test.cpp
-  conformance/take_along_axis_test.cpp conformance/threads_test.cpp
-  conformance/top_k_cases_test.cpp conformance/top_k_random_test.cpp
+  conformance/take_along_axis_test.cpp conformance/take_test.cpp conformance/threads_test.cpp
+  conformance/top_k_cases_test.cpp conformance/top_k_random_test.cpp conformance/unique_test.cpp
   cpu/brackets_test.cpp cpu/classifier_test.cpp cpu/guest_test.cpp cpu/threads_test.cpp)
 if(STRIDEWISE_HAS_HIGHWAY)
   target_sources(stridewise_tests PRIVATE cpu/words_test.cpp)

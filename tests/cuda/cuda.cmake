@@ -1,7 +1,7 @@
 # Adds the tests that only CUDA runs to stridewise_tests.
 
 target_sources(stridewise_tests PRIVATE
-  cuda/context_test.cpp cuda/guest_test.cu cuda/huge_test.cu cuda/launch_test.cu
+  cuda/context_test.cpp cuda/graph_test.cpp cuda/guest_test.cu cuda/huge_test.cu cuda/launch_test.cu
   cuda/pointer_test.cu cuda/queue_test.cu cuda/sample_sort_test.cpp cuda/select_test.cpp
   cuda/sort_stream_test.cu cuda/two_compilers.cpp cuda/view_test.cu)
 target_link_libraries(stridewise_tests PRIVATE CUDA::cudart_static)

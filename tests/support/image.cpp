@@ -71,9 +71,15 @@ placement image::add(sw::element_format format, const std::vector<index_t>& exte
   }
 
   bytes_.resize((where.offset + span + guard + 15) / 16 * 16);
+  // The noise repeats after a prime number of bytes, which makes large images cheap.
+  constexpr index_t period = 1000003;
+  const index_t size = std::ssize(bytes_) - start;
+  std::byte* const first = bytes_.data() + start;
   std::minstd_rand noise{static_cast<unsigned>(start) + 1};
-  std::generate(bytes_.begin() + start, bytes_.end(),
-                [&] { return static_cast<std::byte>(noise()); });
+  std::generate_n(first, std::min(size, period), [&] { return static_cast<std::byte>(noise()); });
+  for (index_t at = period; at < size; at += period) {
+    std::memcpy(first + at, first, std::min(size - at, period));
+  }
 
   if (how.reversed && !extents.empty() && extents.back() > 0) {
     where.offset += (extents.back() - 1) * where.strides.back();
@@ -102,8 +108,8 @@ placement image::add_shuffled(sw::element_format format, const std::vector<index
   return where;
 }
 
-testing::AssertionResult image::same_after(sw::queue& q, const std::function<void(address)>& work,
-                                           const std::function<void(address)>& model) const {
+image::outcome image::after(sw::queue& q, const std::function<void(address)>& work,
+                            const std::function<void(address)>& model) const {
   sw::array<std::byte> on_device{q, bytes_.size()};
   sw::copy(q, bytes_, on_device);
   work(start_of(on_device));
@@ -112,6 +118,12 @@ testing::AssertionResult image::same_after(sw::queue& q, const std::function<voi
 
   std::vector<std::byte> expected = bytes_;
   model(start_of(expected));
+  return {std::move(actual), std::move(expected)};
+}
+
+testing::AssertionResult image::same_after(sw::queue& q, const std::function<void(address)>& work,
+                                           const std::function<void(address)>& model) const {
+  const auto [actual, expected] = after(q, work, model);
   if (actual.empty() || std::memcmp(actual.data(), expected.data(), actual.size()) == 0) {
     return testing::AssertionSuccess();
   }

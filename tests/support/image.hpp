@@ -47,8 +47,16 @@ class image {
   std::size_t size() const { return bytes_.size(); }
   const std::vector<std::byte>& bytes() const { return bytes_; }
 
-  /// Runs `work` on a copy on the queue's device and `model` on a copy on the host, and compares
-  /// every byte. Each is given the start of its copy.
+  struct outcome {
+    std::vector<std::byte> actual;
+    std::vector<std::byte> expected;
+  };
+
+  /// Runs `work` on a copy on the queue's device and `model` on a copy on the host. Each is given
+  /// the start of its copy.
+  outcome after(sw::queue& q, const std::function<void(address)>& work,
+                const std::function<void(address)>& model) const;
+  /// The same, and compares every byte.
   testing::AssertionResult same_after(sw::queue& q, const std::function<void(address)>& work,
                                       const std::function<void(address)>& model) const;
 

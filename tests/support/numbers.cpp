@@ -1,13 +1,16 @@
 #include "support/numbers.hpp"
 
 #include "support/keys.hpp"
+#include "support/oracle.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <complex>
 #include <cstring>
 #include <numeric>
 #include <span>
+#include <utility>
 
 namespace {
 
@@ -105,15 +108,29 @@ std::vector<std::byte*> lanes_of(const sw::any_view& view, int axis) {
   return elements_of(view.permuted(axes));
 }
 
-/// The result after each of `elements`, starting anew after every `length`.
-std::vector<number> running_results(const std::vector<std::byte*>& elements, index_t length,
-                                    op operation, dtype from, dtype to) {
+/// Whether a scan starts afresh at each position of a lane.
+std::vector<bool> starts_in_lane(index_t length,
+                                 const std::optional<sw::any_const_view>& segments = {}) {
+  std::vector<bool> starts(length);
+  std::vector<index_t> offsets;
+  if (segments) offsets = read_integers({sw::detail::layout_of(*segments), segments->format()});
+  offsets.push_back(0);
+  for (const index_t offset : offsets) {
+    if (offset < length) starts[offset] = true;
+  }
+  return starts;
+}
+
+/// The result after each of `elements`, which are one lane after another.
+std::vector<number> running_results(const std::vector<std::byte*>& elements,
+                                    const std::vector<bool>& starts, op operation, dtype from,
+                                    dtype to) {
   std::vector<number> results;
   results.reserve(elements.size());
   for (const std::byte* element : elements) {
     const number next = read(element, from);
-    const bool starts = results.size() % length == 0;
-    results.push_back(starts ? next : combine(operation, to, results.back(), next));
+    const bool is_first = starts[results.size() % starts.size()];
+    results.push_back(is_first ? next : combine(operation, to, results.back(), next));
   }
   return results;
 }
@@ -129,8 +146,9 @@ std::vector<arithmetic_case> arithmetic_cases() {
     for (const dtype type : types) {
       if (compares ? is_complex(type) : type == dtype::time64) continue;
       cases.push_back({operation, type, type});
-      if (size_of(type) >= 8 || type == dtype::float32) continue;
-      cases.push_back({operation, type, is_inexact(type) ? dtype::float32 : dtype::int64});
+      if (size_of(type) >= 8) continue;
+      const dtype wider_real = size_of(type) == 2 ? dtype::float32 : dtype::float64;
+      cases.push_back({operation, type, is_inexact(type) ? wider_real : dtype::int64});
       if (!is_signed(type)) cases.push_back({operation, type, dtype::uint64});
     }
   }
@@ -160,8 +178,8 @@ void fill_numbers(const sw::any_view& view, op operation, std::mt19937_64& rando
 void reduce_with_oracle(const sw::any_view& from, const sw::any_view& to, op operation,
                         std::optional<int> axis) {
   const index_t length = axis ? from.extent(*axis) : from.size();
-  const auto results = running_results(axis ? lanes_of(from, *axis) : elements_of(from), length,
-                                       operation, from.dtype(), to.dtype());
+  const auto results = running_results(axis ? lanes_of(from, *axis) : elements_of(from),
+                                       starts_in_lane(length), operation, from.dtype(), to.dtype());
   for (index_t end = 0; std::byte* element : elements_of(to)) {
     end += length;
     write(element, to.dtype(), results[end - 1]);
@@ -170,16 +188,63 @@ void reduce_with_oracle(const sw::any_view& from, const sw::any_view& to, op ope
 
 void scan_with_oracle(const sw::any_view& from, const sw::any_view& to, op operation,
                       const sw::scan_options& options) {
-  const int axis = options.axis.value_or(-1);
+  const int axis = (options.axis.value_or(options.segments ? 0 : -1) + from.rank()) % from.rank();
   const index_t length = from.extent(axis);
+  const std::vector<bool> starts = starts_in_lane(length, options.segments);
   const auto results =
-      running_results(lanes_of(from, axis), length, operation, from.dtype(), to.dtype());
+      running_results(lanes_of(from, axis), starts, operation, from.dtype(), to.dtype());
   for (index_t i = 0; std::byte* element : lanes_of(to, axis)) {
-    const bool empty = options.exclusive && i % length == 0;
+    const bool empty = options.exclusive && starts[i % length];
     write(element, to.dtype(),
           empty ? identity(operation, to.dtype()) : results[options.exclusive ? i - 1 : i]);
     ++i;
   }
+}
+
+void combine_with_oracle(const slices& from, const std::vector<index_t>& targets, const slices& to,
+                         op operation, index_t fresh) {
+  const dtype type = to.dtype();
+  for (index_t j = 0; j < to.width(); ++j) {
+    std::array<std::byte, 16> start{};
+    write(start.data(), type, identity(operation, type));
+    for (index_t i = 0; i < std::min(fresh, to.size()); ++i) {
+      std::memcpy(to.at(i, j), start.data(), size_of(type));
+    }
+    // Only the targets that are named get a total, which is rounded once.
+    std::vector<std::pair<index_t, number>> totals;
+    std::vector<int> slots(to.size(), -1);
+    for (index_t i = 0; i < from.size(); ++i) {
+      const index_t target = targets[i];
+      if (target < 0 || target >= to.size()) continue;
+      if (slots[target] < 0) {
+        slots[target] = static_cast<int>(totals.size());
+        totals.emplace_back(target, read(to.at(target, j), type));
+      }
+      number& total = totals[slots[target]].second;
+      number next = read(from.at(i, j), from.dtype());
+      if (is_inexact(type) && !is_inexact(from.dtype())) {
+        next.value = static_cast<double>(number_at(from.at(i, j), from.dtype()));
+      }
+      total = combine(operation, type, total, next);
+    }
+    for (const auto& [target, total] : totals) write(to.at(target, j), type, total);
+  }
+}
+
+void write_near(std::byte* place, dtype type, long double value) {
+  const long double whole = std::isnan(value) ? 0 : std::clamp(value, -0x1p63L, 0x1p64L - 1);
+  const std::uint64_t integer = whole < 0
+                                    ? static_cast<std::uint64_t>(static_cast<std::int64_t>(whole))
+                                    : static_cast<std::uint64_t>(whole);
+  write(place, type, {integer, static_cast<double>(value)});
+}
+
+bool are_same_number(const std::byte* a, const std::byte* b, dtype type) {
+  if (!is_inexact(type)) return std::memcmp(a, b, size_of(type)) == 0;
+  const auto same = [](double x, double y) { return x == y || (std::isnan(x) && std::isnan(y)); };
+  const std::complex<double> x = read(a, type).value;
+  const std::complex<double> y = read(b, type).value;
+  return same(x.real(), y.real()) && same(x.imag(), y.imag());
 }
 
 void normalise(sw::queue& q, const sw::any_view& view) {

@@ -29,6 +29,7 @@ class spot {
 sample_calls::sample_calls(sw::device device) {
   const index_t size = device.kind() == sw::device_kind::opencl ? 6000 : 100000;
   add_sorts(size);
+  add_steps_after_sorting(size);
   add_others(size);
   sw::queue cpu{sw::device{"cpu"}};
   for (const call& each : calls_) {
@@ -100,9 +101,94 @@ void sample_calls::add_sorts(index_t size) {
        [=](sw::queue& q, address at) {
          sw::argmax(q, table.in(at).transposed(), indices.in(at).at(0, 0));
        }},
-      {"radix_sorter", [=](sw::queue& q, address at) {
+      {"radix_sorter",
+       [=](sw::queue& q, address at) {
          sw::radix_sorter<std::uint32_t, std::uint32_t>{q, size}.sort(keys.in(at), other.in(at));
+       },
+       true}};
+}
+
+void sample_calls::add_steps_after_sorting(index_t size) {
+  using enum sw::dtype;
+  using sw::op;
+  constexpr index_t bins = 256;
+  const spot keys = memory_.add(uint8, {size});
+  const spot table = memory_.add(uint8, {size / columns, columns});
+  const spot crossed = memory_.add(uint32, {size / columns, columns}, {.column_major = true});
+  const spot numbers = memory_.add(uint32, {size});
+  const spot distinct = memory_.add(uint8, {bins});
+  const spot totals = memory_.add(uint32, {bins});
+  const spot offsets = memory_.add(uint32, {bins + 1});
+  const spot count = memory_.add(uint32, {});
+  const placement rising = memory_.add(uint32, {100});
+  std::vector<index_t> squares(100);
+  for (index_t i = 0; i < 100; ++i) squares[i] = i * i * size / 10000;
+  write_integers(memory_.on_host(rising), squares);
+  const spot edges = rising;
+
+  const call added[] = {
+      {"searchsorted",
+       [=](sw::queue& q, address at) {
+         sw::searchsorted(q, edges.in(at), keys.in(at), numbers.in(at));
+       }},
+      {"compress",
+       [=](sw::queue& q, address at) {
+         sw::compress(q, keys.in(at), numbers.in(at), numbers.in(at), count.in(at));
+       }},
+      {"compress, rows",
+       [=](sw::queue& q, address at) {
+         sw::compress(q, table.in(at).column(0), crossed.in(at), crossed.in(at), count.in(at), {0});
+       }},
+      {"flatnonzero",
+       [=](sw::queue& q, address at) {
+         sw::flatnonzero(q, keys.in(at), numbers.in(at), count.in(at));
+       }},
+      {"run_lengths",
+       [=](sw::queue& q, address at) {
+         sw::run_lengths(q, keys.in(at), distinct.in(at), offsets.in(at), count.in(at));
+       }},
+      {"unique",
+       [=](sw::queue& q, address at) {
+         sw::unique(q, table.in(at), distinct.in(at), count.in(at),
+                    {.index = offsets.in(at).slice(0, 0, bins),
+                     .inverse = crossed.in(at),
+                     .counts = totals.in(at)});
+       }},
+      {"unique, rows",
+       [=](sw::queue& q, address at) {
+         sw::unique(q, table.in(at), table.in(at), count.in(at), {.axis = 0});
+       }},
+      {"reduce_by_key",
+       [=](sw::queue& q, address at) {
+         sw::reduce_by_key(q, keys.in(at), numbers.in(at), distinct.in(at), totals.in(at),
+                           count.in(at), op::sum);
+       }},
+      {"reduce, segments",
+       [=](sw::queue& q, address at) {
+         sw::reduce(q, numbers.in(at), totals.in(at).slice(0, 0, 99), op::sum,
+                    {.segments = edges.in(at)});
+       }},
+      {"scan, segments",
+       [=](sw::queue& q, address at) {
+         sw::scan(q, numbers.in(at), numbers.in(at), op::sum, {.segments = edges.in(at)});
+       }},
+      {"bincount", [=](sw::queue& q, address at) { sw::bincount(q, keys.in(at), totals.in(at)); }},
+      {"bincount, weights",
+       [=](sw::queue& q, address at) {
+         sw::bincount(q, keys.in(at), numbers.in(at), totals.in(at));
+       }},
+      {"take",
+       [=](sw::queue& q, address at) { sw::take(q, numbers.in(at), keys.in(at), numbers.in(at)); }},
+      {"scatter", [=](sw::queue& q,
+                      address at) { sw::scatter(q, numbers.in(at), keys.in(at), totals.in(at)); }},
+      {"scatter, sum",
+       [=](sw::queue& q, address at) {
+         sw::scatter(q, numbers.in(at), keys.in(at), numbers.in(at), op::sum);
+       }},
+      {"put_along_axis", [=](sw::queue& q, address at) {
+         sw::put_along_axis(q, crossed.in(at), table.in(at), crossed.in(at), {.axis = 0});
        }}};
+  calls_.insert(calls_.end(), std::begin(added), std::end(added));
 }
 
 void sample_calls::add_others(index_t size) {
@@ -118,7 +204,8 @@ void sample_calls::add_others(index_t size) {
       {"copy, from the host",
        [=](sw::queue& q, address at) {
          sw::copy(q, sw::view{*host}.slice(0, 0, 2 * size, 2), numbers.in(at).reversed(0));
-       }},
+       },
+       true},
       {"fill", [=](sw::queue& q, address at) { sw::fill(q, numbers.in(at), 3); }},
       {"take_along_axis",
        [=](sw::queue& q, address at) {
@@ -130,15 +217,19 @@ void sample_calls::add_others(index_t size) {
        [=](sw::queue& q, address at) {
          sw::scan(q, numbers.in(at), numbers.in(at).reversed(0), sw::op::sum);
        }},
-      {"array", [=](sw::queue& q, address at) {
+      {"array",
+       [=](sw::queue& q, address at) {
          const sw::array<std::uint32_t> extra{q, size};
          sw::fill(q, total.in(at), extra.size());
-       }}};
+       },
+       true}};
   calls_.insert(calls_.end(), std::begin(others), std::end(others));
-  calls_.push_back({"queue", [=](sw::queue& q, address at) {
+  calls_.push_back({"queue",
+                    [=](sw::queue& q, address at) {
                       const sw::queue extra{q.device()};
                       sw::fill(q, total.in(at), 1);
-                    }});
+                    },
+                    true});
 }
 
 void sample_calls::give_result(const call& which, address base) const {
@@ -146,10 +237,14 @@ void sample_calls::give_result(const call& which, address base) const {
 }
 
 testing::AssertionResult sample_calls::is_right(sw::queue& q, const call& which) const {
-  const auto work = [&](address at) {
+  return is_right(q, which, [&](address at) {
     which.run(q, at);
     q.wait();
-  };
+  });
+}
+
+testing::AssertionResult sample_calls::is_right(sw::queue& q, const call& which,
+                                                const std::function<void(address)>& work) const {
   return memory_.same_after(q, work, [&](address at) { give_result(which, at); })
          << " in " << which.name;
 }

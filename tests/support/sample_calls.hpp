@@ -25,6 +25,7 @@ class sample_calls {
   struct call {
     std::string name;
     std::function<void(sw::queue&, address)> run;
+    bool waits = false;  ///< If so, no graph can capture it.
   };
 
   /// For lanes that are long enough to need scratch and threads on `device`.
@@ -36,6 +37,11 @@ class sample_calls {
 
   /// Whether the call gives the bytes that it gave on the CPU when this object was made.
   testing::AssertionResult is_right(sw::queue& q, const call& which) const;
+  /// The same for other `work` that is to make the call, on the image at an address.
+  testing::AssertionResult is_right(sw::queue& q, const call& which,
+                                    const std::function<void(address)>& work) const;
+  /// The bytes of the image before any call.
+  const std::vector<std::byte>& input() const { return memory_.bytes(); }
 
   /// Fails each request of each call in turn, and returns how many there were. The call must throw
   /// `out_of_memory` and write nothing, or else succeed; leak nothing; and work when it is
@@ -44,6 +50,7 @@ class sample_calls {
 
  private:
   void add_sorts(index_t size);
+  void add_steps_after_sorting(index_t size);
   void add_others(index_t size);
   void give_result(const call& which, address base) const;
   bool survives_failure(const call& which, const resource& scarce, int successes) const;

@@ -47,6 +47,23 @@ TEST(result_of, gives_the_shapes_and_types_of_selections) {
   EXPECT_EQ(sw::result_of::median({dtype::time64, {3}}).dtype(), dtype::time64);
 }
 
+TEST(result_of, gives_the_shapes_and_types_of_what_follows_a_sort) {
+  namespace result_of = sw::result_of;
+  const sw::array_spec x{dtype::uint16, {4, 5, 9}};
+  const sw::array_spec indices{dtype::int8, {2, 3}};
+  EXPECT_THAT(result_of::take(x, indices, {.axis = 1}).extents(), ElementsAre(4, 2, 3, 9));
+  EXPECT_THAT(result_of::take(x, indices).extents(), ElementsAre(2, 3));
+  EXPECT_THAT(result_of::compress(x, 7, {.axis = -1}).extents(), ElementsAre(4, 5, 7));
+  EXPECT_THAT(result_of::unique(x, 7).extents(), ElementsAre(7));
+  EXPECT_THAT(result_of::searchsorted({dtype::int8, {6, 9}}, x, {.by_rows = true}).extents(),
+              ElementsAre(4, 5));
+  EXPECT_THAT(result_of::reduce(x, sw::op::sum, {.axis = {0, 2}}, true).extents(),
+              ElementsAre(1, 5, 1));
+  const sw::array_spec sums = result_of::reduce_by_key({dtype::int8, {4}}, x, 2, sw::op::sum);
+  EXPECT_THAT(sums.extents(), ElementsAre(2, 5, 9));
+  EXPECT_EQ(sums.dtype(), dtype::uint64);
+}
+
 TEST(result_of, refuses_what_has_no_result) {
   const sw::array_spec x{dtype::int32, {4, 9}};
   EXPECT_THAT([&] { sw::result_of::top_k(x, 10); }, refuses("k is 10 but must be from 0 to 9"));

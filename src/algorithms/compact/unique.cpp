@@ -1,6 +1,7 @@
 // The distinct keys are the first of each run in a stable sort.
 
 #include "algorithms/compact/steps.hpp"
+#include "algorithms/conversions.hpp"
 #include "algorithms/index_checks.hpp"
 #include "algorithms/joined_axes.hpp"
 #include "algorithms/reduced_shape.hpp"
@@ -8,6 +9,7 @@
 #include "algorithms/sort/checks.hpp"
 #include "algorithms/sort/steps.hpp"
 #include "algorithms/staged_views.hpp"
+#include "core/layout/derived_views.hpp"
 
 #include <stridewise/unique.hpp>
 
@@ -43,7 +45,9 @@ sorted_keys sort_slices(pipeline& work, const any_const_view& keys, int axis, dt
   const sorted_keys sorted{work.reserve(keys.format(), {length, keys.size() / length}),
                            work.reserve(index_type, {length})};
   pipeline brief = work;
-  const any_const_view rows = with_axes_joined(brief, keys, axis_range(0, keys.rank(), axis));
+  // Rows that differ only in their complex NaNs must become neighbours.
+  const any_const_view rows =
+      with_one_nan(brief, with_axes_joined(brief, keys, axis_range(0, keys.rank(), axis)), 1);
   std::vector<sort_key> columns;
   columns.reserve(rows.extent(1));
   for (index_t i = 0; i < rows.extent(1); ++i) columns.emplace_back(rows.column(i));
@@ -58,20 +62,23 @@ void write_counts(pipeline work, const any_const_view& offsets, index_t length,
   const dtype type = counts.dtype();
   const any_view one = work.reserve(type, {1});
   work.fill(one, 1);
-  reduce_segments(work, one.broadcast({length}), counts, 0, make_arithmetic(op::sum, type, type, 4),
-                  offsets, count);
+  reduce_segments(work, repeated_like(one, resized(one, 0, length)), counts, 0,
+                  make_arithmetic(op::sum, type, type, 4), offsets, count);
 }
 
 /// Takes each sorted key's rank back to where the key came from.
 void write_inverse(pipeline work, const any_const_view& ranks, const any_const_view& positions,
                    const any_view& inverse) {
-  const auto lane = join_axes(layout_of(inverse), axis_range(0, inverse.rank()));
-  const any_view target =
-      lane ? any_view{*lane, inverse.format()} : work.reserve(inverse.format(), {inverse.size()});
-  work.submit(make_scatter_job(ranks, positions, target, 0));
-  if (!lane)
-    work.copy(target.reshaped(std::span{layout_of(inverse).extents}.first(inverse.rank())),
-              inverse);
+  const any_layout& shape = layout_of(inverse);
+  if (const auto lane = join_axes(shape, axis_range(0, shape.rank))) {
+    return work.submit(make_scatter_job(ranks, positions, {*lane, inverse.format()}, 0));
+  }
+  const any_view flat = work.reserve(inverse.format(), {inverse.size()});
+  work.submit(make_scatter_job(ranks, positions, flat, 0));
+  work.copy(
+      {any_layout::dense(layout_of(flat).origin, flat.element_size(), shape.rank, shape.extents),
+       flat.format()},
+      inverse);
 }
 
 /// The outputs have no more capacity than there are keys.
