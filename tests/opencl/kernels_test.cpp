@@ -168,8 +168,8 @@ TEST_P(opencl_kernels, reduce_256_elements_in_one_pass_across_lanes_too) {
   EXPECT_TRUE(arithmetic_trial(op::max, dtype::int32, 256, 40).matches_oracle(q()));
 }
 
-TEST_P(opencl_kernels, compact_runs_in_chunks_of_one_tile_and_of_several) {
-  for (const index_t length : {index_t{5}, index_t{17 * 512 + 3}}) {
+TEST_P(opencl_kernels, compact_runs_in_one_tile_and_in_several) {
+  for (const index_t length : {index_t{5}, tile() + 19}) {
     const auto keys = random_below<std::int16_t>(2, length);
     std::vector<std::int16_t> firsts;
     std::vector<index_t> starts;
@@ -190,16 +190,15 @@ TEST_P(opencl_kernels, compact_runs_in_chunks_of_one_tile_and_of_several) {
   }
 }
 
-TEST_P(opencl_kernels, compact_rows_and_gather_as_many_as_a_count_on_the_device) {
-  const auto rows = upload<std::int16_t>({3, 1, 2, 9, 3, 1, 2, 8});
-  auto distinct = upload(std::vector<std::int16_t>(8, -1));
-  auto counts = upload(std::vector(4, -1));
+TEST_P(opencl_kernels, compact_to_ranks_and_gather_as_many_as_a_count_on_the_device) {
+  const auto keys = upload<std::int16_t>({3, 2, 3, 1});
+  auto distinct = upload(std::vector<std::int16_t>(4, -1));
+  auto firsts = upload(std::vector(4, -1));
   sw::array<int> inverse{q(), 4};
-  sw::array<int> count{q(), 1};
-  sw::unique(q(), rows.view().reshaped({4, 2}), distinct.view().reshaped({4, 2}), count,
-             {.axis = 0, .inverse = inverse, .counts = counts});
-  EXPECT_THAT(download(distinct), testing::ElementsAre(2, 8, 2, 9, 3, 1, -1, -1));
-  EXPECT_THAT(download(counts), testing::ElementsAre(1, 1, 2, -1));
+  sw::array<index_t> count{q(), 1};
+  sw::unique(q(), keys, distinct, count, {.index = firsts, .inverse = inverse});
+  EXPECT_THAT(download(distinct), testing::ElementsAre(1, 2, 3, -1));
+  EXPECT_THAT(download(firsts), testing::ElementsAre(3, 1, 0, -1));
   EXPECT_THAT(download(inverse), testing::ElementsAre(2, 1, 2, 0));
 }
 
