@@ -11,10 +11,11 @@ add_google_tests(stridewise_opencl_tests
 target_link_libraries(stridewise_opencl_tests PRIVATE opencl_kernel_tests)
 stridewise_text_constants(stridewise_opencl_tests complex.cl cursor.cl huge.cl launch.cl)
 
-# The presets have PoCL build kernels quickly. This builds the sorts as it does for a user.
+# The presets have PoCL build kernels quickly. This builds the sorts and the segment tree as it does
+# for a user.
 add_test(NAME opencl.optimised
          COMMAND stridewise_opencl_tests
-                 --gtest_filter=opencl_kernels.sort_segments/*:opencl_sample_sort.takes_any_*)
+                 --gtest_filter=opencl_kernels.sort_segments/*:opencl_kernels.reduce_and_scan_segments_*:opencl_sample_sort.takes_any_*)
 set_tests_properties(opencl.optimised PROPERTIES
   ENVIRONMENT_MODIFICATION POCL_EXTRA_BUILD_FLAGS=unset: SKIP_RETURN_CODE 77)
 

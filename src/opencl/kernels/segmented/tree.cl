@@ -4,6 +4,11 @@
 // In a scan, a *head* is an element that starts a segment, and a node combines only what follows
 // its last head. `heads` has a byte for each node, with a bit for each child that is or holds one.
 
+// The tests build this for every operation and type, so even its plain loops go unoptimised.
+#ifdef QUICK_BUILD
+#define ROLLED 1
+#endif
+
 #include "opencl/kernels/offsets.clh"
 #include "opencl/kernels/scan_part.clh"
 #include "opencl/kernels/segmented/tree.clh"
