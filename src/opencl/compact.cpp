@@ -1,5 +1,5 @@
-// No group may wait for another. So one pass marks the picked keys and counts those of each tile, a
-// scan adds up the counts, and a second pass writes the outputs.
+// No group may wait for another. So one pass marks the picked keys and counts those of each chunk,
+// a scan adds up the counts, and a second pass writes the outputs.
 
 #include "core/jobs/compact.hpp"
 #include "core/jobs/scan.hpp"
@@ -10,9 +10,9 @@
 namespace stridewise::detail::opencl {
 namespace {
 
-const built_kernel& marking_kernel(stream& on, const key_parts& parts) {
+kernel_variant marking_variant(const stream& on, const key_parts& parts) {
   const macros codes = code_macros(parts.size);
-  return on.kernel(
+  return for_one_tile(
       on.serial_if_faster({.file = "compact/mark_picked.cl",
                            .name = "mark_picked",
                            .defines = parts.count == 1 ? codes.with("ONE_PART") : codes,
@@ -22,13 +22,18 @@ const built_kernel& marking_kernel(stream& on, const key_parts& parts) {
                            .serial_items = marked_keys}));
 }
 
+index_t chunk_length(stream& on, const kernel_variant& marking) {
+  return marking.is_serial ? serial_marked_chunk : on.kernel(marking).tile();
+}
+
 class compaction {
  public:
   compaction(stream& on, const compact_job& job, address scratch)
       : job_(&job),
-        marking_(&marking_kernel(on, job.parts)),
+        marking_(marking_variant(on, job.parts)),
+        chunk_length_(chunk_length(on, marking_)),
         marks_(scratch + parts_.add(divide_up(job.keys.length, marked_keys), sizeof(uint))) {
-    totals_.shape.length = divide_up(job.keys.length, marking_->tile());
+    totals_.shape.length = divide_up(job.keys.length, chunk_length_);
     totals_.math = make_arithmetic(op::sum, dtype::uint64, dtype::uint64, sizeof(uint));
     totals_.from = {scratch + parts_.add(totals_.shape.length, sizeof(ulong)), sizeof(ulong)};
     totals_.to = totals_.from;
@@ -41,22 +46,24 @@ class compaction {
   void run(stream& on) const {
     const compact_job& job = *job_;
     const cl_int starts_runs = job.picks == compact_job::rule::starts_run;
-    on.launch(*marking_, totals_.shape.length, job.keys.origin, shape_of(job.keys),
-              masks_of(job.parts.order), job.parts.count, starts_runs, marks_, totals_.from.origin);
+    on.launch(on.kernel(marking_), totals_.shape.length, job.keys.origin, shape_of(job.keys),
+              chunk_length_, masks_of(job.parts.order), job.parts.count, starts_runs, marks_,
+              totals_.from.origin);
     opencl::run(on, totals_, scan_scratch_);
 
     const index_t word_size = job.to.present() ? job.to.element_size : index_t{sizeof(uint)};
     const built_kernel& writing = on.kernel(
         {"compact/write_picked.cl", "write_picked", word_macro(word_size), compacted_items});
     on.launch(writing, divide_up(job.keys.length, writing.tile()), marks_, totals_.to.origin,
-              bits_for(marking_->tile()), job.keys.length, starts_runs, job.from.origin,
+              bits_for(chunk_length_), job.keys.length, starts_runs, job.from.origin,
               job.from.stride, job.to.origin, shape_of(job.to), job.positions.origin,
               shape_of(job.positions), job.ranks.origin, shape_of(job.ranks), job.count);
   }
 
  private:
   const compact_job* job_;
-  const built_kernel* marking_;
+  kernel_variant marking_;
+  index_t chunk_length_;
   scratch_layout parts_;
   address marks_;
   scan_job totals_;

@@ -82,6 +82,8 @@ inline constexpr index_t chunks_for_a_processor = 16;
 /// Counters in local memory have 32 bits.
 inline constexpr index_t longest_chunk = index_t{1} << 31;
 
+/// What a group of one work-item marks of a compaction. A count within it must fit 16 bits.
+inline constexpr index_t serial_marked_chunk = 16384;
 /// The keys of a work-item that writes the results of a compaction.
 inline constexpr index_t compacted_items = 8;
 

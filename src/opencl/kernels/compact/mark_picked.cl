@@ -2,6 +2,7 @@
 
 #include "opencl/kernels/compact/marks.clh"
 #include "opencl/kernels/key_order.clh"
+#include "opencl/kernels/lane_chunk.clh"
 #include "opencl/kernels/team_sum.clh"
 
 /// Reads one part of a tile's keys. Returns a bit for each of the work-item's neighbouring keys
@@ -25,30 +26,39 @@ INLINE uint find_differences(const order_masks* order, sw_const_global_cursor fi
   return differences;
 }
 
-/// A work-item writes one mark word, and a group the total of its tile.
-GROUP_KERNEL mark_picked(INPUT(keys), lane_shape lane, order_masks order, long parts,
-                         int starts_runs, OUTPUT(marks), OUTPUT(totals)) {
-  __local CODE codes[TILE_SLOTS];
-  __local team_storage teams;
-  const long start = (long)get_group_id(0) * TILE;
-  const uint size = min(lane.length - start, (long)TILE);
-
+/// Marks the tile at `start`, and returns how many keys are picked in it and `earlier`.
+INLINE uint mark_tile(const order_masks* order, sw_const_global_cursor keys, const lane_shape* lane,
+                      long parts, bool starts_runs, long start, uint earlier, __global uint* marks,
+                      __local CODE* codes, __local team_storage* teams) {
+  const uint size = min(lane->length - start, (long)TILE);
   uint bits = starts_runs && start == 0 && work_item() == 0;
-#ifdef ONE_PART
-  parts = 1;  // Without the loop, fewer addresses stay in registers.
-#endif
   for (long part = 0; part < parts; ++part) {
-    const long offset = start * lane.stride + part * (long)sizeof(bits_t);
-    bits |= find_differences(&order, INPUT_AT(keys, offset), lane.stride, size, starts_runs,
-                             start > 0, codes);
+    const long offset = start * lane->stride + part * (long)sizeof(bits_t);
+    bits |= find_differences(order, sw_const_global_advance(keys, offset), lane->stride, size,
+                             starts_runs, start > 0, codes);
   }
   const int own_keys = clamp((int)size - (int)work_item() * ITEMS, 0, ITEMS);
   bits &= (1U << own_keys) - 1;
 
-  const team_result picked = scan_team(popcount(bits), 0, GROUP, &teams);
-  if (own_keys > 0) {
-    sw_global_as(uint, OUTPUT_AT(marks, 0))[start / ITEMS + work_item()] =
-        mark_word(bits, picked.before);
+  const team_result picked = scan_team(popcount(bits), 0, GROUP, teams);
+  if (own_keys > 0) marks[start / ITEMS + work_item()] = mark_word(bits, earlier + picked.before);
+  return earlier + picked.all;
+}
+
+/// A group writes the mark words and the total of one chunk.
+GROUP_KERNEL mark_picked(INPUT(keys), lane_shape lane, long chunk_length, order_masks order,
+                         long parts, int starts_runs, OUTPUT(marks), OUTPUT(totals)) {
+  __local CODE codes[TILE_SLOTS];
+  __local team_storage teams;
+#ifdef ONE_PART
+  parts = 1;  // Without that loop, fewer addresses stay in registers.
+#endif
+  const lane_chunk own = chunk_at(get_group_id(0), chunk_length, lane.length);
+  uint total = 0;
+  FOR_EACH_TILE(start, own) {
+    total = mark_tile(&order, INPUT_AT(keys, 0), &lane, parts, starts_runs, start, total,
+                      sw_global_as(uint, OUTPUT_AT(marks, 0)), codes, &teams);
+    NEXT_TILE;
   }
-  if (work_item() == 0) sw_global_as(long, OUTPUT_AT(totals, 0))[get_group_id(0)] = picked.all;
+  if (work_item() == 0) sw_global_as(long, OUTPUT_AT(totals, 0))[get_group_id(0)] = total;
 }

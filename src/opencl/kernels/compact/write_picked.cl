@@ -3,11 +3,11 @@
 #include "opencl/kernels/compact/marks.clh"
 #include "opencl/kernels/integers.clh"
 
-/// `earlier` counts the picked keys before each of the first pass's tiles of 2^`tile_bits` keys.
-GROUP_KERNEL write_picked(INPUT(marks), INPUT(earlier), int tile_bits, long length, int starts_runs,
-                          INPUT(from), long from_stride, OUTPUT(to), lane_shape to_lane,
-                          OUTPUT(positions), lane_shape position_lane, OUTPUT(ranks),
-                          lane_shape rank_lane, OUTPUT(count)) {
+/// `earlier` counts the picked keys before each of the first pass's chunks of 2^`chunk_bits` keys.
+GROUP_KERNEL write_picked(INPUT(marks), INPUT(earlier), int chunk_bits, long length,
+                          int starts_runs, INPUT(from), long from_stride, OUTPUT(to),
+                          lane_shape to_lane, OUTPUT(positions), lane_shape position_lane,
+                          OUTPUT(ranks), lane_shape rank_lane, OUTPUT(count)) {
   const long start = (long)get_group_id(0) * TILE;
   const uint size = min(length - start, (long)TILE);
   __global const uint* marks = sw_const_global_as(uint, INPUT_AT(marks, 0));
@@ -19,7 +19,7 @@ GROUP_KERNEL write_picked(INPUT(marks), INPUT(earlier), int tile_bits, long leng
   FOR_EACH_ITEM(i) {
     const ulong key = start + source_for(i, size);
     const uint word = marks[key / marked_keys];
-    ranks[i] = earlier[key >> tile_bits] + picked_through(word, key) - 1;
+    ranks[i] = earlier[key >> chunk_bits] + picked_through(word, key) - 1;
     picked[i] = is_picked(word, key) && striped(i) < size;
   }
 
