@@ -126,6 +126,7 @@ TEST_P(bincount, long_lanes_into_many_bins) {
     }
   }
   ASSERT_TRUE(counts(long_sizes.back(), 1 << 21, spread::skewed));
+  ASSERT_TRUE(counts(7000003, 6900001, spread::uniform));
   ASSERT_TRUE(counts(100, 5000000, spread::at_both_ends));
   ASSERT_TRUE(counts(long_sizes.back(), 20000003, spread::uniform));
   ASSERT_TRUE(counts(long_sizes.back(), 1 << 24, spread::skewed));

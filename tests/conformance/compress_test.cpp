@@ -181,6 +181,32 @@ TEST_P(compaction, long_lanes) {
   }
 }
 
+TEST_P(compaction, a_long_lane_with_several_tiles_for_each_warp) {
+  constexpr int period = 1009;
+  constexpr int repeats = 35000;
+  std::vector<std::uint8_t> keys(period);
+  std::vector<int> starts;
+  for (int i = 0; i < period; ++i) {
+    if (i == 0 || below(20) == 0) starts.push_back(i);
+    keys[i] = static_cast<std::uint8_t>(starts.size());
+  }
+  const auto once = upload(keys);
+  const index_t found = repeats * std::ssize(starts);
+  sw::array<std::uint8_t> values{q(), found};
+  sw::array<int> offsets{q(), found + 1};
+  sw::array<int> count{q(), 1};
+  sw::run_lengths(q(), once.view().broadcast({repeats, period}), values, offsets, count);
+  EXPECT_THAT(download(count), ElementsAre(found));
+  const std::vector<std::uint8_t> firsts = download(values);
+  const std::vector<int> bounds = download(offsets);
+  EXPECT_EQ(bounds.back(), repeats * period);
+  for (index_t i = 0; i < found; ++i) {
+    const index_t run = i % std::ssize(starts);
+    ASSERT_EQ(bounds[i], i / std::ssize(starts) * period + starts[run]) << "run " << i;
+    ASSERT_EQ(firsts[i], run + 1) << "run " << i;
+  }
+}
+
 TEST_P(compaction, random_keys_of_every_type_with_zeros_and_nans) {
   for (const dtype type : sw::all_dtypes) {
     if (type == dtype::opaque) continue;

@@ -239,10 +239,19 @@ TEST_P(searchsorted, long_lists_of_values) {
     for (const index_t length : {1, 1000, 70001}) {
       ASSERT_TRUE(searches({.table_type = type,
                             .length = length,
-                            .values = {(1 << 18) + below(3) - 1},
-                            .keys = coin() ? pattern::uniform : pattern::half_equal,
+                            .values = length == 1000 ? extent_list{87383, 3} : extent_list{1 << 18},
+                            .keys = length == 1000 ? pattern::specials : pattern::half_equal,
                             .layout = coin() ? arrangement::dense : arrangement::spaced,
                             .order = coin() ? sw::order::ascending : sw::order::descending}));
+    }
+  }
+}
+
+TEST_P(searchsorted, long_lists_in_tables_that_just_fill_a_level_of_a_tree) {
+  for (const dtype type : {dtype::uint32, dtype::uint64}) {
+    const index_t in_fast_memory = 65536 / size_of(type);
+    for (const index_t length : beside({in_fast_memory, in_fast_memory * 32 / size_of(type)})) {
+      ASSERT_TRUE(searches({type, type, {}, length, {(1 << 18) + 1}, {}, pattern::ascending}));
     }
   }
 }
@@ -264,7 +273,7 @@ TEST_P(searchsorted, long_tables_with_few_and_many_values) {
 
 TEST_P(searchsorted, a_table_that_is_not_sorted_gives_positions_within_it) {
   for (const index_t length : {1, 2, 33, 5000, 300000}) {
-    for (const index_t count : {10, 100000}) {
+    for (const index_t count : {10, 270000}) {
       scene views{maker, arrangement::dense};
       const placement table = views.add("sorted", dtype::float32, {length});
       const placement values = views.add("values", dtype::float32, {count});
