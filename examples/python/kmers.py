@@ -1,4 +1,4 @@
-"""Counts the k-letter words of a genome by sorting them, and prints the most frequent."""
+"""Counts the k-letter words of a genome, and prints the most frequent."""
 
 import argparse
 import gzip
@@ -29,17 +29,8 @@ def words(genome: NDArray[np.uint8], k: int) -> NDArray[np.uint64]:
     for i in range(k):
         packed = packed << np.uint64(2) | genome[i : i + count]
         whole &= genome[i : i + count] != GAP
-    kept: NDArray[np.uint64] = packed[whole]
+    kept: NDArray[np.uint64] = sw.compress(whole, packed)
     return kept
-
-
-def count(kmers: NDArray[np.uint64], device: str) -> tuple[NDArray[np.uint64], NDArray[np.intp]]:
-    """The distinct words and their counts. Sorts `kmers` in place."""
-    sw.sort(kmers, out=kmers, device=device)
-    is_first = np.ones(len(kmers), bool)
-    is_first[1:] = kmers[1:] != kmers[:-1]
-    starts = np.flatnonzero(is_first)
-    return kmers[starts], np.diff(starts, append=len(kmers))
 
 
 def main() -> None:
@@ -47,6 +38,7 @@ def main() -> None:
     parser.add_argument("fasta", nargs="?", type=Path, help="perhaps gzipped; without one, random")
     parser.add_argument("-k", type=int, default=11, choices=range(1, 33), metavar="1..32")
     parser.add_argument("--device", default="cpu")
+    parser.add_argument("--check", action="store_true", help="compare a file's with NumPy's")
     arguments = parser.parse_args()
     k = arguments.k
 
@@ -55,9 +47,9 @@ def main() -> None:
     else:
         genome = np.random.default_rng(0).integers(GAP, size=10**6, dtype=np.uint8)
     kmers = words(genome, k)
-    distinct, counts = count(kmers, arguments.device)
-    if not arguments.fasta:
-        assert np.array_equal(counts, np.unique(words(genome, k), return_counts=True)[1])
+    distinct, counts = sw.unique(kmers, return_counts=True, device=arguments.device)
+    if arguments.check or not arguments.fasta:
+        np.testing.assert_equal((distinct, counts), np.unique(kmers, return_counts=True))
 
     print(f"{len(kmers)} {k}-mers, {len(distinct)} distinct")
     for times, place in zip(*sw.top_k(counts, min(5, len(counts))), strict=True):

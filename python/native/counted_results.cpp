@@ -25,6 +25,7 @@ nb::object first_entries(nb::handle room, index_t count) {
 }
 
 void pad(queue& q, const any_view& dense, index_t padding) {
+  if (dense.empty()) return;
   // As bytes, since a record cannot be filled with a number.
   padding == 0 ? fill(q, dense.as(dtype::uint8), 0) : fill(q, dense, padding);
 }

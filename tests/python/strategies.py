@@ -5,6 +5,8 @@ from hypothesis import strategies as st
 
 NUMBERS = ["?", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f2", "f4", "f8", "c8", "c16"]
 TIMES = ["M8[ns]", "m8[s]"]
+REALS = [dtype for dtype in NUMBERS + TIMES if dtype[0] != "c"]
+INTEGERS = [dtype for dtype in NUMBERS if dtype[0] in "?iu"]
 
 
 def content(random, dtype, shape):
@@ -47,9 +49,12 @@ def laid_out(draw, values):
     return view
 
 
+randoms = st.integers(0, 2**32).map(np.random.default_rng)
+
+
 @st.composite
 def arrays_and_axes(draw, dtypes=NUMBERS + TIMES):
     shape = draw(shapes())
-    random = np.random.default_rng(draw(st.integers(0, 2**32)))
+    random = draw(randoms)
     values = content(random, draw(st.sampled_from(dtypes)), shape)
     return draw(laid_out(values)), draw(st.integers(-len(shape), len(shape) - 1))

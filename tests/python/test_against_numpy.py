@@ -4,27 +4,10 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
-from strategies import NUMBERS, TIMES, arrays_and_axes, content, laid_out
+from oracles import assert_same_bytes, stable_order
+from strategies import INTEGERS, REALS, arrays_and_axes, content, laid_out
 
 import stridewise as sw
-
-REALS = [dtype for dtype in NUMBERS + TIMES if dtype[0] != "c"]
-INTEGERS = [dtype for dtype in NUMBERS if dtype[0] in "?iu"]
-
-
-def stable_order(x, axis, descending=False, nans="last"):
-    x = x.astype(x.dtype.newbyteorder("="))
-    if (descending, nans) == (False, "last"):
-        return np.argsort(x, axis, kind="stable")
-    missing = np.isnan(x)
-    ranks = np.unique(x, return_inverse=True)[1].reshape(x.shape)
-    ranks = np.where(missing, 0, -ranks if descending else ranks)
-    return np.lexsort((ranks, missing if nans == "last" else ~missing), axis)
-
-
-def assert_same_bytes(got, expected):
-    assert (got.dtype, got.shape) == (expected.dtype, expected.shape)
-    assert got.tobytes() == expected.tobytes()
 
 
 @given(arrays_and_axes(), st.sampled_from(["int64", "int32", "uint32"]))

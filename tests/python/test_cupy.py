@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from captured import without_waiting
 from kinds import KINDS
 from numpy.testing import assert_array_equal
 
@@ -84,6 +85,22 @@ def test_a_graph_of_selections_is_replayed_on_new_data(cupy):
             assert_array_equal(value.get(), np.sort(host)[:, 777])
             assert_array_equal(middle.get(), np.median(host))
             assert_array_equal(deciles.get(), np.percentile(host, range(10, 100, 10), 1))
+
+
+def test_a_graph_of_what_follows_a_sort_is_replayed_on_new_data(cupy):
+    random = np.random.default_rng(0)
+    with cupy.cuda.Stream(non_blocking=True) as stream:
+        ids, values = cupy.zeros(100_000, "i8"), cupy.zeros(100_000)
+        stream.begin_capture()
+        results = without_waiting(ids, values)
+        graph = stream.end_capture()
+        for greatest in (700, 30):
+            on_host = random.integers(0, greatest, ids.size), random.integers(0, 9, ids.size) * 1.0
+            ids.set(on_host[0])
+            values.set(on_host[1])
+            graph.launch(stream)
+            for got, expected in zip(results, without_waiting(*on_host), strict=True):
+                assert_array_equal(got.get(), expected, strict=True)
 
 
 def test_rocm_is_named(cupy, monkeypatch):

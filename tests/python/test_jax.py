@@ -82,6 +82,22 @@ def test_arithmetic_has_the_values_and_types_of_jax(mode, dtype):
     assert_as_jax(sw.scan(x, "product"), jnp.cumprod(x))
 
 
+@pytest.mark.parametrize("dtype", ["bool", "int8", "uint8", "int32", "float16", float])
+def test_what_follows_a_sort_has_the_types_of_jax(mode, dtype):
+    x, ids = jnp.array([3, 0, 3, 1]).astype(dtype), jnp.array([1, 0, 1, 1])
+    for ours, theirs in zip(
+        sw.unique(x, True, True, True), jnp.unique(x, True, True, True), strict=True
+    ):
+        assert_as_jax(ours, theirs)
+    assert_as_jax(sw.searchsorted(jnp.sort(x), x), jnp.searchsorted(jnp.sort(x), x))
+    assert_as_jax(sw.flatnonzero(x), jnp.flatnonzero(x))
+    assert_as_jax(sw.bincount(ids), jnp.bincount(ids))
+    assert_as_jax(sw.bincount(ids, x), jnp.bincount(ids, x))
+    sums = jnp.stack([jnp.sum(x[ids == key]) for key in (0, 1)])
+    assert_as_jax(sw.reduce_by_key(ids, x, "sum")[1], sums)
+    assert_as_jax(sw.reduce_by_key(ids, x, "sum", size=2)[1], sums)
+
+
 def test_a_sum_compares_as_it_prints(mode):
     x = jnp.full(3, 2**30)
     total = sw.reduce(x, "sum")

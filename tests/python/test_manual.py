@@ -73,8 +73,18 @@ def test_median(tmp_path):
 def test_kmers(tmp_path):
     assert "distinct" in example("kmers.py")
     (tmp_path / "in.fa.gz").write_bytes(gzip.compress(b">one\nACG\nacgNAC\n>two\nGACG\n"))
-    lines = example("kmers.py", tmp_path / "in.fa.gz", "-k", "3").splitlines()
+    lines = example("kmers.py", tmp_path / "in.fa.gz", "-k", "3", "--check").splitlines()
     assert lines == ["6 3-mers, 3 distinct", "ACG 3", "GAC 2", "CGA 1"]
+
+
+def test_experts(torch_device):
+    how = "in one CUDA graph" if torch_device == "cuda" else "on the CPU"
+    assert f"{how}, as NumPy does" in example("experts.py", "--device", torch_device)
+
+
+def test_coo_to_csr():
+    pytest.importorskip("scipy")
+    assert "equal SciPy's" in example("coo_to_csr.py", "--entries", "100000")
 
 
 def test_a_cupy_kernel_uses_the_headers():

@@ -4,6 +4,7 @@ import sys
 
 import numpy as np
 import pytest
+from captured import without_waiting
 from kinds import KINDS
 from numpy.testing import assert_array_equal
 
@@ -358,6 +359,47 @@ def test_a_graph_of_selections_is_replayed_on_new_data(torch, cuda, shape):
         assert_array_equal(all_of_them.cpu(), np.quantile(host, many, -1).astype("f4"))
 
 
+@pytest.mark.parametrize("length", [50, 2**20])
+def test_a_graph_of_what_follows_a_sort_is_replayed_on_new_data(torch, cuda, length):
+    ids, values = torch.zeros(length, dtype=torch.int64), torch.zeros(length, dtype=torch.float64)
+    graph = cuda.CUDAGraph()
+    with cuda.graph(graph):
+        with pytest.raises(ValueError, match="size is None, but a graph cannot wait"):
+            sw.unique(ids)
+        with pytest.raises(ValueError, match="length is None, but a graph cannot wait"):
+            sw.bincount(ids)
+        results = without_waiting(ids, values)
+    for greatest in (700, 30):
+        on_host = ids.random_(greatest).cpu().numpy(), values.random_(9).cpu().numpy()
+        graph.replay()
+        for got, expected in zip(results, without_waiting(*on_host), strict=True):
+            assert_array_equal(got.cpu().numpy(), expected, strict=True)
+
+
+def test_with_a_size_and_no_checks_nothing_waits(torch, cuda):
+    ids, values = torch.randint(700, (2**16,)), torch.ones(2**16, dtype=torch.float64)
+    without_waiting(ids, values)
+    cuda._sleep(10**9)
+    without_waiting(ids, values, check=False)
+    assert not cuda.current_stream().query()
+    sw.wait(ids)
+
+
+def test_a_small_result_does_not_keep_its_room(torch, torch_device):
+    for values in (3, 600, 1000):
+        x = torch.arange(1000, device=torch_device) % values
+        for result in (*sw.unique(x, return_counts=True), sw.compress(x == 0, x)):
+            assert result.is_contiguous()
+            assert result.untyped_storage().nbytes() <= 2 * result.nbytes
+
+
+@pytest.mark.parametrize("dtype", ["int32", "float32", "float64"])
+def test_weighted_bins_have_the_types_of_pytorch(torch, torch_device, dtype):
+    ids = torch.tensor([2, 0, 2], device=torch_device)
+    weights = ids.to(getattr(torch, dtype))
+    torch.testing.assert_close(sw.bincount(ids, weights), torch.bincount(ids, weights))
+
+
 def test_a_q_on_the_gpu_is_refused_in_a_graph(torch, cuda):
     x, q, graph = torch.arange(5.0), torch.tensor([0.5]), cuda.CUDAGraph()
     with cuda.graph(graph):
@@ -391,7 +433,15 @@ def test_an_unchecked_bad_index_in_a_graph_is_raised_by_wait(torch, cuda):
         sw.wait(x)
 
 
-@pytest.mark.parametrize("call", ["take_along_axis(x, numbers)", "argsort(x, segments=numbers)"])
+@pytest.mark.parametrize(
+    "call",
+    [
+        "take_along_axis(x, numbers)",
+        "argsort(x, segments=numbers)",
+        "scatter(x, numbers, 1, inplace=False)",
+        "bincount(numbers, length=3)",
+    ],
+)
 def test_a_bad_index_or_offset_in_a_graph_fails_an_assertion(cuda, call):
     program = f"""if True:
         import torch, stridewise as sw
