@@ -30,8 +30,8 @@ Integer read_integer(const char* name, nb::handle value) {
   const nb::object exact = nb::steal(PyNumber_Index(value.ptr()));
   if (!exact.is_valid()) {
     if (!PyErr_ExceptionMatches(PyExc_TypeError)) throw nb::python_error{};
-    PyErr_Clear();
-    refuse<type_error>(name, value, "an integer");
+    const nb::python_error reason;
+    refuse<type_error>(name, value, ("an integer: " + text(reason.value())).c_str());
   }
   if (is_flag(value)) refuse<type_error>(name, value, "an integer, not a flag");
   Integer number = 0;
