@@ -7,7 +7,6 @@
 #include <algorithm>
 #include <initializer_list>
 #include <string>
-#include <utility>
 #include <vector>
 
 namespace stridewise::python {
@@ -77,7 +76,7 @@ axis_list read_axes(nb::handle axes) {
   if (!is_list(axes)) return read_axis(axes);
   std::vector<int> listed;
   for (const nb::handle axis : axes) listed.push_back(read_axis(axis));
-  return {std::move(listed)};
+  return listed;
 }
 
 index_t read_count(const char* name, nb::handle count) {

@@ -27,12 +27,11 @@ void reordering::add(call& work, const std::string& name, nb::handle array) {
     throw argument_error(name + " has shape " + text(to_python(from.extents())) +
                          ", which must begin with that of keys, " + text(to_python(shape)));
   }
-  if (overlaps(keys, from) && !keys_lie_inside(keys, from)) {
-    throw argument_error("keys and " + name +
-                         " overlap, but each key does not lie inside its own value");
-  }
-  if (std::ranges::any_of(arrays_,
-                          [&](const moved& other) { return overlaps(other.from, from); })) {
+  // An array that lies inside a later one, as a field does, is moved just as that moves it.
+  const auto clashes = [&](const any_view& earlier) {
+    return overlaps(earlier, from) && !keys_lie_inside(earlier, from);
+  };
+  if (clashes(keys) || std::ranges::any_of(arrays_, clashes, &moved::from)) {
     throw argument_error(name + " overlaps another array that is written");
   }
   arrays_.push_back({from, work.staged(name.c_str(), from)});

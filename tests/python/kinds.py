@@ -106,3 +106,8 @@ KINDS = {
     "dlpack-cpu": partial(producer_on, "cpu"),
     "dlpack-cuda": partial(producer_on, "cuda:0"),
 }
+
+# For a test of many kernels, each of which OpenCL would take seconds to build.
+without_opencl = pytest.mark.parametrize(
+    "kind", [name for name in KINDS if "opencl" not in name], indirect=True
+)

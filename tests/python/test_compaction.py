@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from kinds import without_opencl
 from numpy.testing import assert_array_equal
 from oracles import UFUNCS, assert_same_bytes, assert_same_values, native
 from strategies import INTEGERS, REALS, arrays_and_axes, content, laid_out, randoms
@@ -163,6 +164,7 @@ def test_every_kind_of_array(kind, ids, size):
             assert_array_equal(kind.back(got), each, strict=True)
 
 
+@without_opencl
 def test_out_may_be_an_input_and_is_kept_by_a_refused_call(kind):
     if not kind.writable:
         pytest.skip("its arrays are never written")

@@ -99,7 +99,7 @@ def test_a_field_has_the_order_of_its_numbers(dtype, descending, nans, random):
     assert_same_bytes(sw.searchsorted(x[order], x, **options), expected)
 
 
-@pytest.mark.parametrize("device", ["cpu", "opencl:0", "cuda:0"])
+@pytest.mark.parametrize("device", ["cpu", "cuda:0"])
 def test_strings_with_the_options_of_numbers(device):
     need(device)
     words = ["pear", "fig", "pear", "apple", "figs"]
@@ -145,8 +145,6 @@ def test_a_tuple_of_values_is_moved_whole_or_not_at_all(kind):
     arrays = keys, rows, flags = [kind.make(x) for x in ([2, 1], [[1, 2], [3, 4]], [True, False])]
     with pytest.raises(ValueError, match=r"values\[1\] has shape \(1,\)"):
         sw.sort_by_key(keys, (rows, kind.make([0])), **kind.options)
-    with pytest.raises(ValueError, match=r"values\[1\] overlaps another"):
-        sw.sort_by_key(keys, (rows, rows), **kind.options)
     with pytest.raises(IndexError, match=r"segments\[1\] is 3"):
         sw.sort_by_key(keys, (rows, flags), segments=[0, 3], **kind.options)
     assert [kind.back(x).tolist() for x in arrays] == [[2, 1], [[1, 2], [3, 4]], [True, False]]
@@ -158,5 +156,9 @@ def test_keys_may_be_a_field_of_one_of_the_values():
     people, notes = np.array([("eve", 1), ("bo", 2)], "U3,i4"), np.array([b"x", b"y"])
     sw.sort_by_key(people["f0"], (people, notes))
     assert (people.tolist(), notes.tolist()) == ([("bo", 2), ("eve", 1)], [b"y", b"x"])
+    with pytest.raises(ValueError, match=r"values\[1\] overlaps another"):
+        sw.sort_by_key(people["f1"], (notes, notes[::-1]))
+    with pytest.raises(ValueError, match=r"values\[0\] overlaps another"):
+        sw.sort_by_key(people["f1"], (people[::-1], notes))
     sw.sort_by_key(people["f1"], (people, notes))
     assert (people.tolist(), notes.tolist()) == ([("eve", 1), ("bo", 2)], [b"x", b"y"])

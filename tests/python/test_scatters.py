@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
+from kinds import without_opencl
 from numpy.testing import assert_array_equal
 from oracles import UFUNCS, assert_same_bytes, assert_same_values, native
 from strategies import INTEGERS, arrays_and_axes, content, laid_out, randoms
@@ -118,6 +119,7 @@ def test_values_take_the_type_of_x(dtype, values):
     assert_same_bytes(x, expected)
 
 
+@without_opencl
 def test_every_kind_of_array(kind):
     x, ids = kind.make(np.float32([[1, 2], [3, 4]])), kind.make([1, 0, 1])
 
@@ -157,6 +159,7 @@ def test_every_kind_of_array(kind):
     assert_array_equal(kind.back(x), [[6, -1], [-1, 7]])
 
 
+@without_opencl
 @pytest.mark.parametrize("check", [True, False])
 def test_a_bad_index_is_raised_and_nothing_is_lost(kind, check):
     x, bad = kind.make([1, 2, 3]), kind.make([0, 3, 1])

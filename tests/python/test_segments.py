@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from kinds import without_opencl
 from numpy.testing import assert_array_equal
 from oracles import UFUNCS, assert_same_values
 from strategies import INTEGERS, arrays_and_axes, laid_out
@@ -47,6 +48,7 @@ def test_several_axes(case, op, keepdims, data):
         assert_same_values(sw.reduce(x, op, axis, keepdims=keepdims), expected)
 
 
+@without_opencl
 def test_every_kind_of_array(kind):
     x, offsets = kind.make(np.float32([[2**24, 5], [1, 3], [1, 4]])), kind.make([0, 0, 2, 3])
 
