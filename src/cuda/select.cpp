@@ -3,6 +3,7 @@
 #include "cuda/select.hpp"
 
 #include "core/jobs/cut_sort.hpp"
+#include "cuda/kernel_loader.hpp"
 #include "cuda/select/methods.hpp"
 #include "cuda/select/tuning.hpp"
 #include "cuda/sort.hpp"
