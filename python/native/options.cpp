@@ -7,7 +7,6 @@
 #include <algorithm>
 #include <initializer_list>
 #include <string>
-#include <utility>
 #include <vector>
 
 namespace stridewise::python {
@@ -30,8 +29,8 @@ Integer read_integer(const char* name, nb::handle value) {
   const nb::object exact = nb::steal(PyNumber_Index(value.ptr()));
   if (!exact.is_valid()) {
     if (!PyErr_ExceptionMatches(PyExc_TypeError)) throw nb::python_error{};
-    PyErr_Clear();
-    refuse<type_error>(name, value, "an integer");
+    const nb::python_error reason;
+    refuse<type_error>(name, value, ("an integer: " + text(reason.value())).c_str());
   }
   if (is_flag(value)) refuse<type_error>(name, value, "an integer, not a flag");
   Integer number = 0;
@@ -77,7 +76,7 @@ axis_list read_axes(nb::handle axes) {
   if (!is_list(axes)) return read_axis(axes);
   std::vector<int> listed;
   for (const nb::handle axis : axes) listed.push_back(read_axis(axis));
-  return {std::move(listed)};
+  return listed;
 }
 
 index_t read_count(const char* name, nb::handle count) {
