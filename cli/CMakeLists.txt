@@ -23,8 +23,8 @@ function(stridewise_add_command target name)
 endfunction()
 
 stridewise_add_command(stridewise_cli stridewise
-  bench.cpp devices.cpp input.cpp main.cpp output.cpp progress_line.cpp quantile.cpp sort.cpp
-  table.cpp top_k.cpp)
+  bench.cpp devices.cpp input.cpp main.cpp output.cpp pieces.cpp progress_line.cpp quantile.cpp
+  sort.cpp table.cpp top_k.cpp unique.cpp)
 if(STRIDEWISE_HAS_MPI)
   stridewise_add_command(stridewise_mpi_cli stridewise-mpi mpi_main.cpp)
   target_link_libraries(stridewise_mpi_cli PRIVATE stridewise_mpi_file_sort)

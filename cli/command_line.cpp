@@ -14,6 +14,7 @@ namespace {
 
 constexpr const char* input_help =
     "The file to read: .npy, or raw binary with --dtype; - is standard input";
+constexpr const char* output_help = "The .npy file to write, which may be IN; - is standard output";
 constexpr const char* device_help = "cpu, cuda:N or opencl:N (default: chosen by size)";
 
 /// Adds an option whose text `parse` turns into `target`.
@@ -73,8 +74,7 @@ void add_nans_option(CLI::App& command, nan_position& nans) {
 }
 
 void add_file_options(CLI::App& command, file_request& request) {
-  add_paths(command, request, input_help,
-            "The .npy file to write, which may be IN; - is standard output");
+  add_paths(command, request, input_help, output_help);
   command.add_option("--axis", request.axis, "The axis to sort along (default: the last)");
   add_device_option(command, request.device, device_help);
   add_raw_options(command, request.raw);
@@ -98,15 +98,30 @@ void add_order_options(CLI::App& command, order_request& request) {
   });
 }
 
+void add_pieces_options(CLI::App& command, pieces_request& request) {
+  add_parsed(command, "--memory", "BYTES", request.memory, parse_memory,
+             "The most memory to use, such as 512M or 4G (default: what is free)");
+  add_parsed(command, "--temp-dir", "FOLDER", request.temporary_folder, std::identity{},
+             "Where pieces wait if they do not all fit in memory (default: beside the output)");
+}
+
 void add_sort_options(CLI::App& command, sort_request& request) {
   add_file_options(command, request);
   add_order_options(command, request);
   add_parsed(command, "--segments", "FILE", request.segments, parse_input,
              "A .npy file of n + 1 offsets, between which n segments are sorted separately");
-  add_parsed(command, "--memory", "BYTES", request.memory, parse_memory,
-             "The most memory to use, such as 512M or 4G (default: what is free)");
-  add_parsed(command, "--temp-dir", "FOLDER", request.temporary_folder, std::identity{},
-             "Where a sort in pieces keeps them (default: beside the output)");
+  add_pieces_options(command, request);
+}
+
+void add_unique_options(CLI::App& command, unique_request& request) {
+  add_paths(command, request, input_help, output_help);
+  add_parsed(command, "--counts", "FILE", request.counts, parse_output,
+             "A .npy file to write how often each occurs to");
+  add_parsed(command, "--field", "NAME", request.field, std::identity{},
+             "The field that holds the keys, if the elements are records");
+  add_device_option(command, request.device, device_help);
+  add_pieces_options(command, request);
+  add_raw_options(command, request.raw);
 }
 
 void add_top_k_options(CLI::App& command, top_k_request& request) {
@@ -160,8 +175,9 @@ std::optional<answer> parse(CLI::App& app, int argc, char** argv) {
 }  // namespace
 
 command parse_command(int argc, char** argv) {
-  CLI::App app{"Stable sorts, top-k and quantiles of .npy files, on a GPU or the CPU.",
-               "stridewise"};
+  CLI::App app{
+      "Stable sorts, distinct keys, top-k and quantiles of .npy files, on a GPU or the CPU.",
+      "stridewise"};
 
   devices_request listing;
   CLI::App* devices = app.add_subcommand("devices", "List the devices and their limits");
@@ -173,6 +189,10 @@ command parse_command(int argc, char** argv) {
   CLI::App* argsort = app.add_subcommand("argsort", "Write the indices that would sort the array");
   add_sort_options(*argsort, request);
   add_index_type_option(*argsort, request);
+
+  unique_request distinct;
+  CLI::App* unique = app.add_subcommand("unique", "Write the distinct keys, in ascending order");
+  add_unique_options(*unique, distinct);
 
   top_k_request selection;
   CLI::App* top_k = app.add_subcommand("top-k", "Write the k greatest keys, greatest first");
@@ -190,6 +210,7 @@ command parse_command(int argc, char** argv) {
 
   if (const std::optional<answer> reply = parse(app, argc, argv)) return *reply;
   if (*devices) return listing;
+  if (*unique) return distinct;
   if (*top_k) return selection;
   if (*quantile) return statistics;
   if (*bench) return timing;
@@ -210,6 +231,12 @@ std::variant<answer, mpi_sort_request> parse_mpi_command(int argc, char** argv) 
                    "take in turn (default: the best kind present)")
       ->type_name("ID");
   sort->add_flag("--verbose", request.verbose, "Say which device each rank uses");
+  // The empty group keeps it out of the help.
+  app.add_subcommand("unique")->group("")->preparse_callback([](std::size_t /*arguments*/) {
+    throw usage_error(
+        "unique does not work across ranks; use stridewise unique, which takes files larger than "
+        "memory");
+  });
 
   if (const std::optional<answer> reply = parse(app, argc, argv)) return *reply;
   return request;

@@ -15,8 +15,8 @@ struct answer {
   int status = 0;
 };
 
-using command = std::variant<answer, devices_request, sort_request, top_k_request, quantile_request,
-                             bench_request>;
+using command = std::variant<answer, devices_request, sort_request, unique_request, top_k_request,
+                             quantile_request, bench_request>;
 
 command parse_command(int argc, char** argv);
 std::variant<answer, mpi_sort_request> parse_mpi_command(int argc, char** argv);

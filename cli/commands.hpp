@@ -37,11 +37,21 @@ struct order_request {
   std::vector<field_choice> by;
 };
 
-struct sort_request : file_request, order_request {
-  bool writes_indices = false;
-  std::optional<std::string> segments;
+/// What a command that can work in pieces is told.
+struct pieces_request {
   std::optional<index_t> memory;
   std::optional<std::string> temporary_folder;
+};
+
+struct sort_request : file_request, order_request, pieces_request {
+  bool writes_indices = false;
+  std::optional<std::string> segments;
+};
+
+struct unique_request : file_request, pieces_request {
+  /// Of records, the one that holds the keys.
+  std::optional<std::string> field;
+  std::optional<std::string> counts;
 };
 
 struct top_k_request : file_request {
@@ -76,6 +86,7 @@ struct mpi_sort_request : order_request {
 
 void carry_out(const devices_request& request);
 void carry_out(const sort_request& request);
+void carry_out(const unique_request& request);
 void carry_out(const top_k_request& request);
 void carry_out(const quantile_request& request);
 void carry_out(const bench_request& request);

@@ -53,21 +53,28 @@ std::string describe_key_fields(const npy::element& record) {
 }
 
 file_sort::key_field find_key(const npy::element& head, const std::string& path,
-                              const std::string& name) {
+                              const std::string& option, const std::string& name) {
   if (!is_record(head)) {
-    throw usage_error("--by: " + path + " holds " + std::string{name_of(head.type)} +
+    throw usage_error(option + ": " + path + " holds " + std::string{name_of(head.type)} +
                       ", not records");
   }
   const auto [field, offset] = find(head, name);
   if (field == nullptr) {
-    throw usage_error("--by: " + path + " has no field '" + name + "'; " +
+    throw usage_error(option + ": " + path + " has no field '" + name + "'; " +
                       describe_key_fields(head));
   }
   if (field->type == dtype::opaque) {
-    throw usage_error("--by: field '" + name + "' of " + path + " holds " + field->refusal + "; " +
-                      describe_key_fields(head));
+    throw usage_error(option + ": field '" + name + "' of " + path + " holds " + field->refusal +
+                      "; " + describe_key_fields(head));
   }
   return {*field, offset};
+}
+
+/// For a request in which `option` names no field.
+file_sort::key_field whole_element(const npy::element& head, const std::string& path,
+                                   const std::string& option) {
+  if (!is_record(head)) return {head};
+  throw error(path + ": holds records, so it needs " + option + "; " + describe_key_fields(head));
 }
 
 }  // namespace
@@ -76,15 +83,19 @@ file_sort::ordering ordering_of(const npy::element& elements, const std::string&
                                 const order_request& request) {
   file_sort::ordering found{{}, request.nans, request.bits};
   for (const field_choice& field : request.by) {
-    found.keys.push_back(find_key(elements, path, field.name));
+    found.keys.push_back(find_key(elements, path, "--by", field.name));
     found.keys.back().order = field.order.value_or(request.order);
   }
   if (!found.keys.empty()) return found;
-  if (is_record(elements)) {
-    throw error(path + ": holds records, so it needs --by; " + describe_key_fields(elements));
-  }
-  found.keys.push_back({elements, 0, request.order});
+  found.keys.push_back(whole_element(elements, path, "--by"));
+  found.keys.back().order = request.order;
   return found;
+}
+
+file_sort::key_field key_of(const npy::element& elements, const std::string& path,
+                            const std::optional<std::string>& field) {
+  return field ? find_key(elements, path, "--field", *field)
+               : whole_element(elements, path, "--field");
 }
 
 }  // namespace stridewise::cli

@@ -3,6 +3,7 @@
 #include "commands.hpp"
 #include "file_sort/ordering.hpp"
 
+#include <optional>
 #include <string>
 
 namespace stridewise::cli {
@@ -11,5 +12,9 @@ namespace stridewise::cli {
 /// or title, with dots between the levels. Throws `usage_error` unless each can be a key.
 file_sort::ordering ordering_of(const npy::element& elements, const std::string& path,
                                 const order_request& request);
+
+/// The same for a single key, which is the `field` of records, or else the whole element.
+file_sort::key_field key_of(const npy::element& elements, const std::string& path,
+                            const std::optional<std::string>& field);
 
 }  // namespace stridewise::cli

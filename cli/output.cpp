@@ -1,5 +1,6 @@
 #include "output.hpp"
 
+#include "npy/output_file.hpp"
 #include "npy/output_path.hpp"
 
 #include <filesystem>
@@ -15,6 +16,17 @@ bool overwrites(const std::string& output, const std::string& input) {
 }
 
 }  // namespace
+
+std::vector<std::string> rehearse_outputs(const file_request& request, const std::string& option,
+                                          const std::optional<std::string>& second) {
+  if (second && npy::same_file(request.output, *second)) {
+    throw usage_error(option + ": " + *second + " is the same file as the output");
+  }
+  std::vector outputs{request.output};
+  if (second) outputs.push_back(*second);
+  for (const std::string& output : outputs) npy::rehearse_output(output);
+  return outputs;
+}
 
 void spare_input(const file_request& request, const npy::header& input, const std::string& output) {
   if (!overwrites(output, request.input)) return;

@@ -23,8 +23,8 @@ progress_line::~progress_line() {
 }
 
 void progress_line::show(const file_sort::progress& made) {
-  std::string text = "read " + percentage(made.read, made.elements) + ", written " +
-                     percentage(made.written, made.elements);
+  std::string text = "read " + percentage(made.read, made.to_read) + ", written " +
+                     percentage(made.written, made.to_write);
   if (made.spilled_bytes > 0) {
     text += ", " + in_binary_units(made.spilled_bytes) + " through temporary files";
   }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "file_sort/sort.hpp"
+#include "file_sort/resources.hpp"
 
 #include <string>
 

@@ -3,13 +3,11 @@
 #include "commands.hpp"
 #include "fields.hpp"
 #include "input.hpp"
-#include "npy/output_path.hpp"
 #include "output.hpp"
+#include "pieces.hpp"
 #include "placement.hpp"
-#include "progress_line.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 #include <cstring>
 
 namespace stridewise::cli {
@@ -26,24 +24,14 @@ device device_for(const sort_request& request, const npy::header& input,
   return choose_device(request.device, keys, keys * each);
 }
 
-/// Unless one is asked for, that of the output: the system's own is often memory.
-std::filesystem::path temporary_folder(const sort_request& request) {
-  if (request.temporary_folder) return *request.temporary_folder;
-  const auto beside =
-      npy::naming(request.output, [&] { return npy::folder_of_output(request.output); });
-  if (beside) return *beside;
-  const char* named = std::getenv("TMPDIR");
-  return named != nullptr && *named != '\0' ? named : "/tmp";
-}
-
 }  // namespace
 
 void carry_out(const sort_request& request) {
   npy::rehearse_output(request.output);
-  // What stays in memory is no longer free for the sort.
-  const npy::waiting_room room{file_sort::host_budget(request.memory) / 16,
-                               [&] { return temporary_folder(request); }};
-  const std::unique_ptr<npy::reader> input = open_input(request, !request.writes_indices, room);
+  progress_line line;
+  const file_sort::resources means = resources_for(request, {request.output}, line);
+  const std::unique_ptr<npy::reader> input =
+      open_input(request, !request.writes_indices, waiting_room_in(means));
   const npy::header& head = input->head();
   const file_sort::ordering order = ordering_of(head, request.input, request);
   const std::unique_ptr<npy::reader> offsets = open_offsets(request, head);
@@ -53,17 +41,13 @@ void carry_out(const sort_request& request) {
   queue q{device_for(request, head, order)};
   file_sort::in_memory method{&q, order};
   if (request.writes_indices) method.index_type = request.index_type;
-  progress_line line;
   const file_sort::task files{.input = input.get(),
                               .axis = axis_of(request, head),
                               .offsets = offsets.get(),
-                              .output = request.output,
-                              .cap = request.memory,
-                              .temporary_folder = room.folder,
-                              .report = [&](const file_sort::progress& made) { line.show(made); }};
+                              .output = request.output};
   blaming_options([&] {
     try {
-      file_sort::sort(method, files);
+      file_sort::sort(method, files, means);
     } catch (const index_error& problem) {
       // The file takes the place of the library's call.
       throw error(request.segments.value_or(request.input) + std::strchr(problem.what(), ':'));

@@ -2,7 +2,6 @@
 #include "file_sort/resident.hpp"
 #include "file_sort/room.hpp"
 #include "input.hpp"
-#include "npy/output_path.hpp"
 #include "output.hpp"
 #include "placement.hpp"
 
@@ -33,12 +32,7 @@ npy::header header_of_values(npy::header head, const top_k_request& request) {
 }  // namespace
 
 void carry_out(const top_k_request& request) {
-  if (request.indices && npy::same_file(request.output, *request.indices)) {
-    throw usage_error("--indices: " + *request.indices + " is the same file as the output");
-  }
-  std::vector outputs{request.output};
-  if (request.indices) outputs.push_back(*request.indices);
-  for (const std::string& output : outputs) npy::rehearse_output(output);
+  const std::vector<std::string> outputs = rehearse_outputs(request, "--indices", request.indices);
 
   file_sort::room memory{"top-k", "sort and argsort work in pieces"};
   const npy::waiting_room no_disk{memory.left(), [&]() -> std::string { memory.overflow(); }};
@@ -67,7 +61,7 @@ void carry_out(const top_k_request& request) {
   placed_values.download(q);
   if (!request.indices) return values.save(request.output);
   placed_indices.download(q);
-  npy::save_together({{request.output, &values}, {*request.indices, &indices}});
+  npy::write_together({values.bound_for(request.output), indices.bound_for(*request.indices)});
 }
 
 }  // namespace stridewise::cli

@@ -86,7 +86,8 @@ target_link_libraries(stridewise_npy PUBLIC stridewise)
 add_library(stridewise_file_sort STATIC EXCLUDE_FROM_ALL
   file_sort/budget.cpp file_sort/in_memory.cpp file_sort/in_pieces.cpp file_sort/merge_sort.cpp
   file_sort/numbered_keys.cpp file_sort/ordering.cpp file_sort/resident.cpp file_sort/sort.cpp
-  file_sort/transpose.cpp)
+  file_sort/sorted_runs.cpp file_sort/transpose.cpp file_sort/unique.cpp
+  file_sort/unique_in_memory.cpp)
 stridewise_own_target(stridewise_file_sort)
 stridewise_precompile(stridewise_file_sort filesystem)
 target_link_libraries(stridewise_file_sort PUBLIC stridewise_npy)

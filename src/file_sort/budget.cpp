@@ -1,6 +1,7 @@
 #include "file_sort/budget.hpp"
 
 #include "core/host/threads.hpp"
+#include "core/runtime/platform.hpp"
 
 #include <stridewise/cpu.hpp>
 
@@ -90,6 +91,10 @@ index_t left_in_resource_limits() {
   return left;
 }
 
+bool shares_host_memory(device where) {
+  return where.index() >= detail::find_platform(where.kind())->gpu_count();
+}
+
 }  // namespace
 
 void keep_threads_within_limits() {
@@ -113,6 +118,13 @@ footprint budget_on(device where, std::optional<index_t> cap) {
   const device_limits limits = where.limits();
   return {host, std::min(limits.memory_bytes / 4 * 3, cap.value_or(unlimited)),
           limits.max_allocation_bytes};
+}
+
+footprint footprint_on(device where, index_t host_bytes, index_t operand_bytes,
+                       index_t working_bytes) {
+  if (where.kind() == device_kind::cpu) return {.host = host_bytes + working_bytes};
+  return {host_bytes + operand_bytes + (shares_host_memory(where) ? working_bytes : 0),
+          working_bytes, std::max(operand_bytes, working_bytes - operand_bytes)};
 }
 
 }  // namespace stridewise::file_sort

@@ -35,6 +35,11 @@ index_t host_budget(std::optional<index_t> cap);
 
 footprint budget_on(device where, std::optional<index_t> cap);
 
+/// Of work that keeps `host_bytes` on the host alone. Its operands are on the host too, and with
+/// its scratch they take `working_bytes` of the device.
+footprint footprint_on(device where, index_t host_bytes, index_t operand_bytes,
+                       index_t working_bytes);
+
 /// The greatest count from 0 to `limit` that `fits`, which holds for all below it too.
 template <class Fits>
 index_t most_that_fit(index_t limit, Fits fits) {

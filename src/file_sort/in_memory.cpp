@@ -1,7 +1,6 @@
 #include "file_sort/in_memory.hpp"
 
 #include "algorithms/sort/steps.hpp"
-#include "core/runtime/platform.hpp"
 #include "file_sort/resident.hpp"
 
 #include <stridewise/stridewise.hpp>
@@ -73,10 +72,6 @@ std::optional<npy::header> indices_for(const in_memory& sort, const npy::header&
   if (!sort.index_type && !is_opaque(elements)) return {};
   const dtype narrowest = count_of(elements) <= index_t{1} << 32 ? dtype::uint32 : dtype::uint64;
   return npy::header{npy::number(sort.index_type.value_or(narrowest)), elements.shape};
-}
-
-bool shares_host_memory(device where) {
-  return where.index() >= detail::find_platform(where.kind())->gpu_count();
 }
 
 /// Plans the work of `sort_on_device`, and returns the bytes of its operands and its scratch.
@@ -151,12 +146,7 @@ bool in_memory::fits(const footprint& budget, const npy::header& elements, int a
   const index_t record_bytes =
       is_opaque(elements) ? data_bytes(elements) * (index_type ? 1 : 2) : 0;
   const index_t working = rehearse(*this, elements, axis, offsets);
-
-  const device where = q->device();
-  if (where.kind() == device_kind::cpu) return record_bytes + working <= budget.host;
-  return footprint{record_bytes + operand_bytes + (shares_host_memory(where) ? working : 0),
-                   working, std::max(operand_bytes, working - operand_bytes)}
-      .within(budget);
+  return footprint_on(q->device(), record_bytes, operand_bytes, working).within(budget);
 }
 
 }  // namespace stridewise::file_sort

@@ -15,9 +15,11 @@ resident resident::upload(queue& q, const npy::contents& file) {
   return placed;
 }
 
-void resident::download(queue& q) const {
+void resident::download(queue& q) const { download_first(q, host_.extent(0)); }
+
+void resident::download_first(queue& q, index_t count) const {
   q.wait();
-  copy(q, view_, host_);
+  copy(q, view_.slice(0, 0, count), host_.slice(0, 0, count));
 }
 
 }  // namespace stridewise::file_sort

@@ -19,6 +19,8 @@ class resident {
   const any_view& view() const { return view_; }
   /// Waits, so throws any fault that the device found, and then updates the file's content.
   void download(queue& q) const;
+  /// The same for the first positions along axis 0.
+  void download_first(queue& q, index_t count) const;
 
  private:
   array<std::byte> memory_;

@@ -18,43 +18,35 @@ void sort_whole(const in_memory& method, const task& files) {
   method.run(std::move(elements), files.axis, &offsets).save(files.output);
 }
 
-void sort_in_pieces(const in_memory& method, const task& files, const footprint& budget) {
+void sort_in_pieces(const in_memory& method, const task& files, const footprint& budget,
+                    const resources& means) {
   const npy::header& elements = files.input->head();
   const npy::header result = method.result_of(elements);
   const auto naming_output = [&](const auto& work) { return npy::naming(files.output, work); };
   npy::output_file output = naming_output([&] { return npy::output_file{files.output}; });
 
-  progress made{.elements = count_of(elements)};
-  const auto add = [&](index_t progress::* member, index_t amount) {
-    made.*member += amount;
-    files.report(made);
-  };
-  const npy::source from = [&](index_t count) {
-    npy::buffer piece = files.input->read(count);
-    add(&progress::read, count);
-    return piece;
-  };
+  progress_meter meter{means, count_of(elements)};
+  const npy::source input = [&](index_t count) { return files.input->read(count); };
+  const npy::source from = meter.reading(input);
   const npy::sink to = [&](const npy::buffer& piece) {
     naming_output([&] {
       // A pipe gets nothing from a sort that fails before it has a result.
-      if (made.written == 0) output.write(encode(result));
+      if (meter.made().written == 0) output.write(encode(result));
       output.write(piece.data(), piece.size());
     });
-    add(&progress::written, piece.size() / result.size);
+    meter.wrote(piece.size() / result.size);
   };
 
-  const auto spilled = [&](index_t bytes) { add(&progress::spilled_bytes, bytes); };
-  const in_pieces pieces{method, elements, budget, {files.temporary_folder(), spilled}};
-  files.report(made);
+  const in_pieces pieces{method, elements, budget, meter.spilling()};
   files.offsets != nullptr ? pieces.sort_segments(*files.offsets, from, to)
                            : pieces.sort_along(files.axis, from, to);
-  if (made.elements == 0) to(from(0));
+  if (count_of(elements) == 0) to(from(0));
   naming_output([&] { output.finish(); });
 }
 
 }  // namespace
 
-void sort(const in_memory& method, const task& files) {
+void sort(const in_memory& method, const task& files, const resources& means) {
   const npy::header& elements = files.input->head();
   method.check();
   const index_t length = elements.shape[files.axis];
@@ -62,10 +54,10 @@ void sort(const in_memory& method, const task& files) {
                   "indices of type int32 cannot number a lane of ", length,
                   " keys; use 64-bit indices");
 
-  const footprint budget = budget_on(method.q->device(), files.cap);
+  const footprint budget = budget_on(method.q->device(), means.cap);
   const npy::header* offsets = files.offsets != nullptr ? &files.offsets->head() : nullptr;
   method.fits(budget, elements, files.axis, offsets) ? sort_whole(method, files)
-                                                     : sort_in_pieces(method, files, budget);
+                                                     : sort_in_pieces(method, files, budget, means);
 }
 
 }  // namespace stridewise::file_sort

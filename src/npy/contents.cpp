@@ -3,8 +3,8 @@
 #include "npy/reader.hpp"
 
 #include <algorithm>
-#include <deque>
 #include <utility>
+#include <vector>
 
 namespace stridewise::npy {
 
@@ -23,7 +23,11 @@ contents::contents(header head, buffer data) : head_(std::move(head)), data_(std
 
 contents contents::load(const std::filesystem::path& path) { return npy_reader{path}.read_all(); }
 
-void contents::save(const std::filesystem::path& path) const { save_together({{path, this}}); }
+void contents::save(const std::filesystem::path& path) const { write_together({bound_for(path)}); }
+
+pending_output contents::bound_for(const std::filesystem::path& path) const {
+  return {path, [this](output_file& file) { write(file); }};
+}
 
 void contents::write(output_file& file) const {
   file.write(encode(head_));
@@ -39,21 +43,6 @@ void contents::write(output_file& file) const {
 buffer contents::release() && {
   convert_byte_order(head_, data_.data(), data_.size());
   return std::move(data_);
-}
-
-void save_together(const std::vector<named_contents>& files) {
-  std::deque<output_file> written;
-  for (const named_contents& file : files) {
-    naming(file.path, [&] {
-      file.data->write(written.emplace_back(file.path));
-      written.back().close();
-    });
-  }
-  for (const auto step : {&output_file::prepare, &output_file::commit, &output_file::settle}) {
-    for (std::size_t i = 0; i < files.size(); ++i) {
-      naming(files[i].path, [&] { (written[i].*step)(); });
-    }
-  }
 }
 
 }  // namespace stridewise::npy

@@ -8,7 +8,6 @@
 
 #include <cstddef>
 #include <filesystem>
-#include <vector>
 
 namespace stridewise::npy {
 
@@ -30,6 +29,8 @@ class contents {
   /// Writes the file whole or not at all. Throws an `error` that starts with the path.
   void save(const std::filesystem::path& path) const;
   void write(output_file& file) const;
+  /// For `write_together`. It refers to this object.
+  pending_output bound_for(const std::filesystem::path& path) const;
   /// Gives up the elements, in the byte order that the header states.
   buffer release() &&;
 
@@ -41,13 +42,5 @@ class contents {
   header head_;
   buffer data_;
 };
-
-struct named_contents {
-  std::filesystem::path path;
-  const contents* data;
-};
-
-/// As `contents::save`, but no file appears until all are written.
-void save_together(const std::vector<named_contents>& files);
 
 }  // namespace stridewise::npy

@@ -4,6 +4,8 @@
 
 #include <unistd.h>
 
+#include <deque>
+
 namespace stridewise::npy {
 
 namespace fs = std::filesystem;
@@ -45,6 +47,21 @@ void output_file::commit() {
 
 void output_file::settle() {
   if (replacement_) replacement_->settle();
+}
+
+void write_together(const std::vector<pending_output>& files) {
+  std::deque<output_file> written;
+  for (const pending_output& file : files) {
+    naming(file.path, [&] {
+      file.write(written.emplace_back(file.path));
+      written.back().close();
+    });
+  }
+  for (const auto step : {&output_file::prepare, &output_file::commit, &output_file::settle}) {
+    for (std::size_t i = 0; i < files.size(); ++i) {
+      naming(files[i].path, [&] { (written[i].*step)(); });
+    }
+  }
 }
 
 void rehearse_output(const fs::path& path) {

@@ -4,8 +4,10 @@
 #include "npy/system.hpp"
 
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <string_view>
+#include <vector>
 
 namespace stridewise::npy {
 
@@ -34,6 +36,15 @@ class output_file {
   std::unique_ptr<replacement> replacement_;
   open_file file_;
 };
+
+struct pending_output {
+  std::filesystem::path path;
+  std::function<void(output_file&)> write;
+};
+
+/// Writes one file after another, and none appears until all are written. Throws an `error` that
+/// starts with a path.
+void write_together(const std::vector<pending_output>& files);
 
 /// Throws now whatever can be known to stop an `output_file` at `path`, and changes nothing. The
 /// `error` starts with the path.

@@ -2,6 +2,7 @@
 
 import json
 import os
+import pty
 import resource
 import shutil
 import subprocess
@@ -70,6 +71,21 @@ class Command:
         assert set(self.source.parent.iterdir()) == before
         (line,) = done.stderr.decode().splitlines()
         return line
+
+    def on_a_terminal(self, *arguments):
+        """Returns the exit status, and what standard error showed."""
+        screen, terminal = pty.openpty()
+        line = [self.program, *map(str, arguments)]
+        with subprocess.Popen(line, stderr=terminal, env=self.environment) as process:
+            os.close(terminal)
+            shown = b""
+            try:
+                while part := os.read(screen, 4096):
+                    shown += part
+            except OSError:  # That is how a terminal ends.
+                pass
+        os.close(screen)
+        return process.returncode, shown.decode()
 
     def peak_bytes(self, *arguments):
         """Returns the most memory that a call holds."""

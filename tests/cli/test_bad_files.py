@@ -67,7 +67,7 @@ RARE = {
     "expected ,": with_header("{'descr': [((((((("),
     "promises 10 bytes": npy_file("[('a', '|u1'), ('', '|V4')]", (2,), b"123"),
 }
-CALLS = ["argsort BAD", "top-k BAD -k 1", "sort other.npy --segments BAD"]
+CALLS = ["argsort BAD", "unique BAD", "top-k BAD -k 1", "sort other.npy --segments BAD"]
 
 
 @pytest.mark.parametrize(
@@ -97,6 +97,7 @@ def test_a_short_pipe_is_refused_before_a_device_is_looked_for(stridewise):
 SORTS_OF_PIPES = [
     "sort PIPE",
     "argsort PIPE",
+    "unique PIPE --counts counts.npy",
     "argsort PIPE --segments offsets.npy",
     "sort other.npy --segments PIPE",
     "argsort PIPE --dtype int64 --offset 0 --shape COUNT",

@@ -221,6 +221,11 @@ def test_a_part_that_cannot_fit_in_memory_is_refused(stridewise):
     assert "its part needs more than" in complaint(sort(stridewise, 2, "--device", "cpu"), 1)
 
 
+def test_unique_is_left_to_the_other_command(stridewise):
+    done = across(stridewise, 2, "unique", stridewise.source, "-o", stridewise.target)
+    assert "use stridewise unique" in complaint(done, 2)
+
+
 def test_help_is_printed_once(stridewise):
     done = across(stridewise, 2, "--help")
     assert (done.returncode, done.stdout.count("Start it with mpirun")) == (0, 1)

@@ -2,8 +2,6 @@
 
 import fcntl
 import io
-import os
-import pty
 import re
 import resource
 import signal
@@ -20,27 +18,11 @@ from samples import npy_file, order_in_segments, random_keys, saved
 LEAST = ["--memory", "10M"]
 
 
-def on_a_terminal(stridewise, *arguments):
-    """Returns the exit status, and what standard error showed."""
-    screen, terminal = pty.openpty()
-    line = [stridewise.program, *map(str, arguments)]
-    with subprocess.Popen(line, stderr=terminal, env=stridewise.environment) as process:
-        os.close(terminal)
-        shown = b""
-        try:
-            while part := os.read(screen, 4096):
-                shown += part
-        except OSError:  # That is how a terminal ends.
-            pass
-    os.close(screen)
-    return process.returncode, shown.decode()
-
-
 def in_pieces(stridewise, verb, array, *flags):
     """Returns the result, having seen from the progress line that there were pieces."""
     stridewise.write(array)
-    status, shown = on_a_terminal(
-        stridewise, verb, stridewise.source, "-o", stridewise.target, *flags
+    status, shown = stridewise.on_a_terminal(
+        verb, stridewise.source, "-o", stridewise.target, *flags
     )
     assert (status, "written 100%" in shown) == (0, True), shown
     return np.load(stridewise.target)
@@ -208,13 +190,13 @@ def test_the_folder_for_temporary_files(stridewise, tmp_path):
 
 def test_progress_is_shown_only_on_a_terminal_and_then_wiped(stridewise):
     stridewise.apply("sort", random_keys("i8", 500_000), *LEAST)
-    _, shown = on_a_terminal(stridewise, "sort", stridewise.source, "-o", stridewise.target, *LEAST)
+    _, shown = stridewise.on_a_terminal("sort", stridewise.source, "-o", stridewise.target, *LEAST)
     steps = [(int(read), int(written)) for read, written in re.findall(r"(\d+)%.*?(\d+)%", shown)]
     assert steps == sorted(steps)
     assert len(set(steps)) > 10
     assert shown.endswith("\r\x1b[K")
     assert "\n" not in shown
-    assert on_a_terminal(stridewise, "sort", stridewise.source, "-o", stridewise.target) == (0, "")
+    assert stridewise.on_a_terminal("sort", stridewise.source, "-o", stridewise.target) == (0, "")
 
 
 @measures_memory

@@ -15,7 +15,7 @@ KEYS = np.arange(400_000)[::-1]
 IN_PIECES = ["--memory", "10M"]
 
 
-@pytest.fixture(params=["whole", "in pieces", "values", "indices"])
+@pytest.fixture(params=["whole", "in pieces", "values", "indices", "counts"])
 def write_target(request, stridewise):
     """Writes the target in each way that a command has."""
     source, target, other = stridewise.source, stridewise.target, stridewise.other
@@ -24,6 +24,7 @@ def write_target(request, stridewise):
         "in pieces": (["sort", "-o", target, *IN_PIECES], 0),
         "values": (["top-k", "-k", 1, "-o", target, "--indices", other], KEYS[0]),
         "indices": (["top-k", "-k", 1, "-o", other, "--indices", target], 0),
+        "counts": (["unique", "-o", other, "--counts", target, *IN_PIECES], 1),
     }[request.param]
 
     def write(command=stridewise, **options):
@@ -102,6 +103,7 @@ def expect_an_early_refusal(command, words):
     for line in (
         ["sort", "-o", command.target],
         ["top-k", "-k", 1, "-o", command.other, "--indices", command.target],
+        ["unique", "-o", command.other, "--counts", command.target],
     ):
         done = command(*line, command.source)
         (said,) = done.stderr.decode().splitlines()
