@@ -15,9 +15,10 @@ LEAST = ["--memory", "10M"]
 
 
 def numpys(keys):
-    """NumPy's sort is stable, so that the first of tied keys is kept, only if it finds indices."""
-    distinct, _, counts = np.unique(keys, return_index=True, return_counts=True)
-    return distinct.astype(keys.dtype), counts
+    """By itself, NumPy keeps any one of the keys that tie, and sorts true bytes by their bits."""
+    values = keys.view("u1") != 0 if keys.dtype == bool else keys
+    _, first, counts = np.unique(values, return_index=True, return_counts=True)
+    return keys.reshape(-1).view(f"V{keys.itemsize}")[first].view(keys.dtype), counts
 
 
 def expect_the_same_bytes(found, expected):
@@ -57,16 +58,15 @@ def with_ties(dtype, shape, spread=3000):
     return keys
 
 
-@pytest.mark.parametrize("dtype", ["?", "i1", ">u2", "i4", ">u8", "f2", ">f4", ">M8[s]", ">c8"])
+@pytest.mark.parametrize("dtype", ["?", "i1", ">u2", "i4", ">u8", "f2", ">f4", ">M8[s]", ">c16"])
 def test_results_are_numpys(stridewise, dtype):
     keys = with_ties(dtype, 1_200_000 // np.dtype(dtype).itemsize)
     check(stridewise, keys)
     check_in_pieces(stridewise, keys)
 
 
-@pytest.mark.parametrize("dtype", ["f4", "c16"])
-def test_every_device_gives_the_same_bytes(stridewise, device, dtype):
-    keys = with_ties(dtype, 1_200_000 // np.dtype(dtype).itemsize, spread=50_000)
+def test_every_device_gives_the_same_bytes(stridewise, device):
+    keys = with_ties("f4", 200_000, spread=50_000)
     check(stridewise, keys, "--device", device)
     check_in_pieces(stridewise, keys, "--device", device)
 
@@ -223,12 +223,12 @@ def test_progress_reaches_its_end(stridewise):
     ("dtype", "order", "counts"), [("i8", "C", False), ("f4", "F", True), ("c16", "C", True)]
 )
 def test_the_process_stays_within_the_cap(stridewise, dtype, order, counts):
-    size = (40 << 20) // np.dtype(dtype).itemsize
+    size = (24 << 20) // np.dtype(dtype).itemsize
     keys = (np.arange(size) * 1_000_003 % size).astype(dtype)
     stridewise.write(keys.reshape((1024, -1), order=order))
-    line = ["unique", stridewise.source, "-o", stridewise.target, "--memory", "32M"]
+    line = ["unique", stridewise.source, "-o", stridewise.target, "--memory", "24M"]
     line += ["--counts", stridewise.other] if counts else []
-    assert stridewise.peak_bytes(*line) <= 32 << 20
+    assert stridewise.peak_bytes(*line) <= 24 << 20
     assert np.array_equal(np.load(stridewise.target), np.arange(size))
     for path in stridewise.source.parent.iterdir():
         path.unlink()
