@@ -116,7 +116,7 @@ void add_sort_options(CLI::App& command, sort_request& request) {
 void add_unique_options(CLI::App& command, unique_request& request) {
   add_paths(command, request, input_help, output_help);
   add_parsed(command, "--counts", "FILE", request.counts, parse_output,
-             "A .npy file to write how often each occurs to");
+             "A .npy file for the number of times that each key occurs");
   add_parsed(command, "--field", "NAME", request.field, std::identity{},
              "The field that holds the keys, if the elements are records");
   add_device_option(command, request.device, device_help);
