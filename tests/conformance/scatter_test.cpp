@@ -172,7 +172,9 @@ TEST_P(scatter, random_shapes_and_elements) {
                         any_shape(static_cast<int>(below(3)), 20), maker.one_of(all_spreads),
                         maker.any_layout()};
     ASSERT_TRUE(assigns(any_format(), wanted));
-    if (coin()) ASSERT_TRUE(combines({op::sum, dtype::int32, dtype::int64}, wanted));
+    if (coin()) {
+      ASSERT_TRUE(combines({op::sum, dtype::int32, dtype::int64}, wanted));
+    }
   }
 }
 
