@@ -93,7 +93,7 @@ TEST_P(after_sorting_errors, unique_and_run_lengths) {
   const auto unique = [&](const sw::any_view& distinct, const sw::unique_options& options) {
     return [=, this] { sw::unique(q(), view(int32, {2, 3}), distinct, count(), options); };
   };
-  expect("unique: distinct has shape (2, 3) but the result has (2,)",
+  expect("unique: the result has shape (2,) but distinct has (2, 3)",
          unique(view(int32, {2, 3}), {}));
   expect("index has shape (5,) but must have (6,)",
          unique(view(int32, {6}), {.index = view(int32, {5})}));
