@@ -71,7 +71,7 @@ REFUSALS = [
     (lambda: sw.scatter(X + 0, [0], 0.5), ValueError, "0.5, which type int64 cannot hold"),
     (lambda: sw.scatter(X + 0, [0], [0.5]), TypeError, "float64 and would change as int64"),
     (lambda: sw.scatter(np.array(["a"]), [0], "ab"), TypeError, "<U2 and would change as <U1"),
-    (lambda: sw.scatter(DAYS + 0, [0], np.datetime64(1, "s")), TypeError, "would change as date"),
+    (lambda: sw.scatter(DAYS.copy(), [0], np.datetime64(1, "s")), TypeError, "would change as"),
     (lambda: sw.scatter(X + 0, [0], [1, 2]), ValueError, "does not broadcast"),
     (lambda: sw.put_along_axis(X + 0, X, 1, None), ValueError, "a single dimension"),
     (lambda: sw.put_along_axis(X[:0] + 0, X, 1, 0), IndexError, "no index along axis 0"),

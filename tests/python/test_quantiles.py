@@ -195,7 +195,7 @@ def test_each_framework_has_its_own_types(kind, dtype, q, method, usual, others)
         (lambda x: sw.nanquantile(x, [0.5, NAN]), ValueError, "but q holds nan"),
         (lambda x: sw.percentile(x, [-1]), ValueError, r"range \[0, 100\], but q holds -1"),
         (lambda x: sw.nanpercentile(x, 10**400), ValueError, "Percentiles must be in"),
-        (lambda x: sw.quantile(x, "0.5"), TypeError, "q holds strings"),
+        (lambda x: sw.quantile(x, "0.5"), TypeError, "q has type <U3"),
         (lambda x: sw.quantile(x, None), TypeError, "q holds Python objects"),
         (lambda x: sw.quantile(x, 0.5j), TypeError, "q has type complex128"),
         (lambda x: sw.quantile(x, 0.5, method="hazen"), ValueError, "'hazen' but must be 'linear'"),
