@@ -19,8 +19,10 @@ static bool counts_votes(sw::queue& q, const thrust::device_vector<int>& votes) 
   cudaStreamSynchronize(nullptr);  // Thrust fills its vectors on the default stream.
   sw::bincount(q, votes, tally);
   sw::sort(q, sw::view{tally}.slice(0, 1, 4));
+  std::vector<int> host(4);
+  sw::copy(q, tally, host);
   q.wait();
-  return tally[0] == 1 && tally[1] == 0 && tally[2] == 2 && tally[3] == 3;
+  return host == std::vector{1, 0, 2, 3};
 }
 
 int main() try {

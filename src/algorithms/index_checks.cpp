@@ -3,6 +3,7 @@
 #include <stridewise/detail/arguments.hpp>
 
 #include <cstdint>
+#include <span>
 
 namespace stridewise::detail {
 
@@ -52,9 +53,9 @@ void check_length(const checker& check, const argument& checked, index_t length)
 }
 
 void check_disjoint(const checker& check, std::initializer_list<std::optional<argument>> outputs) {
-  for (const std::optional<argument>& a : outputs) {
-    for (const std::optional<argument>& b : outputs) {
-      if (a && b && &a < &b) check.disjoint(*a, *b);
+  for (const auto* first = outputs.begin(); first != outputs.end(); ++first) {
+    for (const std::optional<argument>& later : std::span{first + 1, outputs.end()}) {
+      if (const std::optional<argument>& own = *first; own && later) check.disjoint(*own, *later);
     }
   }
 }

@@ -70,7 +70,8 @@ class number_lane {
 
  private:
   using slot = slot_of<sizeof(Number)>;
-  static constexpr int vector_count = sizeof(run) / sizeof(uint4);
+  static constexpr int run_bytes = sizeof(run);
+  static constexpr int vector_count = run_bytes / sizeof(uint4);
   static constexpr bool has_vectors = sizeof(slot) < sizeof(uint4) && vector_count > 0;
   using vectors = std::array<uint4, vector_count>;
 

@@ -148,7 +148,9 @@ void save(const unique_in_memory& method, const results& found, const unique_tas
                        }});
   };
   add(files.output, {files.key.number, method.key().offset});
-  if (files.counts) add(*files.counts, *method.count());
+  if (const std::optional<key_field>& count = method.count(); count && files.counts) {
+    add(*files.counts, *count);
+  }
   npy::write_together(outputs);
 }
 

@@ -5,8 +5,6 @@
 #include "algorithms/joined_axes.hpp"
 #include "file_sort/resident.hpp"
 
-#include <stridewise/unique.hpp>
-
 #include <algorithm>
 #include <cstdint>
 #include <utility>
@@ -37,10 +35,10 @@ npy::buffer unique_in_memory::run(const npy::contents& piece) {
   const any_view& from = placed_piece.view();
   const any_view& to = placed_entries.view();
   if (is_opaque(piece.head())) {
-    reduce_by_key(q_, keys_in(from), *counts_in(from), keys_in(to), *counts_in(to),
+    reduce_by_key(q_, keys_in(from), counts_in(from), keys_in(to), counts_in(to),
                   placed_found.view(), op::sum);
   } else {
-    stridewise::unique(q_, from, keys_in(to), placed_found.view(), {.counts = counts_in(to)});
+    stridewise::unique(q_, from, keys_in(to), placed_found.view(), outputs_in(to));
   }
 
   placed_found.download(q_);
@@ -69,9 +67,12 @@ any_view unique_in_memory::keys_in(const any_view& entries) const {
   return entries.field(key_.offset, key_.number.type);
 }
 
-std::optional<any_view> unique_in_memory::counts_in(const any_view& entries) const {
-  if (!count_) return {};
-  return entries.field(count_->offset, count_type);
+any_view unique_in_memory::counts_in(const any_view& entries) const {
+  return entries.field(entry_.size / 2, count_type);
+}
+
+unique_options unique_in_memory::outputs_in(const any_view& entries) const {
+  return count_ ? unique_options{.counts = counts_in(entries)} : unique_options{};
 }
 
 /// Plans the work of `run`, and returns the bytes of its operands and its scratch.
@@ -87,11 +88,11 @@ index_t unique_in_memory::rehearse(const npy::header& piece) {
     if (is_opaque(piece)) {
       const detail::arithmetic sum =
           detail::make_arithmetic(op::sum, count_type, count_type, device.narrowest_accumulator());
-      return reduce_by_key_steps(work, keys_in(from), *counts_in(from), keys_in(to), *counts_in(to),
+      return reduce_by_key_steps(work, keys_in(from), counts_in(from), keys_in(to), counts_in(to),
                                  found, sum);
     }
     const any_const_view keys = flattened(work, from);
-    unique_steps(work, keys, 0, keys_in(to), found, {.counts = counts_in(to)});
+    unique_steps(work, keys, 0, keys_in(to), found, outputs_in(to));
   });
 }
 

@@ -5,6 +5,7 @@
 #include "npy/contents.hpp"
 
 #include <stridewise/queue.hpp>
+#include <stridewise/unique.hpp>
 
 #include <optional>
 
@@ -33,7 +34,8 @@ class unique_in_memory {
  private:
   npy::header room_for_entries(const npy::header& piece) const;
   any_view keys_in(const any_view& entries) const;
-  std::optional<any_view> counts_in(const any_view& entries) const;
+  any_view counts_in(const any_view& entries) const;
+  unique_options outputs_in(const any_view& entries) const;
   index_t rehearse(const npy::header& piece);
 
   queue q_;

@@ -92,8 +92,8 @@ def test_what_follows_a_sort_has_the_types_of_jax(mode, dtype):
     assert_as_jax(sw.searchsorted(jnp.sort(x), x), jnp.searchsorted(jnp.sort(x), x))
     assert_as_jax(sw.flatnonzero(x), jnp.flatnonzero(x))
     assert_as_jax(sw.bincount(ids), jnp.bincount(ids))
-    # JAX refuses weights of bool, which NumPy sums as floats.
-    assert_as_jax(sw.bincount(ids, x), jnp.bincount(ids, x * 1.0 if dtype == "bool" else x))
+    # JAX refuses weights of bool, which we count.
+    assert_as_jax(sw.bincount(ids, x), jnp.bincount(ids, x.astype(int) if dtype == "bool" else x))
     sums = jnp.stack([jnp.sum(x[ids == key]) for key in (0, 1)])
     assert_as_jax(sw.reduce_by_key(ids, x, "sum")[1], sums)
     assert_as_jax(sw.reduce_by_key(ids, x, "sum", size=2)[1], sums)

@@ -44,7 +44,7 @@ class Jax(DLPack):
             return str(own) if "float" in str(own) else "float64" if "64" in str(own) else "float32"
         if asked is None:
             if results == "bincount":
-                return in_mode if own == "bool" else str(own)
+                return str(self._jax.dtypes.canonicalize_dtype(int) if own == "bool" else own)
             if results in ("indices", "top_k", "searchsorted"):
                 return in_mode if results == "indices" else "int32"
             # A sum widens narrow integers but not floats, and a running sum only bool.
