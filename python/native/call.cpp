@@ -81,9 +81,7 @@ any_view call::operand(const char* name, nb::handle x, use how, holds content) {
     if (shares_streams && plain->gpu.equal(gpu_)) return direct(name, *plain, x, how);
   }
   const nb::object framework = ask(hooks.framework_of, name, x);
-  if (framework.is_none()) {
-    return view(hooks.numpy_framework, name, as_input(name, x, how), how, content, !is_on_cpu());
-  }
+  if (framework.is_none()) return sent(name, x, how, content);
   const nb::object gpu = ask(framework.attr("gpu"), name, x);
   if (!gpu.equal(gpu_)) {
     throw argument_error(std::string{name} + " is on " + place(gpu) +
@@ -95,6 +93,10 @@ any_view call::operand(const char* name, nb::handle x, use how, holds content) {
                      " array; on a GPU each has its own streams, so convert one with from_dlpack");
   }
   return view(framework, name, x, how, content, remote_);
+}
+
+any_view call::sent(const char* name, nb::handle x, use how, holds content) {
+  return view(hooks.numpy_framework, name, as_input(name, x, how), how, content, !is_on_cpu());
 }
 
 std::optional<any_view> call::number(nb::handle x, dtype type) {

@@ -45,6 +45,8 @@ class call {
   bool can_wait() const { return runner_->can_wait(); }
 
   any_view operand(const char* name, nb::handle x, use how, holds content = holds::numbers);
+  /// An operand that NumPy makes an array of, such as a list. It is sent to the call's device.
+  any_view sent(const char* name, nb::handle x, use how, holds content);
   /// A Python `bool`, `int` or `float` as an array of rank 0. No copy from the host is needed, so a
   /// graph can capture it. Absent for any other object.
   std::optional<any_view> number(nb::handle x, dtype type);

@@ -44,7 +44,9 @@ any_view values_to_write(call& work, handle values, bool are_combined) {
     if (const std::optional<any_view> number = work.number(values, format.dtype())) return *number;
   }
   const nb::object cast = ask(hooks.cast_like, values, work.model(), to_python(format));
-  const any_view given = work.operand("values", cast, use::read, holds::anything);
+  const any_view given = ask(hooks.framework_of, "values", values).is_none()
+                             ? work.sent("values", cast, use::read, holds::anything)
+                             : work.operand("values", cast, use::read, holds::anything);
   if (given.format() == format) return given;
   if (are_combined && detail::holds_results(format.dtype(), given.dtype())) return given;
   throw type_error("values has type " + std::string{name_of(given.dtype())} + " but x has " +

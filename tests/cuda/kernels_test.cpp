@@ -182,6 +182,8 @@ TEST_P(cuda_kernels, clustered_keys_are_right) {
 TEST_P(cuda_kernels, all_are_launched_and_right) {
   using enum sw::dtype;
   watch_kernels();
+  // Kernels are loaded into the current context, and a queue leaves none current.
+  ASSERT_EQ(cudaSetDevice(q().device().index()), cudaSuccess);
   const sw::detail::cuda::runners loaded_again{q().device().index()};
   sw::queue own{q().device()};
   for (const sw::dtype type : {uint8, uint16, uint32, uint64}) sort_each_way(own, type);
