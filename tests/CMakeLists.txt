@@ -49,7 +49,8 @@ add_google_tests(stridewise_tests
   conformance/sort_runs_test.cpp conformance/sort_short_lanes_test.cpp
   conformance/take_along_axis_test.cpp conformance/take_test.cpp conformance/threads_test.cpp
   conformance/top_k_cases_test.cpp conformance/top_k_random_test.cpp conformance/unique_test.cpp
-  cpu/brackets_test.cpp cpu/classifier_test.cpp cpu/guest_test.cpp cpu/threads_test.cpp)
+  cpu/brackets_test.cpp cpu/classifier_test.cpp cpu/guest_test.cpp cpu/shared_work_test.cpp
+  cpu/threads_test.cpp)
 if(STRIDEWISE_HAS_HIGHWAY)
   target_sources(stridewise_tests PRIVATE cpu/words_test.cpp)
   target_link_libraries(stridewise_tests PRIVATE hwy::hwy)
