@@ -34,17 +34,19 @@ void for_each_task(const scatter_work& work, const std::function<void(const scat
   const index_t cuts = std::min(divide_up(threads, strips.count()), most_cuts);
   const index_t tasks = strips.count() * cuts;
   const auto task_at = [&](index_t number) -> scatter_task {
+    const auto range_of = [&](index_t size, bool is_cut) {
+      return is_cut ? part_of(size, number % cuts, cuts) : index_range{0, size};
+    };
     const lane_strips::strip own = strips[number / cuts];
-    const index_t owners = work.indices_repeat ? cuts : 1;
-    const index_t ranges = work.indices_repeat ? 1 : cuts;
-    const index_range along = part_of(shape.length, number % ranges, ranges);
+    const index_range along = range_of(shape.length, !work.indices_repeat);
+    const index_range owned = range_of(work.axis.extent, work.indices_repeat);
     return {.lanes = own.lanes,
             .length = along.size(),
             .side_by_side = side_by_side,
             .from = strips.part_of(work.from, own).onwards(along.begin),
             .indices = strips.part_of(work.indices, own).onwards(along.begin),
             .to = strips.part_of(work.to, own),
-            .owned = {work.axis, bytes_per_index, number % owners, owners}};
+            .owned = {work.axis, owned, bytes_per_index}};
   };
   const int busy = std::min(threads, threads_for_tasks(tasks));
   parallel_ranges(busy, tasks, [&](index_t begin, index_t end) {

@@ -19,23 +19,14 @@ bool is_cached(const indexed_axis& axis) {
   return axis.extent * std::min(std::abs(axis.stride), cache_line) <= cached_bytes;
 }
 
-/// Long enough that few cache lines have two owners, unless each owner would then have only a few.
-index_t stretch_length(const indexed_axis& axis, index_t owners) {
-  const index_t in_a_page = divide_up(4096, std::max<index_t>(std::abs(axis.stride), 1));
-  return std::min(in_a_page, divide_up(axis.extent, 16 * owners));
-}
-
 }  // namespace
 
-targets::targets(const indexed_axis& axis, index_t bytes, index_t owner, index_t owners)
+targets::targets(const indexed_axis& axis, index_range owned, index_t bytes)
     : stride_(axis.stride),
       wrap_(axis.wrap),
-      extent_(axis.extent),
-      owner_(owner),
-      owners_(owners),
-      stretch_bits_(bits_for(stretch_length(axis, owners))),
+      owned_(owned),
       prefetched_bytes_(bytes <= 16 ? 1 : std::min(bytes, most_prefetched_bytes)),
-      is_whole_and_cached_(owners == 1 && bytes < cache_line && is_cached(axis)) {}
+      is_whole_and_cached_(owned.size() == axis.extent && bytes < cache_line && is_cached(axis)) {}
 
 index_t targets::most_owners(const indexed_axis& axis, index_t bytes) {
   const index_t for_each_line = is_cached(axis) ? 1 : indices_per_miss;
@@ -50,7 +41,7 @@ index_t targets::list(index_span indices, index_t step, place_list& places) cons
     // No branch could foresee the owner, so every place is written, and only some are kept.
     const auto position = static_cast<std::uint64_t>(own.position(indices[i]));
     places[count] = {i, static_cast<index_t>(i * step + position * own.stride_)};
-    count += (is_below(position, own.extent_) ? 1 : 0) & (own.owns(position) ? 1 : 0);
+    count += is_below(position - own.owned_.begin, own.owned_.size()) ? 1 : 0;
   }
   return count;
 }

@@ -10,12 +10,11 @@
 namespace stridewise::detail::cpu {
 
 /// The places that indices name. Several threads can follow the same indices in order, if each owns
-/// some of the positions and passes over the others. They are dealt out in short stretches, because
-/// the frequent indices are often the low ones.
+/// a range of the positions and passes over the others.
 class targets {
  public:
   /// An index stands for an element or a row of so many `bytes`.
-  targets(const indexed_axis& axis, index_t bytes, index_t owner, index_t owners);
+  targets(const indexed_axis& axis, index_range owned, index_t bytes);
 
   /// How many owners are worth their while, each of which has to read all the indices.
   static index_t most_owners(const indexed_axis& axis, index_t bytes);
@@ -33,7 +32,7 @@ class targets {
     for (index_t i = 0; i < size; ++i) {
       prefetch_next_page(&indices[i], 1);
       const index_t position = own.position(indices[i]);
-      if (is_below(position, own.extent_)) [[likely]] {
+      if (is_below(position, own.owned_.end)) [[likely]] {
         f(i, origin + i * step + position * own.stride_);
       } else {
         --count;
@@ -56,7 +55,7 @@ class targets {
   }
 
  private:
-  static constexpr index_t ahead = 48;
+  static constexpr index_t ahead = 24;
 
   struct place {
     index_t number;  ///< Of its index.
@@ -78,22 +77,12 @@ class targets {
     return index + (index >> 63 & wrap_);
   }
 
-  /// Multiples of the golden ratio spread any run of stretches evenly over the owners.
-  bool owns(std::uint64_t position) const {
-    const std::uint32_t fraction =
-        static_cast<std::uint32_t>(position >> stretch_bits_) * 0x9e3779b9U;
-    return fraction * owners_ >> 32 == owner_;
-  }
-
   /// Returns how many places it listed.
   index_t list(index_span indices, index_t step, place_list& places) const;
 
   index_t stride_;
   index_t wrap_;
-  index_t extent_;
-  std::uint64_t owner_;
-  std::uint64_t owners_;
-  int stretch_bits_;
+  index_range owned_;
   index_t prefetched_bytes_;
   bool is_whole_and_cached_;
 };
