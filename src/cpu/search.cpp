@@ -7,11 +7,14 @@
 #include "core/host/threads.hpp"
 #include "cpu/jobs.hpp"
 #include "cpu/lane_runs.hpp"
+#include "cpu/simd.hpp"
 
 #include <stridewise/detail/memory_access.hpp>
 
 #include <algorithm>
 #include <array>
+#include <bit>
+#include <limits>
 #include <span>
 
 namespace stridewise::detail::cpu {
@@ -25,35 +28,39 @@ constexpr index_t values_per_sample = 4;
 template <class T>
 using batch_of = std::array<T, batch_size>;
 
-/// The sample has the last key of each whole stretch, so with one longer than the table it is
-/// empty.
-index_t stretch_length(const search_job& job) {
+/// The sample is a perfect binary tree with so many levels, and may have none.
+int sample_depth(const search_job& job) {
+  if (job.parts.count > 1 || !job.shares_table()) return 0;
   const index_t most =
       std::min(job.shape.size() / values_per_sample, most_sample_bytes / job.parts.size);
-  const bool has_sample = most > 0 && job.parts.count == 1 && job.shares_table();
-  return has_sample ? divide_up(job.table_length, most) : job.table_length + 1;
+  return std::min(bits_for(job.table_length + 1), bits_for(most / 2 + 1));
 }
 
-/// Adds to each `found[i]` how many of the `length` positions from there on are `before(i, ...)`.
-/// If the values ascend and start at one place, all go the way that the first and last agree on.
-template <class Before>
-void bisect(std::span<index_t> found, index_t length, bool values_ascend, const Before before) {
+/// Takes each of the bounds down a tree in Eytzinger order, where the children of slot s are 2s and
+/// 2s + 1, and finds how many of its codes are below that bound.
+template <class Key>
+void descend(std::span<index_t> found, std::span<const Key> bounds, std::span<const Key> tree) {
   const index_t count = std::ssize(found);
-  if (values_ascend) {
-    index_t common = found[0];
-    for (; length > 0; length /= 2) {
-      const index_t half = length - length / 2;
-      const bool passes = before(0, common + half - 1);
-      if (passes != before(count - 1, common + half - 1)) break;
-      common += passes ? half : 0;
-    }
-    std::ranges::fill(found, common);
+  const index_t leaves = std::ssize(tree);
+  const auto child = [=](index_t slot, Key bound) {
+    return 2 * slot + (tree[slot] < bound ? 1 : 0);
+  };
+  // All go the way that the least and the greatest agree on, which is far if the values are sorted.
+  Key least = bounds[0];
+  Key greatest = bounds[0];
+  for (const Key bound : bounds) {
+    least = std::min(least, bound);
+    greatest = std::max(greatest, bound);
   }
-  for (; length > 0; length /= 2) {
-    const index_t half = length - length / 2;
+  index_t common = 1;
+  while (common < leaves && child(common, least) == child(common, greatest))
+    common = child(common, least);
+  std::ranges::fill(found, common);
+  for (; common < leaves; common *= 2) {
 #pragma GCC unroll 4
-    for (index_t i = 0; i < count; ++i) found[i] += half & -index_t{before(i, found[i] + half - 1)};
+    for (index_t i = 0; i < count; ++i) found[i] = child(found[i], bounds[i]);
   }
+  for (index_t& slot : found) slot -= leaves;
 }
 
 template <class Key>
@@ -62,8 +69,9 @@ class searcher {
   searcher(const search_job& job, address scratch)
       : job_(job),
         order_(job.parts.order.as<Key>()),
-        stretch_(stretch_length(job)),
-        sample_(reinterpret_cast<Key*>(scratch.pointer()), job.table_length / stretch_) {}
+        depth_(sample_depth(job)),
+        stretch_((job.table_length >> depth_) + 1),
+        sample_(reinterpret_cast<Key*>(scratch.pointer()), std::size_t{1} << depth_) {}
 
   void run() const {
     take_sample();
@@ -79,15 +87,21 @@ class searcher {
   struct places {
     batch_of<const Key*> values;
     batch_of<const std::byte*> tables;
-    bool has_one_table = true;
   };
 
+  /// It has the last key of each stretch. Past the table's end it has the greatest code, which is
+  /// below no bound.
   void take_sample() const {
     const auto table = job_.shape.walk<const Key>(job_.table, 0);
-    const index_t size = std::ssize(sample_);
+    const index_t size = std::ssize(sample_) - 1;
     parallel_ranges(threads_for(size), size, [&](index_t begin, index_t end) {
-      for (index_t i = begin; i < end; ++i)
-        sample_[i] = order_.canonical(table[(i + 1) * stretch_ - 1]);
+      for (index_t number = begin + 1; number <= end; ++number) {
+        const index_t last = number * stretch_ - 1;
+        const int height = std::countr_zero(static_cast<std::uint64_t>(number));
+        sample_[(size + 1 + number) >> (height + 1)] = last < job_.table_length
+                                                           ? order_.canonical(table[last])
+                                                           : std::numeric_limits<Key>::max();
+      }
     });
   }
 
@@ -100,7 +114,6 @@ class searcher {
       const std::byte* const table = shape.start(job_.table, lane);
       for (index_t i = 0; i < run.size(); ++i) own.values[count + i] = &values[run.begin + i];
       std::fill_n(&own.tables[count], run.size(), table);
-      own.has_one_table &= table == own.tables[0];
       count += run.size();
     });
 
@@ -121,31 +134,44 @@ class searcher {
   void search_codes(const places& own, std::span<index_t> found) const {
     const index_t count = std::ssize(found);
     const index_t length = job_.table_length;
-    const key_order<Key> order = order_;
     // The keys before a value have codes below its bound, unless that has wrapped round to 0.
     const Key tie = job_.passes_ties ? 1 : 0;
     batch_of<Key> bounds;
-    for (index_t i = 0; i < count; ++i)
-      bounds[i] = static_cast<Key>(order.canonical(*own.values[i]) + tie);
-    bool ascend = own.has_one_table && std::is_sorted(bounds.begin(), bounds.begin() + count);
+    for (index_t i = 0; i < count; ++i) bounds[i] = *own.values[i];
+    with_wide_vectors([&, order = order_] {
+      for (index_t i = 0; i < count; ++i)
+        bounds[i] = static_cast<Key>(order.canonical(bounds[i]) + tie);
+    });
 
-    if (!sample_.empty()) {
-      bisect(found, std::ssize(sample_), ascend,
-             [&bounds, sample = sample_](index_t i, index_t at) { return sample[at] < bounds[i]; });
-      // What remains is a stretch less its last key. The one at the end is moved back to fit.
-      for (index_t& first : found) first = std::min(first * stretch_, length - (stretch_ - 1));
-      ascend = false;
-    }
-    bisect(found, stretch_ - 1, ascend,
-           [&, order, stride = job_.table.stride](index_t i, index_t at) {
-             return order.canonical(load_bytes<Key>(own.tables[i] + at * stride)) < bounds[i];
-           });
+    descend<Key>(found, std::span{bounds}.first(count), sample_);
+    // What remains is a stretch less its last key. One at the end is moved back to fit.
+    for (index_t& first : found) first = std::min(first * stretch_, length - (stretch_ - 1));
+    bisect_stretches(own, bounds, found);
     if (tie == 0) return;
     for (index_t i = 0; i < count; ++i) found[i] = bounds[i] == 0 ? length : found[i];
   }
 
+  /// A loop that only loads has many misses under way at once, so the comparisons come after it.
+  void bisect_stretches(const places& own, const batch_of<Key>& bounds,
+                        std::span<index_t> found) const {
+    const index_t count = std::ssize(found);
+    const index_t stride = job_.table.stride;
+    batch_of<Key> keys;
+    for (index_t length = stretch_ - 1; length > 0; length /= 2) {
+      const index_t half = length - length / 2;
+      for (index_t i = 0; i < count; ++i) {
+        keys[i] = load_bytes<Key>(own.tables[i] + (found[i] + half - 1) * stride);
+      }
+      with_wide_vectors([&, order = order_, count, half] {
+#pragma omp simd
+        for (index_t i = 0; i < count; ++i)
+          found[i] += half & -index_t{order.canonical(keys[i]) < bounds[i]};
+      });
+    }
+  }
+
   void search_parts(const places& own, std::span<index_t> found) const {
-    bisect(found, job_.table_length, false, [&](index_t i, index_t at) {
+    const auto is_before = [&](index_t i, index_t at) {
       const auto* const key = reinterpret_cast<const Key*>(own.tables[i] + at * job_.table.stride);
       for (index_t part = 0; part < job_.parts.count; ++part) {
         const Key code = order_.canonical(key[part]);
@@ -153,11 +179,17 @@ class searcher {
         if (code != sought) return code < sought;
       }
       return job_.passes_ties;
-    });
+    };
+    for (index_t length = job_.table_length; length > 0; length /= 2) {
+      const index_t half = length - length / 2;
+      for (index_t i = 0; i < std::ssize(found); ++i)
+        found[i] += is_before(i, found[i] + half - 1) ? half : 0;
+    }
   }
 
   const search_job& job_;
   key_order<Key> order_;
+  int depth_;
   index_t stretch_;
   std::span<Key> sample_;
 };
@@ -166,7 +198,8 @@ class searcher {
 
 template <>
 index_t scratch_bytes(const search_job& job) {
-  return job.table_length / stretch_length(job) * job.parts.size;
+  const int depth = sample_depth(job);
+  return depth == 0 ? 0 : index_t{job.parts.size} << depth;
 }
 
 template <>
