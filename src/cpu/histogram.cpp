@@ -31,11 +31,11 @@ index_t most_copies(const histogram_job& job) {
 
 /// Returns how many indices it counted.
 template <class Count>
-index_t count_range(const histogram_job& job, index_range range, index_range owned,
+index_t count_range(const histogram_job& job, index_range range, index_t owner, index_t owners,
                     const single_lane& counts) {
   indexed_axis axis = job.bins;
   axis.stride = counts.stride;
-  const targets bins{axis, owned, sizeof(Count)};
+  const targets bins{axis, sizeof(Count), owner, owners};
   index_reader reader{axis, job.indices.stride};
   index_t counted = 0;
   for_each_block(range, index_reader::capacity, [&](index_range block) {
@@ -51,19 +51,21 @@ index_t count_all(const histogram_job& job, address scratch) {
   const index_t bins = job.bins.extent;
   const int threads = threads_for(job.indices.length);
   const index_t ranges = std::min<index_t>(threads, most_copies(job) + 1);
-  const index_t owners = std::min(threads / ranges, targets::most_owners(job.bins, sizeof(Count)));
+  const index_t owners = targets::owners_among(threads / ranges, job.bins, sizeof(Count));
   const auto counts_of = [&](index_t range) -> single_lane {
     if (range == 0) return job.counts;
     return {scratch + (range - 1) * bytes_of_copy(job), sizeof(Count), bins, sizeof(Count)};
   };
 
+  parallel_ranges(threads_for(bins * (ranges - 1)), ranges - 1, [&](index_t begin, index_t end) {
+    std::fill_n(scratch.pointer() + begin * bytes_of_copy(job), (end - begin) * bytes_of_copy(job),
+                std::byte{});
+  });
   std::atomic<index_t> counted = 0;
   parallel_for(static_cast<int>(ranges * owners), ranges * owners, [&](index_t task) {
     const index_t range = task / owners;
-    const index_range owned = part_of(bins, task % owners, owners);
-    const single_lane counts = counts_of(range);
-    if (range > 0) std::fill_n(&counts.at<Count>(owned.begin), owned.size(), 0);
-    counted += count_range<Count>(job, part_of(job.indices.length, range, ranges), owned, counts);
+    counted += count_range<Count>(job, part_of(job.indices.length, range, ranges), task % owners,
+                                  owners, counts_of(range));
   });
   parallel_ranges(threads_for(bins * (ranges - 1)), bins, [&](index_t begin, index_t end) {
     const single_lane totals = job.counts;

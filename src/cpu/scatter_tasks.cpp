@@ -29,24 +29,22 @@ void for_each_task(const scatter_work& work, const std::function<void(const scat
   // With too few strips, each is cut along its lanes, or if indices repeat, by where they point.
   const index_t bytes_per_index =
       (has_rows && side_by_side ? strips.width() : 1) * work.element_size;
-  const index_t most_cuts =
-      work.indices_repeat ? targets::most_owners(work.axis, bytes_per_index) : shape.length;
-  const index_t cuts = std::min(divide_up(threads, strips.count()), most_cuts);
+  const index_t wanted = divide_up(threads, strips.count());
+  const index_t owners =
+      work.indices_repeat ? targets::owners_among(wanted, work.axis, bytes_per_index) : 1;
+  const index_t ranges = work.indices_repeat ? 1 : std::min(wanted, shape.length);
+  const index_t cuts = owners * ranges;
   const index_t tasks = strips.count() * cuts;
   const auto task_at = [&](index_t number) -> scatter_task {
-    const auto range_of = [&](index_t size, bool is_cut) {
-      return is_cut ? part_of(size, number % cuts, cuts) : index_range{0, size};
-    };
     const lane_strips::strip own = strips[number / cuts];
-    const index_range along = range_of(shape.length, !work.indices_repeat);
-    const index_range owned = range_of(work.axis.extent, work.indices_repeat);
+    const index_range along = part_of(shape.length, number % ranges, ranges);
     return {.lanes = own.lanes,
             .length = along.size(),
             .side_by_side = side_by_side,
             .from = strips.part_of(work.from, own).onwards(along.begin),
             .indices = strips.part_of(work.indices, own).onwards(along.begin),
             .to = strips.part_of(work.to, own),
-            .owned = {work.axis, owned, bytes_per_index}};
+            .owned = {work.axis, bytes_per_index, number % owners, owners}};
   };
   const int busy = std::min(threads, threads_for_tasks(tasks));
   parallel_ranges(busy, tasks, [&](index_t begin, index_t end) {

@@ -10,14 +10,16 @@
 namespace stridewise::detail::cpu {
 
 /// The places that indices name. Several threads can follow the same indices in order, if each owns
-/// a range of the positions and passes over the others.
+/// some of the positions and passes over the others. They are dealt out in stretches, because
+/// the frequent indices are often the low ones.
 class targets {
  public:
   /// An index stands for an element or a row of so many `bytes`.
-  targets(const indexed_axis& axis, index_range owned, index_t bytes);
+  targets(const indexed_axis& axis, index_t bytes, index_t owner, index_t owners);
 
-  /// How many owners are worth their while, each of which has to read all the indices.
-  static index_t most_owners(const indexed_axis& axis, index_t bytes);
+  /// How many owners are worth their while, each of which has to read all the indices. It is a
+  /// power of two.
+  static index_t owners_among(index_t threads, const indexed_axis& axis, index_t bytes);
 
   /// Calls `f(i, place)` for each index that names an owned position, in order, and returns how
   /// many do. Position 0 is at `origin` for the first index, and `step` bytes on for each later
@@ -32,7 +34,7 @@ class targets {
     for (index_t i = 0; i < size; ++i) {
       prefetch_next_page(&indices[i], 1);
       const index_t position = own.position(indices[i]);
-      if (is_below(position, own.owned_.end)) [[likely]] {
+      if (is_below(position, own.extent_)) [[likely]] {
         f(i, origin + i * step + position * own.stride_);
       } else {
         --count;
@@ -55,7 +57,7 @@ class targets {
   }
 
  private:
-  static constexpr index_t ahead = 24;
+  static constexpr index_t ahead = 32;
 
   struct place {
     index_t number;  ///< Of its index.
@@ -82,7 +84,9 @@ class targets {
 
   index_t stride_;
   index_t wrap_;
-  index_range owned_;
+  index_t extent_;
+  std::uint64_t owner_mask_;  ///< The bits of a position that name its owner.
+  std::uint64_t own_bits_;
   index_t prefetched_bytes_;
   bool is_whole_and_cached_;
 };
