@@ -94,8 +94,6 @@ if(STRIDEWISE_HAS_MPI)
   # Or mpiexec would load OpenCL, which can hide drivers from the ranks (see docs/processes.md), or
   # the fake driver, which may have been built with a sanitizer.
   list(APPEND mpi_settings HWLOC_PLUGINS_BLACKLIST=hwloc_opencl)
-  # Or it would sleep for two seconds after each command that fails.
-  list(APPEND mpi_settings OMPI_MCA_odls_base_sigkill_timeout=0)
   add_subdirectory(mpi)
 endif()
 

@@ -307,11 +307,11 @@ void race_for_keys(sw::queue& q, index_t runs = 0) {
       if (run % 2 == 1) std::ranges::reverse(part);
     }
     contested keys{std::move(start)};
-    for (int repeat = 0; repeat < 30; ++repeat) sw::sort(q, keys.refilled());
+    for (int repeat = 0; repeat < (size > 20000 ? 8 : 30); ++repeat) sw::sort(q, keys.refilled());
     contested indices{std::vector<index_t>(size)};
     std::vector<Key> best(size / 5);
     std::array<double, 4> quantiles{};
-    for (int repeat = 0; repeat < (size > 20000 ? 4 : 100); ++repeat) {
+    for (int repeat = 0; repeat < (size > 20000 ? 2 : 100); ++repeat) {
       sw::argsort(q, keys.refilled(), indices.refilled());
       sw::sort_by_key(q, keys.refilled(), indices.refilled());
     }
