@@ -41,9 +41,21 @@ class lane_grid {
     return lane_groups_ * divide_up(items, step() * batch);
   }
 
-  /// Calls `f(lane, first)` for this thread's batches. Only the first item of each surely exists.
-  template <int Batch = 1, class Function>
+  /// The batch of at most `most` items that gives the blocks nearly equal work.
+  __device__ int even_batch(index_t items, int most) const {
+    const index_t each = max(divide_up(tasks(items), gridDim.x), index_t{1});
+    return static_cast<int>(divide_up(each, divide_up(each, most)));
+  }
+
+  /// Calls `f(lane, item)` for this thread's items.
+  template <class Function>
   __device__ void for_each(index_t items, Function f) const {
+    for_each_batch(items, 1, [&](index_t lane, index_t item, int /*count*/) { f(lane, item); });
+  }
+
+  /// Calls `f(lane, first, count)` for this thread's batches, of 1 to `batch` items each.
+  template <class Function>
+  __device__ void for_each_batch(index_t items, int batch, Function f) const {
     const int own = thread_index();
     const int own_lane =
         lanes_are_closer_ ? own & ((1 << lane_bits_) - 1) : own >> (block_bits - lane_bits_);
@@ -52,9 +64,10 @@ class lane_grid {
     for (index_t task = blockIdx.x;; task += gridDim.x) {
       const index_t group = lane_groups_ == 1 ? task : task / lane_groups_;
       const index_t lane = ((task - group * lane_groups_) << lane_bits_) + own_lane;
-      const index_t first = group * (step() * Batch) + own_item;
+      const index_t first = group * (step() * batch) + own_item;
       if (first >= items) return;
-      if (lane < lanes_) f(lane, first);
+      const index_t left = ((items - 1 - first) >> (block_bits - lane_bits_)) + 1;
+      if (lane < lanes_) f(lane, first, static_cast<int>(min(left, index_t{batch})));
     }
   }
 

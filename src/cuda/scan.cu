@@ -1,16 +1,10 @@
 #include "core/jobs/scan.hpp"
 #include "cuda/runner.hpp"
 #include "cuda/tile/launch.cuh"
-#include "cuda/tile/tree_look_back.cuh"
+#include "cuda/tile/scan_tile.cuh"
 
 namespace stridewise::detail::cuda {
 namespace {
-
-struct scan_arguments : lane_arguments {
-  bool exclusive;
-  result_cell* cells;
-  unsigned prefetch_distance;
-};
 
 /// Replaces each number of a run by its result. The run's start joins each one separately, since a
 /// running value that began with it would round at its size every time.
@@ -27,46 +21,17 @@ __device__ void scan_run(const Operation& op, Slot* run, int length, const scan_
   }
 }
 
-/// Blocks that wait for one another tend to load, and to pause, all at once. Fetching a later tile
-/// into the L2 cache keeps memory busy meanwhile. A warp's threads take a step, and so a line,
-/// each.
-template <int Size>
-__device__ void prefetch_later_tile(const scan_arguments& job) {
-  const unsigned block = blockIdx.x + job.prefetch_distance;
-  if (block >= gridDim.x) return;
-  const tile_cursor later{job.plan, tiling::from, block};
-  const int step = static_cast<int>(threadIdx.x % (max_tile_bytes / tile_threads / Size));
-  if (later.lands_inside(step)) {
-    asm volatile("prefetch.global.L2 [%0];" ::"l"(later.element<std::byte>(step)));
-  }
-}
-
-/// While a block waits for earlier ones, others must keep memory busy. So the scaled products,
-/// whose values take many more registers, have kernels of their own.
 template <int Size, bool Scaled>
 __global__ void __launch_bounds__(tile_threads, blocks_at_once(scan_blocks, tile_threads))
     scan_kernel(const __grid_constant__ scan_arguments job) {
-  using slot = slot_of<Size>;
-  load_tile<slot>({job.plan, tiling::from}, job.from);
+  load_tile<slot_of<Size>>({job.plan, tiling::from}, job.from);
   prefetch_later_tile<Size>(job);
   const team_member member{job.teams};
-  const tile_cursor to{job.plan, tiling::to};
-  await_tile();
-
-  with_operation<Size>(job.math, [&]<class Operation>(const Operation& op) {
-    if constexpr (is_scaled<Operation> == Scaled) {
-      member.for_each_run<slot>([&](slot* run, int length) {
-        const auto total = fold_run(op, run, length);
-        team_results results = member.combine(op, total);
-        if (job.teams.last_chunk > 0) {
-          chunk_tree<Operation>{op, member, job.teams, job.cells}.look_back(results);
-        }
-        scan_run(op, run, length, {results.before, results.through, total}, job.exclusive);
-      });
-    }
+  scan_tile<Size, Scaled>(job, member, [&](const auto& op, slot_of<Size>* run, int length) {
+    const auto total = fold_run(op, run, length);
+    const team_results results = combine_along_lane(op, total, member, job.teams, job.cells);
+    scan_run(op, run, length, {results.before, results.through, total}, job.exclusive);
   });
-  __syncthreads();
-  store_tile<slot>(to, job.to);
 }
 
 auto* kernel_for(index_t size, bool scaled) {
@@ -75,29 +40,22 @@ auto* kernel_for(index_t size, bool scaled) {
   });
 }
 
-index_t cell_bytes(const scan_job& job, const lane_tiles& tiles) {
-  if (tiles.chunks() == 1) return 0;
-  return (tiles.blocks() << tiles.teams().team_bits) * 2 * job.math.value_size();
-}
-
 class scan_runner final : public runner<scan_job> {
  public:
-  explicit scan_runner(int device)
-      : prefetch_distance_(attribute(cudaDevAttrL2CacheSize, device) / prefetch_divisor /
-                           max_tile_bytes) {
+  explicit scan_runner(int device) : prefetch_distance_(prefetch_distance_on(device)) {
     for (const int size : slot_sizes) {
       for (const bool scaled : {false, true}) load_tile_kernel(kernel_for(size, scaled));
     }
   }
 
   index_t scratch_bytes(const scan_job& job) const override {
-    return cell_bytes(job, lane_tiles{job});
+    return cell_bytes(lane_tiles{job}, job.math.value_size());
   }
 
   void run(const scan_job& job, address scratch, const destination& on) const override {
     const lane_tiles tiles{job};
     auto* const cells = reinterpret_cast<result_cell*>(scratch.pointer());
-    if (const index_t bytes = cell_bytes(job, tiles); bytes > 0) {
+    if (const index_t bytes = cell_bytes(tiles, job.math.value_size()); bytes > 0) {
       check(cudaMemsetAsync(cells, 0, bytes, on.stream), "starting a scan");
     }
     scan_arguments arguments{{job, tiles}, job.exclusive, cells, prefetch_distance_};
@@ -106,7 +64,7 @@ class scan_runner final : public runner<scan_job> {
   }
 
  private:
-  unsigned prefetch_distance_;  ///< In tiles.
+  unsigned prefetch_distance_;
 };
 
 }  // namespace

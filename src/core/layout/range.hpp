@@ -11,7 +11,7 @@ struct index_range {
   index_t begin;
   index_t end;
 
-  index_t size() const { return end - begin; }
+  STRIDEWISE_HOST_DEVICE index_t size() const { return end - begin; }
   /// The nearest position within it or at its end, counted from its start.
   index_t local(index_t position) const { return std::clamp(position, begin, end) - begin; }
 

@@ -123,13 +123,13 @@ __global__ void __launch_bounds__(block_threads, blocks_at_once(2, block_threads
   load_top(tree, top);
   const search_job& job = tree.job;
   const int step = tree.grid.step();
-  tree.grid.for_each<batch>(job.shape.length, [&](index_t lane, index_t first) {
-    const auto last = static_cast<int>(min(job.shape.length - 1 - first, index_t{batch} * step));
+  tree.grid.for_each_batch(job.shape.length, batch, [&](index_t lane, index_t first, int present) {
     std::array<Code, batch> bounds;
     with_unsigned_in<Code>(job.parts.size, [&]<class Key>(Key) {
       const strided_ptr<Key> values = job.shape.walk<Key>(job.values, lane) + first;
       const key_order<Key> order = job.parts.order.as<Key>();
-      unrolled<batch>([&](int i) { bounds[i] = order.canonical(values[min(i * step, last)]); });
+      unrolled<batch>(
+          [&](int i) { bounds[i] = order.canonical(values[min(i, present - 1) * step]); });
     });
     if (job.passes_ties) unrolled<batch>([&](int i) { ++bounds[i]; });
     const std::array<index_t, batch> counts = count_below(tree, top, bounds);
@@ -137,7 +137,7 @@ __global__ void __launch_bounds__(block_threads, blocks_at_once(2, block_threads
     unrolled<batch>([&](int i) {
       const bool has_wrapped = job.passes_ties && bounds[i] == 0;
       const index_t count = has_wrapped ? job.table_length : min(counts[i], job.table_length);
-      if (i * step <= last) indices.put(first + i * step, count);
+      if (i < present) indices.put(first + i * step, count);
     });
   });
 }

@@ -1,78 +1,193 @@
-// A thread finds a segment's result by a range query in the tree.
+// A segment tree is built over each lane, and a thread finds a segment's result by a range query.
 
+#include "core/layout/scratch_layout.hpp"
 #include "cuda/kernel_loader.hpp"
-#include "cuda/segmented/lane_tree.cuh"
+#include "cuda/lane_grid.cuh"
+#include "cuda/runner.hpp"
+#include "cuda/segmented/bad_offset.cuh"
+#include "cuda/segmented/tree.cuh"
+#include "cuda/tile/launch.cuh"
+
+#include <cstdint>
 
 namespace stridewise::detail::cuda {
 namespace {
 
-/// Each level gives the nodes at the two ends of the range whose parents reach beyond it.
-template <class Operation, class T = Operation::value_type>
-__device__ T total_of(const Operation& op, const lane_tree<Operation>& own, index_range range) {
-  T total = op.identity;
+/// The most segments that a thread takes at a time: one for each bit of a word.
+constexpr int longest_batch = 32;
+
+template <int Size, bool Scaled, class Function>
+__device__ void with_own_operation(const arithmetic& math, Function f) {
+  with_operation<Size>(math, [&]<class Operation>(const Operation& op) {
+    if constexpr (is_scaled<Operation> == Scaled) f(op);
+  });
+}
+
+struct build_arguments {
+  segment_trees trees;
+  int lowest_level;
+  int highest_level;  ///< Only a single block can take more than one.
+  lane_grid grid;
+};
+
+template <int Size, bool Scaled>
+__global__ void __launch_bounds__(block_threads, Scaled ? 1 : blocks_per_processor)
+    build_kernel(const __grid_constant__ build_arguments given) {
+  follow_earlier_kernel();
+  with_own_operation<Size, Scaled>(given.trees.job.math, [&](const auto& op) {
 #pragma unroll 1
-  for (int level = 0; range.begin < range.end; ++level) {
-    const index_range parents{(range.begin + fan_out - 1) >> fan_bits, range.end >> fan_bits};
-    const index_t left_end = min(range.end, parents.begin * fan_out);
-    const index_t right_begin = max(left_end, parents.end * fan_out);
-#pragma unroll 1
-    for (int side = 0; side < 2; ++side) {
-      const index_t begin = side == 0 ? range.begin : right_begin;
-      const auto count = static_cast<int>((side == 0 ? left_end : range.end) - begin);
-      if (count == 0) continue;
-      auto values = own.load(level, begin, count);
-      own.add_up(values, 0);
-      total = op(total, values.back());
+    for (int level = given.lowest_level; level <= given.highest_level; ++level) {
+      given.grid.for_each(given.trees.length(level), [&](index_t lane, index_t position) {
+        lane_tree{op, given.trees, lane}.build(level, position);
+      });
+      __syncthreads();
     }
-    range = parents;
+  });
+}
+
+struct query_arguments {
+  segment_trees trees;
+  stored_type to;
+  offset_check check;
+  device_count count;
+  lane_grid grid;
+};
+
+/// Takes `count` segments, `grid.step()` apart. The short ones come first and the long ones after,
+/// so that a warp waits only as many times for a query as one of its threads has long segments.
+template <class Operation>
+__device__ void reduce_batch(const Operation& op, const query_arguments& given, index_t lane,
+                             index_t first, int count) {
+  const arithmetic_job& job = given.trees.job;
+  const lane_tree tree{op, given.trees, lane};
+  const number_lane<typename Operation::number_type, 1> results{job.shape.start(job.to, lane),
+                                                                job.to.stride, given.to};
+  std::uint32_t long_ones = 0;
+#pragma unroll 1
+  for (int i = 0; i < count; ++i) {
+    const index_t segment = first + i * given.grid.step();
+    const index_range range = given.check.offsets.up_to(segment + 1);
+    if (!range.fits(job.shape.length)) {
+      const bool starts_inside = 0 <= range.begin && range.begin <= job.shape.length;
+      given.check.note_bad(starts_inside ? segment + 1 : segment);
+    } else if (tree.is_direct(range)) {
+      results.store(segment, 1, {op.leave(tree.direct(range))});
+    } else {
+      long_ones |= 1U << i;
+    }
   }
-  return total;
+#pragma unroll 1
+  for (; long_ones != 0; long_ones &= long_ones - 1) {
+    const index_t segment = first + trailing_zeros(long_ones) * given.grid.step();
+    results.store(segment, 1, {op.leave(tree.query(given.check.offsets.up_to(segment + 1)))});
+  }
 }
 
 template <int Size, bool Scaled>
 __global__ void __launch_bounds__(block_threads, Scaled ? 1 : blocks_per_processor)
-    query_kernel(const __grid_constant__ segment_tree tree) {
-  with_own_operation<Size, Scaled>(tree, [&]<class Operation>(const Operation& op) {
-    const segmented_job& job = tree.job;
-    tree.grid.for_each(tree.count.read(job.segments.count), [&](index_t lane, index_t segment) {
-      const index_range range = job.segments.up_to(segment + 1);
-      if (!range.fits(job.shape.length)) {
-        const bool starts_inside = 0 <= range.begin && range.begin <= job.shape.length;
-        return note_bad_offset(tree, starts_inside ? segment + 1 : segment);
-      }
-      const number_lane<typename Operation::number_type, 1> results{job.shape.start(job.to, lane),
-                                                                    job.to.stride, tree.to};
-      results.store(segment, 1, {op.leave(total_of(op, {op, tree, lane}, range))});
+    query_kernel(const __grid_constant__ query_arguments given) {
+  follow_earlier_kernel();
+  const index_t segments = given.count.read(given.check.offsets.count);
+  const int batch = given.grid.even_batch(segments, longest_batch);
+  with_own_operation<Size, Scaled>(given.trees.job.math, [&](const auto& op) {
+    given.grid.for_each_batch(segments, batch, [&](index_t lane, index_t first, int count) {
+      reduce_batch(op, given, lane, first, count);
     });
   });
 }
+
+__global__ void report_kernel(const __grid_constant__ offset_check check) {
+  follow_earlier_kernel();
+  check.report_bad();
+}
+
+/// A kernel for each size of accumulator. Scaled products take many more registers, so they have
+/// their own.
+template <class Arguments>
+class arithmetic_kernels {
+ public:
+  template <class KernelFor>
+  arithmetic_kernels(const kernel_loader& loader, KernelFor kernel_for) {
+    for (const int size : slot_sizes) {
+      with_slot_size(size, [&](auto slot) {
+        plain_.push_back(loader.load(kernel{kernel_for(slot, std::false_type{}), 0, size}));
+        scaled_.push_back(loader.load(kernel{kernel_for(slot, std::true_type{}), 0, size}));
+      });
+    }
+  }
+
+  const sized_kernel<Arguments>& of(const arithmetic& math) const {
+    return smallest_for(math.is_scaled() ? scaled_ : plain_, size_of(math.accumulator));
+  }
+
+ private:
+  using kernel = sized_kernel<Arguments>;
+
+  sized_kernels<Arguments> plain_;
+  sized_kernels<Arguments> scaled_;
+};
+
+/// The trees, and where the parts of the scratch start.
+struct reduce_plan {
+  explicit reduce_plan(const segmented_reduce_job& job)
+      : grid(job.shape, job.from, job.segments.count),
+        trees(job, grid.lanes_are_closer()),
+        from_first_bad(scratch.add(1, sizeof(std::uint64_t))),
+        nodes(scratch.add(trees.bytes(), 1)) {}
+
+  lane_grid grid;
+  segment_trees trees;
+  scratch_layout scratch;
+  index_t from_first_bad;
+  index_t nodes;
+};
 
 class segmented_reduce_runner final : public runner<segmented_reduce_job> {
  public:
   explicit segmented_reduce_runner(const kernel_loader& loader)
       : loader_(loader),
-        builder_(loader),
-        query_(loader, [](auto size, auto scaled) { return query_kernel<size(), scaled()>; }) {}
+        build_(loader, [](auto size, auto scaled) { return build_kernel<size(), scaled()>; }),
+        query_(loader, [](auto size, auto scaled) { return query_kernel<size(), scaled()>; }),
+        report_(loader.load(sized_kernel<offset_check>{report_kernel})) {}
 
   index_t scratch_bytes(const segmented_reduce_job& job) const override {
-    return segment_tree{job, false}.scratch_bytes;
+    return reduce_plan{job}.scratch.bytes();
   }
 
   void run(const segmented_reduce_job& job, address scratch, const destination& on) const override {
-    segment_tree tree{job, false, scratch};
-    tree_builder::clear(tree, on.stream);
+    reduce_plan plan{job};
+    plan.trees.nodes = scratch.pointer() + plan.nodes;
+    const offset_check offsets{
+        job.segments, job.shape.length,
+        reinterpret_cast<unsigned long long*>(scratch.pointer() + plan.from_first_bad),
+        on.faults_of(job.call)};
+    check(cudaMemsetAsync(offsets.from_first_bad, 0, sizeof(std::uint64_t), on.stream),
+          "starting on segments");
     kernel_chain chain{loader_, on.stream};
-    builder_.sweep_up(chain, tree);
-    tree.count = job.count;
-    tree.grid = {job.shape, job.from, job.segments.count};
-    chain.launch(query_.of(job.math), tree.grid.tasks(job.segments.count), tree);
-    builder_.report_bad_offset(chain, tree, on);
+    build(chain, plan.trees);
+    chain.launch(query_.of(job.math), plan.grid.tasks(job.segments.count),
+                 {plan.trees, stored_as(job.math, job.math.to), offsets, job.count, plan.grid});
+    chain.launch_all(report_, 1, offsets);
   }
 
  private:
+  /// A launch for each level, until one block can take all that are left.
+  void build(kernel_chain& chain, const segment_trees& trees) const {
+    const arithmetic_job& job = trees.job;
+    for (int level = 1; level <= trees.top; ++level) {
+      const index_t length = trees.length(level);
+      const lane_grid grid{job.shape, job.from, length};
+      if (length * job.shape.count <= block_threads) {
+        return chain.launch(build_.of(job.math), 1, {trees, level, trees.top, grid});
+      }
+      chain.launch(build_.of(job.math), grid.tasks(length), {trees, level, level, grid});
+    }
+  }
+
   kernel_loader loader_;
-  tree_builder builder_;
-  tree_kernels query_;
+  arithmetic_kernels<build_arguments> build_;
+  arithmetic_kernels<query_arguments> query_;
+  sized_kernel<offset_check> report_;
 };
 
 }  // namespace

@@ -1,25 +1,48 @@
-// The offsets become head flags, and a sweep up the tree and another down it scan each lane.
+// One kernel turns the offsets into a bitmap of head flags. The other is the scan of whole lanes,
+// with an operation that starts afresh at each head.
 
+#include "core/jobs/segmented.hpp"
+#include "core/layout/scratch_layout.hpp"
 #include "cuda/kernel_loader.hpp"
-#include "cuda/segmented/lane_tree.cuh"
+#include "cuda/runner.hpp"
+#include "cuda/segmented/bad_offset.cuh"
+#include "cuda/tile/launch.cuh"
+#include "cuda/tile/scan_tile.cuh"
 
 #include <cstdint>
 
 namespace stridewise::detail::cuda {
 namespace {
 
-/// Checks the offsets, and sets the bit of each in the heads of level 1.
+/// A bit for each element of a thread's run.
+using run_heads = std::uint64_t;
+constexpr int run_bits = 64;
+static_assert(2 * max_steps <= run_bits, "a run is shorter than twice the steps of a tile");
+
+struct head_flags {
+  offset_check check;
+  run_heads* bitmap;  ///< With a word to spare.
+
+  __device__ run_heads of_run(index_t begin) const {
+    if (begin >= check.length) return 0;
+    const run_heads* const words = bitmap + begin / run_bits;
+    const auto shift = static_cast<int>(begin % run_bits);
+    return words[0] >> shift | words[1] << (run_bits - 1 - shift) << 1;
+  }
+};
+
+/// Checks the offsets, and sets the bit of each.
 __global__ void __launch_bounds__(block_threads)
-    mark_heads_kernel(const __grid_constant__ segment_tree tree) {
-  const segment_offsets& offsets = tree.job.segments;
-  const index_t length = tree.job.shape.length;
+    mark_heads_kernel(const __grid_constant__ head_flags heads) {
+  const segment_offsets& offsets = heads.check.offsets;
+  const index_t length = heads.check.length;
 #pragma unroll 1
   for (index_t first = index_t{blockIdx.x} * block_threads; first <= offsets.count;
        first += index_t{gridDim.x} * block_threads) {
     const index_t position = min(first + thread_index(), offsets.count);
     const index_range range = offsets.up_to(position);
     const bool fits = range.fits(length);
-    if (!fits) note_bad_offset(tree, position);
+    if (!fits) heads.check.note_bad(position);
     const index_t word = fits ? range.end / 32 : -1;
     const bool is_new = fits && range.begin < range.end && range.end < length;
     std::uint32_t bits = is_new ? 1U << range.end % 32 : 0;
@@ -30,85 +53,139 @@ __global__ void __launch_bounds__(block_threads)
     });
     const bool goes_on = from_thread(word, index_in_warp() + 1) == word;
     if (bits != 0 && (!goes_on || index_in_warp() == warp_threads - 1)) {
-      atomicOr(reinterpret_cast<std::uint32_t*>(tree.heads) + word, bits);
+      atomicOr(reinterpret_cast<std::uint32_t*>(heads.bitmap) + word, bits);
     }
   }
 }
 
-/// Replaces the totals of a node's children by the results at their ends, which the node and the
-/// one before it hold for themselves.
-template <class Operation, class T = Operation::value_type>
-__device__ void scan_children(const Operation& op, const segment_tree& tree, int level,
-                              index_t lane, index_t position) {
-  const lane_tree own{op, tree, lane};
-  const unsigned heads = tree.heads[tree.first_nodes[level] + position];
-  const T start = position > 0 ? own.node(level, position - 1) : op.identity;
-  const T end = own.node(level, position);
-  const int count = own.children_of(level, position);
-  auto values = own.load(level - 1, position * fan_out, count);
-  own.add_up(values, heads);
-  const scan_part<T> part{start, end, values.back()};
-  const bool is_exclusive = tree.exclusive && level == 1;
-  T earlier = start;
-  unrolled<fan_out>([&](int i) {
-    T result = values[i];
-    if (heads == 0) {
-      result = result_in(op, part, result);
-    } else if ((heads & ((2U << i) - 1)) == 0) {
-      result = op(start, result);
-    }
-    if ((heads >> i & 1) != 0) earlier = op.identity;
-    values[i] = is_exclusive ? earlier : result;
-    earlier = result;
-  });
-  own.store(level - 1, position * fan_out, count, values);
+/// The result of some elements from their last head on, or of all if they have none.
+template <class T>
+struct flagged {
+  T value;
+  std::uint32_t has_head;
+};
+
+template <class Operation>
+struct within_segments : not_commutative {
+  using value_type = flagged<typename Operation::value_type>;
+
+  const Operation& op;
+  value_type identity{op.identity, 0};
+
+  __device__ value_type operator()(const value_type& a, const value_type& b) const {
+    return {b.has_head != 0 ? b.value : op(a.value, b.value), a.has_head | b.has_head};
+  }
+};
+
+/// The result of a run's numbers from its last head on.
+template <class Operation, class Slot, class T = Operation::value_type>
+__device__ T fold_last_segment(const Operation& op, const Slot* run, int length, run_heads heads) {
+  const int last_head = max(bit_width(heads) - 1, 0);
+  return fold_run(op, run + last_head, length - last_head);
 }
 
+/// Replaces each number of a run by its result.
+template <class Operation, class Slot, class T = Operation::value_type>
+__device__ void scan_run(const Operation& op, Slot* run, int length, run_heads heads,
+                         const scan_part<T>& part, bool exclusive) {
+  using number = Operation::number_type;
+  T start = part.start;
+  T running = op.identity;
+  run_heads later_heads = heads;
+#pragma unroll unrolling < Operation>
+  for (int i = 0; i < length; ++i, later_heads >>= 1) {
+    if ((later_heads & 1) != 0) start = running = op.identity;
+    const T next = op(running, op.enter(with_bits_of<number>(run[i])));
+    const T own = exclusive ? running : next;
+    run[i] = with_bits_of<Slot>(op.leave(heads == 0 ? result_in(op, part, own) : op(start, own)));
+    running = next;
+  }
+}
+
+struct segmented_scan_arguments : scan_arguments {
+  head_flags heads;
+};
+
 template <int Size, bool Scaled>
-__global__ void __launch_bounds__(block_threads, Scaled ? 1 : blocks_per_processor)
-    down_sweep_kernel(const __grid_constant__ segment_tree tree) {
-  with_own_operation<Size, Scaled>(tree, [&](const auto& op) {
-    if (*tree.from_bad_offset != 0) return;
-#pragma unroll 1
-    for (int level = tree.highest_level; level >= tree.lowest_level; --level) {
-      tree.grid.for_each(tree.length(level), [&](index_t lane, index_t position) {
-        scan_children(op, tree, level, lane, position);
-      });
-      __syncthreads();
-    }
+__global__ void __launch_bounds__(tile_threads, blocks_at_once(scan_blocks, tile_threads))
+    segmented_scan_kernel(const __grid_constant__ segmented_scan_arguments job) {
+  using slot = slot_of<Size>;
+  load_tile<slot>({job.plan, tiling::from}, job.from);
+  prefetch_later_tile<Size>(job);
+  const team_member member{job.teams};
+  const run_heads from_run_on = job.heads.of_run(member.position());
+  if (job.heads.check.report_bad()) return await_tile();
+
+  scan_tile<Size, Scaled>(job, member, [&]<class Op>(const Op& op, slot* run, int length) {
+    const run_heads heads = from_run_on & ((run_heads{1} << length) - 1);
+    const auto total = fold_last_segment(op, run, length, heads);
+    const team_results results = combine_along_lane(
+        within_segments<Op>{{}, op}, {total, heads != 0 ? 1U : 0U}, member, job.teams, job.cells);
+    scan_run(op, run, length, heads, {results.before.value, results.through.value, total},
+             job.exclusive);
   });
 }
+
+auto* kernel_for(index_t size, bool scaled) {
+  return with_slot_size(size, [&](auto slot) {
+    return scaled ? segmented_scan_kernel<slot(), true> : segmented_scan_kernel<slot(), false>;
+  });
+}
+
+/// The tiles, and where the parts of the scratch start. All of it starts as zeros. A flagged
+/// value is at most twice the size of a plain one.
+struct scan_plan {
+  explicit scan_plan(const segmented_scan_job& job)
+      : tiles(scan_job{job}),
+        from_first_bad(scratch.add(1, sizeof(std::uint64_t))),
+        bitmap(scratch.add(job.shape.length / run_bits + 2, sizeof(run_heads))),
+        cells(scratch.add(cell_bytes(tiles, 2 * job.math.value_size()), 1)) {}
+
+  lane_tiles tiles;
+  scratch_layout scratch;
+  index_t from_first_bad;
+  index_t bitmap;
+  index_t cells;
+};
 
 class segmented_scan_runner final : public runner<segmented_scan_job> {
  public:
   explicit segmented_scan_runner(const kernel_loader& loader)
       : loader_(loader),
-        mark_heads_(loader.load(sized_kernel<segment_tree>{mark_heads_kernel})),
-        builder_(loader),
-        down_(loader, [](auto size, auto scaled) { return down_sweep_kernel<size(), scaled()>; }) {}
+        mark_heads_(loader.load(sized_kernel<head_flags>{mark_heads_kernel})),
+        prefetch_distance_(prefetch_distance_on(loader.device)) {
+    for (const int size : slot_sizes) {
+      for (const bool scaled : {false, true}) load_tile_kernel(kernel_for(size, scaled));
+    }
+  }
 
   index_t scratch_bytes(const segmented_scan_job& job) const override {
-    return segment_tree{job, true}.scratch_bytes;
+    return scan_plan{job}.scratch.bytes();
   }
 
   void run(const segmented_scan_job& job, address scratch, const destination& on) const override {
-    segment_tree tree{job, true, scratch};
-    tree.exclusive = job.exclusive;
-    tree_builder::clear(tree, on.stream);
-    kernel_chain chain{loader_, on.stream};
-    chain.launch(mark_heads_, divide_up(job.segments.count + 1, block_threads), tree);
-    builder_.sweep_up(chain, tree);
-    for (int level = first_small_level(tree); level > 0; --level) {
-      launch_level(chain, down_, tree, level);
-    }
-    builder_.report_bad_offset(chain, tree, on);
+    const scan_plan plan{job};
+    std::byte* const memory = scratch.pointer();
+    check(cudaMemsetAsync(memory, 0, plan.scratch.bytes(), on.stream), "starting a scan");
+    const head_flags heads{{job.segments, job.shape.length,
+                            reinterpret_cast<unsigned long long*>(memory + plan.from_first_bad),
+                            on.faults_of(job.call)},
+                           reinterpret_cast<run_heads*>(memory + plan.bitmap)};
+    kernel_chain{loader_, on.stream}.launch(
+        mark_heads_, divide_up(job.segments.count + 1, block_threads), heads);
+    const segmented_scan_arguments arguments{{{job, plan.tiles},
+                                              job.exclusive,
+                                              reinterpret_cast<result_cell*>(memory + plan.cells),
+                                              prefetch_distance_},
+                                             heads};
+    launch_tiles(kernel_for(size_of(job.math.accumulator), job.math.is_scaled()), arguments,
+                 plan.tiles.shared_bytes(), on.stream);
   }
 
  private:
   kernel_loader loader_;
-  sized_kernel<segment_tree> mark_heads_;
-  tree_builder builder_;
-  tree_kernels down_;
+  sized_kernel<head_flags> mark_heads_;
+  unsigned prefetch_distance_;
 };
 
 }  // namespace

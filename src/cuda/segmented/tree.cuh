@@ -1,15 +1,10 @@
 #pragma once
 
 #include "core/jobs/segmented.hpp"
-#include "core/layout/scratch_layout.hpp"
-#include "cuda/kernel_loader.hpp"
-#include "cuda/lane_grid.cuh"
-#include "cuda/runner.hpp"
-#include "cuda/tile/cursor.cuh"
-#include "cuda/tile/launch.cuh"
+#include "cuda/number_lane.cuh"
 
 #include <array>
-#include <cstdint>
+#include <type_traits>
 
 // A segment tree over each lane, in scratch. Level 0 is the lane itself, and a node of any other
 // level holds the total of eight neighbours below it. The tree's shape depends only on the lane's
@@ -21,85 +16,109 @@ inline constexpr int fan_bits = 3;
 inline constexpr int fan_out = 1 << fan_bits;
 inline constexpr int most_tree_levels = 21;
 
-/// The argument of every kernel that works on the trees.
-struct segment_tree {
-  segment_tree(const segmented_job& job, bool has_heads, address scratch = {});
+/// Where the nodes of all lanes' trees lie. A level has only the nodes whose children all exist.
+struct segment_trees {
+  /// With `interleaved`, the lanes' nodes of one position lie side by side.
+  segment_trees(const arithmetic_job& job, bool interleaved)
+      : job(job),
+        from(stored_as(job.math, job.math.from)),
+        multiplies(job.from.stride == 0 && job.math.operation == op::sum &&
+                   !job.math.is_rounded_sum()) {
+    for (; !multiplies && length(top + 1) > 0; ++top) {
+      first_nodes[top + 2] = first_nodes[top + 1] + divide_up(length(top + 1), fan_out) * fan_out;
+    }
+    const index_t size = job.math.value_size();
+    node_stride = interleaved ? size * job.shape.count : size;
+    lane_stride = interleaved ? size : size * first_nodes[top + 1];
+  }
 
   STRIDEWISE_HOST_DEVICE index_t length(int level) const {
-    return (job.shape.length + (index_t{1} << fan_bits * level) - 1) >> fan_bits * level;
+    return job.shape.length >> fan_bits * level;
   }
+  index_t bytes() const { return first_nodes[top + 1] * job.shape.count * job.math.value_size(); }
 
-  segmented_job job;
+  arithmetic_job job;
   stored_type from;
-  stored_type to;
-  int top = 0;  ///< The level that has one node.
+  /// A sum of one repeated integer, which is how runs are counted, needs no nodes.
+  bool multiplies;
+  int top = 0;
   /// Counted from the first of level 1, and multiples of the fan-out.
   index_t first_nodes[most_tree_levels + 2]{};
-
-  std::byte* totals = nullptr;
+  std::byte* nodes = nullptr;
   index_t node_stride = 0;
   index_t lane_stride = 0;
-  /// For a scan, a byte for each node, with a bit for each child in which a segment starts.
-  std::uint8_t* heads = nullptr;
-  /// How many offsets there are from the first bad one on, or 0.
-  unsigned long long* from_bad_offset = nullptr;
-  index_t cleared_bytes = 0;  ///< Those two start as zeros.
-  index_t scratch_bytes = 0;
-
-  // What one launch does.
-  int lowest_level = 0;
-  int highest_level = 0;
-  lane_grid grid;
-  device_count count;
-  bool exclusive = false;
-  fault_sink faults;
 };
 
-/// A kernel for each size of accumulator. Scaled products take many more registers, so they have
-/// their own.
-class tree_kernels {
+/// One lane's tree, as an operation's values.
+template <class Operation, class T = Operation::value_type>
+class lane_tree {
  public:
-  template <class KernelFor>
-  tree_kernels(const kernel_loader& loader, KernelFor kernel_for) {
-    for (const int size : slot_sizes) {
-      with_slot_size(size, [&](auto slot) {
-        plain_.push_back(loader.load(kernel{kernel_for(slot, std::false_type{}), 0, size}));
-        scaled_.push_back(loader.load(kernel{kernel_for(slot, std::true_type{}), 0, size}));
-      });
+  __device__ lane_tree(const Operation& op, const segment_trees& trees, index_t lane)
+      : op_(op),
+        trees_(trees),
+        elements_(trees.job.shape.start(trees.job.from, lane), trees.job.from.stride, trees.from),
+        nodes_(trees.nodes + lane * trees.lane_stride, trees.node_stride, {}) {}
+
+  /// The total of up to `fan_out` neighbours in a level.
+  __device__ T fold(int level, index_t begin, int count) const {
+    std::array<T, fan_out> values;
+    if (level == 0) {
+      const auto numbers = elements_.load(begin, count);
+      unrolled<fan_out>([&](int i) { values[i] = op_.enter(numbers[i]); });
+    } else {
+      values = nodes_.load(trees_.first_nodes[level] + begin, count);
     }
+    T total = op_.identity;
+    unrolled<fan_out>([&](int i) {
+      if (i < count) total = op_(total, values[i]);
+    });
+    return total;
   }
 
-  const sized_kernel<segment_tree>& of(const arithmetic& math) const {
-    return smallest_for(math.is_scaled() ? scaled_ : plain_, size_of(math.accumulator));
+  /// Whether a range's total needs no query.
+  __device__ bool is_direct(index_range range) const {
+    return range.size() <= fan_out || trees_.multiplies;
+  }
+
+  /// The total of such a range.
+  __device__ T direct(index_range range) const {
+    if (range.size() == 0) return op_.identity;
+    if constexpr (std::is_same_v<Operation, addition<T>> && std::is_integral_v<T>) {
+      if (trees_.multiplies) return fold(0, 0, 1) * static_cast<T>(range.size());
+    }
+    return fold(0, range.begin, static_cast<int>(range.size()));
+  }
+
+  /// Works a node out from its children.
+  __device__ void build(int level, index_t position) const {
+    nodes_.store(trees_.first_nodes[level] + position, 1,
+                 {fold(level - 1, position * fan_out, fan_out)});
+  }
+
+  /// Each level gives the nodes at the two ends of the range whose parents reach beyond it.
+  __device__ T query(index_range range) const {
+    T total = op_.identity;
+#pragma unroll 1
+    for (int level = 0; range.begin < range.end; ++level) {
+      const index_range parents{(range.begin + fan_out - 1) >> fan_bits, range.end >> fan_bits};
+      const index_t left_end = min(range.end, parents.begin * fan_out);
+      const index_t right_begin = max(left_end, parents.end * fan_out);
+#pragma unroll 1
+      for (int side = 0; side < 2; ++side) {
+        const index_t begin = side == 0 ? range.begin : right_begin;
+        const auto count = static_cast<int>((side == 0 ? left_end : range.end) - begin);
+        if (count > 0) total = op_(total, fold(level, begin, count));
+      }
+      range = parents;
+    }
+    return total;
   }
 
  private:
-  using kernel = sized_kernel<segment_tree>;
-
-  sized_kernels<segment_tree> plain_;
-  sized_kernels<segment_tree> scaled_;
+  const Operation& op_;
+  const segment_trees& trees_;
+  number_lane<typename Operation::number_type, fan_out> elements_;
+  number_lane<T, fan_out> nodes_;
 };
-
-/// The steps that reductions and scans share.
-class tree_builder {
- public:
-  explicit tree_builder(const kernel_loader& loader);
-
-  /// Comes first.
-  static void clear(const segment_tree& tree, cudaStream_t stream);
-  /// Fills the levels from the lowest up.
-  void sweep_up(kernel_chain& chain, const segment_tree& tree) const;
-  void report_bad_offset(kernel_chain& chain, segment_tree tree, const destination& on) const;
-
- private:
-  tree_kernels up_;
-  sized_kernel<segment_tree> report_;
-};
-
-/// The level from which one block takes all the higher ones in a single launch.
-int first_small_level(const segment_tree& tree);
-
-/// Launches a sweep's kernel for one level, or from a small one, for all up to the top.
-void launch_level(kernel_chain& chain, const tree_kernels& kernels, segment_tree tree, int level);
 
 }  // namespace stridewise::detail::cuda

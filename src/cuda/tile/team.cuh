@@ -35,16 +35,19 @@ __device__ T shuffle(const T& value, int place) {
   return with_bits_of<T>(words);
 }
 
-template <class Slot>
-__device__ Slot* exchange_slots() {
-  __shared__ Slot slots[tile_threads];
+template <int Size>
+__device__ void* exchange_slots() {
+  __shared__ uint4 slots[tile_threads * Size / sizeof(uint4)];
   return slots;
 }
 
-/// Shared memory for a value from each thread. All types of one size have the same.
+/// Shared memory for a value from each thread. A kernel may have several types of wide value, which
+/// therefore all have the same.
 template <class T>
 __device__ T* exchange_room() {
-  return reinterpret_cast<T*>(exchange_slots<slot_of<sizeof(T)>>());
+  constexpr int widest = 48;
+  static_assert(sizeof(T) <= widest);
+  return static_cast<T*>(exchange_slots<sizeof(T) <= 8 ? sizeof(T) : widest>());
 }
 
 template <class T>
@@ -68,6 +71,10 @@ class team_member {
   __device__ int rank() const { return static_cast<int>(threadIdx.x) >> layout_->team_bits; }
   /// Counted along the lane.
   __device__ std::uint32_t chunk() const { return chunk_; }
+  /// Where its runs start in their lanes.
+  __device__ index_t position() const {
+    return index_t{chunk_} * layout_->length + rank() * layout_->run_length;
+  }
 
   /// Calls `f(slots, length)` for this member's run in each round. The whole block takes part in
   /// every round, some threads with a length of 0.

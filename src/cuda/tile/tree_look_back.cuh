@@ -5,6 +5,7 @@
 #include <cuda/atomic>
 
 #include <cstdint>
+#include <type_traits>
 
 // How a chunk of a lane learns the result of all those before it, in the same pass and with the
 // same bits on every run.
@@ -42,6 +43,9 @@ __device__ T await(result_cell* cells) {
   }
 }
 
+/// The base of an operation whose values must be combined from left to right.
+struct not_commutative {};
+
 /// A team's chunk, as a leaf of the tree. `cells` has a result's worth for each team of each block.
 template <class Operation, class T = Operation::value_type>
 class chunk_tree {
@@ -61,7 +65,8 @@ class chunk_tree {
   }
 
  private:
-  static constexpr bool keeps_order = is_rounded_sum<Operation>;
+  static constexpr bool keeps_order =
+      is_rounded_sum<Operation> || std::is_base_of_v<not_commutative, Operation>;
 
   __device__ int member_bits() const { return __ffs(tile_threads) - 1 - layout_.team_bits; }
   /// Each level of the tree stands for so many bits of a chunk's number.
@@ -134,5 +139,16 @@ class chunk_tree {
   const team_layout& layout_;
   result_cell* cells_;
 };
+
+/// Combines a value from each member of the teams of a lane's chunks, up to this team's. The whole
+/// block calls it.
+template <class Operation, class T = Operation::value_type>
+__device__ team_results<T> combine_along_lane(const Operation& op, const T& own,
+                                              const team_member& member, const team_layout& layout,
+                                              result_cell* cells) {
+  team_results<T> results = member.combine(op, own);
+  if (layout.last_chunk > 0) chunk_tree<Operation>{op, member, layout, cells}.look_back(results);
+  return results;
+}
 
 }  // namespace stridewise::detail::cuda
