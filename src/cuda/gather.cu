@@ -1,4 +1,5 @@
 #include "core/jobs/gather.hpp"
+#include "cuda/gather/rows.hpp"
 #include "cuda/runner.hpp"
 #include "cuda/tile/indices.cuh"
 #include "cuda/tile/launch.cuh"
@@ -50,7 +51,8 @@ class gather_runner final : public runner<gather_job> {
     for (const int size : word_sizes) load_tile_kernel(kernel_for(size));
   }
 
-  void run(const gather_job& job, address /*scratch*/, const destination& on) const override {
+  void run(const gather_job& job, address scratch, const destination& on) const override {
+    if (job.element.count >= fewest_words_in_row) return rows_->run(job, scratch, on);
     tiling tiles{job, job.element.size, job.indices};
     const tiling::axis_order order = tiles.order_of(tiling::to);
     // Tiles that pick from the same few lanes run together, and find them in the caches.
@@ -77,6 +79,9 @@ class gather_runner final : public runner<gather_job> {
             grid_order, {})};
     launch_tiles(kernel_for(job.element.size), arguments, 0, on.stream);
   }
+
+ private:
+  loaded<gather_job> rows_ = load_row_gather();
 };
 
 }  // namespace
