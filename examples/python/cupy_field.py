@@ -7,12 +7,10 @@ import numpy as np
 
 import stridewise as sw
 
-# The headers need the standard library, which nvcc has and CuPy's default, NVRTC, does not.
 mix = cupy.RawKernel(
     Path(__file__).with_name("field_kernel.cuh").read_text(),
     "mix",
-    options=("-std=c++20", "--expt-relaxed-constexpr", f"-I{sw.include_dir()}"),
-    backend="nvcc",
+    options=("-std=c++20", f"-I{sw.include_dir()}"),
 )
 
 

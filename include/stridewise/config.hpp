@@ -1,12 +1,12 @@
 #pragma once
 
-#include <cstdint>
-
 #if __cplusplus < 202002L
 #error "Stridewise needs C++20, in CUDA files too"
 #endif
 
-/// Marks a function or a lambda for both the host and, under nvcc, a GPU.
+#include <stridewise/detail/standard.hpp>
+
+/// Marks a function or a lambda for both the host and, under nvcc or NVRTC, a GPU.
 #ifdef __CUDACC__
 #define STRIDEWISE_HOST_DEVICE __host__ __device__
 #else

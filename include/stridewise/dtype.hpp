@@ -1,14 +1,8 @@
 #pragma once
 
 #include <stridewise/config.hpp>
+#include <stridewise/detail/standard.hpp>
 #include <stridewise/float16.hpp>
-
-#include <array>
-#include <concepts>
-#include <cstddef>
-#include <cstdint>
-#include <string_view>
-#include <type_traits>
 
 // CUDA's own element types, declared so that they map to a dtype without CUDA's headers.
 // NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming)
@@ -46,7 +40,7 @@ namespace detail {
 enum class number_kind : std::uint8_t { none, boolean, signed_, unsigned_, real, complex, time };
 
 struct dtype_facts {
-  std::string_view name;
+  const char* name;
   index_t size;
   number_kind kind;
 };
@@ -127,10 +121,12 @@ inline constexpr auto all_dtypes = [] {
   return types;
 }();
 
+#ifndef __CUDACC_RTC__
 /// The name of a type as NumPy spells it, such as "float32".
 constexpr std::string_view name_of(dtype type) {
   return detail::dtype_table[static_cast<int>(type)].name;
 }
+#endif
 
 /// The bytes in one element; 0 for `dtype::opaque`, whose size is kept by the view.
 constexpr index_t size_of(dtype type) { return detail::dtype_table[static_cast<int>(type)].size; }

@@ -4,10 +4,8 @@
 #include <stridewise/detail/memory_access.hpp>
 #include <stridewise/detail/products.hpp>
 #include <stridewise/detail/require.hpp>
+#include <stridewise/detail/standard.hpp>
 #include <stridewise/view.hpp>
-
-#include <type_traits>
-#include <utility>
 
 namespace stridewise {
 namespace detail {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <cstdint>
+#include <stridewise/detail/standard.hpp>
 
 namespace stridewise {
 

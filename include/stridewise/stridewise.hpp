@@ -1,5 +1,21 @@
 #pragma once
 
+// What kernels use.
+#include <stridewise/config.hpp>
+#include <stridewise/dtype.hpp>
+#include <stridewise/float16.hpp>
+#include <stridewise/global_index.hpp>
+#include <stridewise/mdspan.hpp>
+#include <stridewise/memory_kind.hpp>
+#include <stridewise/pointer/byte_ptr.hpp>
+#include <stridewise/pointer/load_ptr.hpp>
+#include <stridewise/pointer/pitched_ptr.hpp>
+#include <stridewise/pointer/store_ptr.hpp>
+#include <stridewise/pointer/strided_ptr.hpp>
+#include <stridewise/view.hpp>
+
+// What only the host uses, which NVRTC cannot compile.
+#ifndef __CUDACC_RTC__
 #include <stridewise/any_view.hpp>
 #include <stridewise/argmax.hpp>
 #include <stridewise/argsort_by.hpp>
@@ -8,29 +24,19 @@
 #include <stridewise/axis_list.hpp>
 #include <stridewise/bincount.hpp>
 #include <stridewise/compress.hpp>
-#include <stridewise/config.hpp>
 #include <stridewise/copy.hpp>
 #include <stridewise/cpu.hpp>
 #include <stridewise/cuda.hpp>
 #include <stridewise/device.hpp>
-#include <stridewise/dtype.hpp>
 #include <stridewise/element_format.hpp>
 #include <stridewise/error.hpp>
 #include <stridewise/fill.hpp>
-#include <stridewise/float16.hpp>
 #include <stridewise/for_each_index.hpp>
 #include <stridewise/kth_value.hpp>
-#include <stridewise/mdspan.hpp>
-#include <stridewise/memory_kind.hpp>
 #include <stridewise/nd_range.hpp>
 #include <stridewise/op.hpp>
 #include <stridewise/opencl.hpp>
 #include <stridewise/overlap.hpp>
-#include <stridewise/pointer/byte_ptr.hpp>
-#include <stridewise/pointer/load_ptr.hpp>
-#include <stridewise/pointer/pitched_ptr.hpp>
-#include <stridewise/pointer/store_ptr.hpp>
-#include <stridewise/pointer/strided_ptr.hpp>
 #include <stridewise/quantile.hpp>
 #include <stridewise/quantile_method.hpp>
 #include <stridewise/queue.hpp>
@@ -45,4 +51,4 @@
 #include <stridewise/take_along_axis.hpp>
 #include <stridewise/top_k.hpp>
 #include <stridewise/unique.hpp>
-#include <stridewise/view.hpp>
+#endif

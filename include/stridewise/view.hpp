@@ -1,21 +1,15 @@
 #pragma once
 
 #include <stridewise/config.hpp>
-#include <stridewise/detail/integers.hpp>
+#include <stridewise/detail/integer.hpp>
 #include <stridewise/detail/layout.hpp>
 #include <stridewise/detail/memory_access.hpp>
 #include <stridewise/detail/reshape.hpp>
+#include <stridewise/detail/standard.hpp>
 #include <stridewise/detail/view_sources.hpp>
 #include <stridewise/dtype.hpp>
 #include <stridewise/memory_kind.hpp>
 #include <stridewise/pointer/strided_ptr.hpp>
-
-#include <array>
-#include <concepts>
-#include <cstddef>
-#include <ranges>
-#include <type_traits>
-#include <utility>
 
 namespace stridewise {
 
@@ -309,6 +303,8 @@ view(const Mdspan&) -> view<detail::mdspan_element<Mdspan>, int{Mdspan::rank()}>
 }  // namespace stridewise
 
 template <class T>
-inline constexpr bool std::ranges::enable_borrowed_range<stridewise::view<T, 1>> = true;
+inline constexpr bool
+    stridewise::detail::standard_ranges::enable_borrowed_range<stridewise::view<T, 1>> = true;
 template <class T>
-inline constexpr bool std::ranges::enable_view<stridewise::view<T, 1>> = true;
+inline constexpr bool stridewise::detail::standard_ranges::enable_view<stridewise::view<T, 1>> =
+    true;

@@ -2,12 +2,8 @@
 
 #include <stridewise/config.hpp>
 #include <stridewise/detail/memory_access.hpp>
+#include <stridewise/detail/standard.hpp>
 #include <stridewise/pointer/hints.hpp>
-
-#include <cstddef>
-#include <cstdint>
-#include <cstring>
-#include <type_traits>
 
 // Loads and stores of any trivially copyable type, with a cache hint.
 

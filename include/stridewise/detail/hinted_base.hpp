@@ -2,8 +2,7 @@
 
 #include <stridewise/config.hpp>
 #include <stridewise/detail/iterator.hpp>
-
-#include <type_traits>
+#include <stridewise/detail/standard.hpp>
 
 namespace stridewise::detail {
 

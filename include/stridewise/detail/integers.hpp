@@ -1,6 +1,7 @@
 #pragma once
 
 #include <stridewise/config.hpp>
+#include <stridewise/detail/integer.hpp>
 
 #include <concepts>
 #include <initializer_list>
@@ -13,15 +14,6 @@ template <int Rank>
 struct byte_strides;
 
 namespace detail {
-
-/// Any integer. A braced list of these takes mixed types without a narrowing warning.
-struct integer {
-  template <std::integral Integer>
-  STRIDEWISE_HOST_DEVICE constexpr integer(Integer n) : value(static_cast<index_t>(n)) {}
-  STRIDEWISE_HOST_DEVICE constexpr operator index_t() const { return value; }
-
-  index_t value;
-};
 
 /// Extents, strides or axes whose number is known at run time: a braced list or any range.
 class integers {

@@ -2,13 +2,7 @@
 
 #include <stridewise/config.hpp>
 #include <stridewise/detail/memory_access.hpp>
-
-#include <compare>
-#include <concepts>
-#include <iosfwd>
-#include <iterator>
-#include <type_traits>
-#include <utility>
+#include <stridewise/detail/standard.hpp>
 
 // What the typed pointers share. Each wraps another pointer, its member `at_`, so they nest.
 // The strided and pitched ones also know their start, and count their steps. A loop between

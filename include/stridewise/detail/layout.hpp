@@ -3,10 +3,8 @@
 #include <stridewise/config.hpp>
 #include <stridewise/detail/products.hpp>
 #include <stridewise/detail/require.hpp>
+#include <stridewise/detail/standard.hpp>
 #include <stridewise/memory_kind.hpp>
-
-#include <cstddef>
-#include <cstdint>
 
 namespace stridewise::detail {
 
@@ -115,10 +113,11 @@ struct layout : ranked<Rank> {
 
   /// The first axis with which the steps along all axes add up to more than `most` bytes, or -1.
   STRIDEWISE_HOST_DEVICE constexpr int axis_beyond(index_t most) const {
-    wide_index reach = 0;
+    auto left = static_cast<std::uint64_t>(most);
     for (int axis = 0; axis < rank; ++axis) {
-      if (extents[axis] > 1) reach += magnitude(wide_index{extents[axis] - 1} * strides[axis]);
-      if (reach > most) return axis;
+      const index_t steps = extents[axis] > 1 ? extents[axis] - 1 : 0;
+      if (!product_within(steps, strides[axis], left)) return axis;
+      left -= magnitude(steps * strides[axis]);
     }
     return -1;
   }

@@ -2,12 +2,7 @@
 
 #include <stridewise/config.hpp>
 #include <stridewise/detail/require.hpp>
-
-#include <concepts>
-#include <cstddef>
-#include <cstdint>
-#include <cstring>
-#include <type_traits>
+#include <stridewise/detail/standard.hpp>
 
 // NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming)
 struct __half2;

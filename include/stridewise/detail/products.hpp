@@ -2,17 +2,22 @@
 
 #include <stridewise/config.hpp>
 #include <stridewise/detail/require.hpp>
-
-#include <cstdint>
+#include <stridewise/detail/standard.hpp>
 
 // Products of extents and strides that need not fit an `index_t`.
 
 namespace stridewise::detail {
 
-/// It holds the product of any two `index_t`s.
-__extension__ using wide_index = __int128;
+STRIDEWISE_HOST_DEVICE constexpr std::uint64_t magnitude(index_t n) {
+  return n < 0 ? 0 - static_cast<std::uint64_t>(n) : static_cast<std::uint64_t>(n);
+}
 
-STRIDEWISE_HOST_DEVICE constexpr wide_index magnitude(wide_index n) { return n < 0 ? -n : n; }
+/// Whether the magnitude of `a * b` is at most `most`. NVRTC has no `__int128` unless it is asked.
+STRIDEWISE_HOST_DEVICE constexpr bool product_within(index_t a, index_t b, std::uint64_t most) {
+  const std::uint64_t x = magnitude(a);
+  const std::uint64_t y = magnitude(b);
+  return (x | y) >> 32 == 0 ? x * y <= most : y == 0 || x <= most / y;
+}
 
 /// A kernel makes views of memory that the host has described, so only a debug build checks again.
 STRIDEWISE_HOST_DEVICE constexpr bool checks_overflow() {
@@ -28,7 +33,7 @@ template <class... Parts>
 STRIDEWISE_HOST_DEVICE constexpr index_t checked_product(index_t a, index_t b,
                                                          const Parts&... parts) {
   if (checks_overflow()) {
-    require(magnitude(wide_index{a} * b) <= INT64_MAX, parts..., " exceeds 63 bits");
+    require(product_within(a, b, INT64_MAX), parts..., " exceeds 63 bits");
   }
   return a * b;
 }

@@ -1,13 +1,22 @@
 #pragma once
 
 #include <stridewise/config.hpp>
+#include <stridewise/detail/standard.hpp>
+
+#ifdef __CUDACC_RTC__
+namespace stridewise {
+class argument_error;
+class axis_error;
+}  // namespace stridewise
+#else
 #include <stridewise/error.hpp>
 
 #include <string>
-#include <type_traits>
+#endif
 
 namespace stridewise::detail {
 
+#ifndef __CUDACC_RTC__
 /// Joins text and integers.
 template <class... Parts>
 std::string message(const Parts&... parts) {
@@ -22,6 +31,7 @@ std::string message(const Parts&... parts) {
   (append(parts), ...);
   return text;
 }
+#endif
 
 /// Throws an `Error` made of `parts`; device code traps instead.
 template <class Error = argument_error, class... Parts>
@@ -36,8 +46,8 @@ template <class Error = argument_error, class... Parts>
 
 /// Always inlined, so that the optimiser knows what holds after it.
 template <class Error = argument_error, class... Parts>
-[[gnu::always_inline]] STRIDEWISE_HOST_DEVICE constexpr void require(bool holds,
-                                                                     const Parts&... parts) {
+__attribute__((always_inline)) STRIDEWISE_HOST_DEVICE constexpr void require(
+    bool holds, const Parts&... parts) {
   if (!holds) refuse<Error>(parts...);
 }
 

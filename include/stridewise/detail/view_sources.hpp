@@ -3,11 +3,7 @@
 #include <stridewise/config.hpp>
 #include <stridewise/detail/layout.hpp>
 #include <stridewise/detail/products.hpp>
-
-#include <concepts>
-#include <ranges>
-#include <type_traits>
-#include <utility>
+#include <stridewise/detail/standard.hpp>
 
 // The types of other libraries that a view can be made from.
 

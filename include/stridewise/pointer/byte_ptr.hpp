@@ -2,14 +2,9 @@
 
 #include <stridewise/config.hpp>
 #include <stridewise/detail/memory_access.hpp>
+#include <stridewise/detail/standard.hpp>
 #include <stridewise/pointer/load_ptr.hpp>
 #include <stridewise/pointer/store_ptr.hpp>
-
-#include <compare>
-#include <concepts>
-#include <cstddef>
-#include <iosfwd>
-#include <type_traits>
 
 namespace stridewise {
 

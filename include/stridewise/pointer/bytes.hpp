@@ -1,8 +1,7 @@
 #pragma once
 
 #include <stridewise/config.hpp>
-
-#include <concepts>
+#include <stridewise/detail/standard.hpp>
 
 namespace stridewise {
 

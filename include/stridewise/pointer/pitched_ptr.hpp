@@ -5,12 +5,8 @@
 #include <stridewise/detail/iterator.hpp>
 #include <stridewise/detail/products.hpp>
 #include <stridewise/detail/require.hpp>
+#include <stridewise/detail/standard.hpp>
 #include <stridewise/pointer/bytes.hpp>
-
-#include <concepts>
-#include <cstdint>
-#include <iosfwd>
-#include <type_traits>
 
 namespace stridewise {
 

@@ -3,10 +3,8 @@
 #include <stridewise/config.hpp>
 #include <stridewise/detail/hinted_access.hpp>
 #include <stridewise/detail/hinted_base.hpp>
+#include <stridewise/detail/standard.hpp>
 #include <stridewise/pointer/hints.hpp>
-
-#include <iosfwd>
-#include <type_traits>
 
 namespace stridewise {
 namespace detail {

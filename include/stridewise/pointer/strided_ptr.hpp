@@ -3,12 +3,8 @@
 #include <stridewise/config.hpp>
 #include <stridewise/detail/iterator.hpp>
 #include <stridewise/detail/products.hpp>
+#include <stridewise/detail/standard.hpp>
 #include <stridewise/pointer/bytes.hpp>
-
-#include <concepts>
-#include <iosfwd>
-#include <iterator>
-#include <type_traits>
 
 namespace stridewise {
 

@@ -106,9 +106,10 @@ std::optional<index_t> distance_through_host(address from, address to) {
 std::optional<index_t> distance(address from, address to) {
   const bool in_buffer = from.kind == memory_kind::opencl || to.kind == memory_kind::opencl;
   if (in_buffer && from.base != to.base) return {};
-  const wide_index gap = wide_index{to.bits()} - from.bits();
-  if (magnitude(gap) > index_t{1} << 61) return {};
-  return static_cast<index_t>(gap);
+  index_t gap = 0;
+  if (__builtin_sub_overflow(to.bits(), from.bits(), &gap)) return {};
+  if (magnitude(gap) > std::uint64_t{1} << 61) return {};
+  return gap;
 }
 
 bool overlap(const any_const_view& a, const any_const_view& b) {
