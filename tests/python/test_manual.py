@@ -92,6 +92,12 @@ def test_a_cupy_kernel_uses_the_headers():
     assert "updated" in example("cupy_field.py")
 
 
+def test_a_pycuda_kernel_uses_the_headers():
+    need("cuda:0")
+    pytest.importorskip("pycuda.driver")
+    assert "updated" in example("pycuda_field.py")
+
+
 def test_a_pyopencl_kernel_uses_the_headers():
     need("opencl:0")
     pytest.importorskip("pyopencl")
