@@ -17,9 +17,7 @@ def converted(name: str, x: Any, use: Use) -> NDArray[Any]:
     """A NumPy array with the content of anything that no framework takes as it is."""
     # NumPy would fetch it, and the work would then be done on the CPU.
     if hasattr(x, "__cuda_array_interface__"):
-        raise TypeError(
-            f"{name} is on a GPU but has no DLPack; wrap it with cupy.asarray or torch.as_tensor"
-        )
+        raise TypeError(f"{name} is on a GPU, but here it must be on the host")
     found = _of_sequence(name, x, use) if _has_items(type(x)) else _of_whole(name, x, use)
     if found.size == 0 and name in ("indices", "segments"):
         return found.astype(np.int64)

@@ -17,7 +17,7 @@ REFUSALS = [
     (lambda: sw.sort(MASKED), TypeError, "x is a masked array"),
     (lambda: sw.sort([[MASKED, MASKED]]), TypeError, "a row of x is a masked array"),
     (lambda: sw.sort([2, 1], out=MASKED), TypeError, "out is a masked array"),
-    (lambda: sw.sort(ON_A_GPU), TypeError, "x is on a GPU but has no DLPack"),
+    (lambda: sw.searchsorted(["a"], ON_A_GPU), TypeError, "v is on a GPU, but here it must be"),
     (lambda: sw.sort([1, None]), TypeError, "x holds Python objects"),
     (lambda: sw.copy(np.zeros(2, "i4,O")), TypeError, "x holds Python objects"),
     (lambda: sw.top_k(["b", "a"], 1), TypeError, "x has type <U1, which Stridewise can only"),

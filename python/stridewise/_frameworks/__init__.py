@@ -8,10 +8,12 @@ import numpy as np
 from .._columns import is_arrow
 from .._modules import is_a
 from .base import Framework
+from .cuda_arrays import CudaArrays
 from .cupy import CuPy
 from .dlpack import DLPack
 from .jax import Jax
 from .numpy import NumPy, refuse_masked
+from .pycuda import PyCUDA
 from .torch import PyTorch
 
 NUMPY = NumPy()
@@ -22,10 +24,13 @@ _known: dict[type, Framework | None] = {np.ndarray: NUMPY}
 def framework_of(name: str, x: object) -> Framework | None:
     """None if `x` is not an array."""
     try:
-        return _known[type(x)]
+        found = _known[type(x)]
     except KeyError:
         found = _known[type(x)] = _identify(name, x)
-        return found
+    # This is often an attribute of the object, so its type does not say.
+    if found is None and hasattr(x, "__cuda_array_interface__"):
+        return _the(CudaArrays)
+    return found
 
 
 def type_name(dtype: Any) -> str:
@@ -48,6 +53,8 @@ def _identify(name: str, x: object) -> Framework | None:
         return _the(PyTorch)
     if is_a(x, "cupy", "ndarray"):
         return _the(CuPy)
+    if is_a(x, "pycuda.gpuarray", "GPUArray"):
+        return _the(PyCUDA)
     if is_a(x, "jax", "Array") or is_a(x, "jax.core", "Tracer"):
         return _the(Jax)
     # Arrow's arrays offer DLPack, but only for some types, and they must never be written.
