@@ -12,12 +12,12 @@ index_t real_size(dtype type) {
   return std::clamp<index_t>(is_integer(type) ? 2 * size : size, 4, 8);
 }
 
+}  // namespace
+
 void convert(const pipeline& work, const any_const_view& from, const any_view& to) {
   if (from.dtype() == to.dtype()) return work.copy(from, to);
   work.submit(make_map_job(convert_step{from.dtype(), to.dtype(), to.element_size()}, to, from));
 }
-
-}  // namespace
 
 dtype common_type(dtype a, dtype b) {
   if (a == b) return a;

@@ -10,6 +10,9 @@ namespace stridewise::detail {
 /// unless both are.
 dtype common_type(dtype a, dtype b);
 
+/// Between aligned views that are not empty, of types that a `convert_step` takes.
+void convert(const pipeline& work, const any_const_view& from, const any_view& to);
+
 /// The numbers as a type that `common_type` gave, or as `float64` if they are real. They are
 /// aligned, and are returned as they are if they have that type.
 any_const_view converted(pipeline& work, const any_const_view& numbers, dtype type);

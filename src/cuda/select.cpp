@@ -51,9 +51,20 @@ index_t longest_unpruned(const selection_size& size) {
   return hide_rounds(size.lane_count, size.k) ? longest_unpruned_lane : longest_filtered_lane;
 }
 
+/// Whether the sort spreads the lanes over the GPU in one launch, where a selection or a cut sort
+/// would leave most of it idle.
+bool sorts_at_once(const selection_size& size) {
+  return size.lane_count <= few_lanes && size.length > longest_of_few_lanes &&
+         size.length <= longest_network_lane;
+}
+
 index_t most_quantiles(const selection_size& size) {
   if (size.length <= longest_for_network_quantiles(size.element_size, size.lane_count))
     return most_targets;
+  const index_t keys = size.lane_count * size.length;
+  if (sorts_at_once(size)) return 0;
+  if (size.length > longest_unshared_lane && keys <= most_sorted_for_one_place) return 0;
+  if (keys <= most_sorted_for_many_places) return 1;
   return std::clamp<index_t>(size.length / keys_per_quantile, 1, most_targets);
 }
 
@@ -100,10 +111,13 @@ class select_runner final : public runner<select_job> {
 }  // namespace
 
 select_limits limits_of_select(const selection_size& size) {
+  const bool is_small = size.lane_count * size.length <= most_sorted_for_many_places;
   return {.longest_unpruned = longest_unpruned(size),
           .longest_crossed_lane = limits_of_sort(size.element_size).longest_crossed_lane,
-          .most_sorted = most_ranked,
-          .most_quantiles = most_quantiles(size)};
+          .most_sorted = sorts_at_once(size) ? most_few : most_ranked,
+          .most_quantiles = most_quantiles(size),
+          .longest_sorted_whole = is_small ? size.length : 0,
+          .cuts_quickly = size.lane_count == 1 || !sorts_at_once(size)};
 }
 
 template <>

@@ -4,6 +4,7 @@
 #include "support/numbers.hpp"
 #include "support/scene.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <complex>
 
@@ -219,6 +220,18 @@ TEST_P(distinct_keys, long_lanes_with_few_and_many_of_them) {
   check((1 << 18) - 1, 1000, spread::uniform, dtype::int64);
   check((1 << 18) + 1, 1 << 20, spread::uniform, dtype::uint32);
   check(2100001, 1 << 22, spread::skewed, dtype::int64);
+}
+
+/// A GPU finds so large an inverse by a second sort.
+TEST_P(distinct_keys, long_lanes_have_an_inverse_beyond_any_cache) {
+  std::vector<std::uint8_t> host((1 << 22) + 3);
+  for (std::uint8_t& key : host) key = below(256);
+  const auto keys = upload(host);
+  sw::array<std::uint8_t> distinct{q(), 256};
+  sw::array<std::int64_t> inverse{q(), host.size()};
+  sw::array<int> count{q(), 1};
+  sw::unique(q(), keys, distinct, count, {.inverse = inverse});
+  EXPECT_TRUE(std::ranges::equal(download(inverse), host));
 }
 
 }  // namespace

@@ -8,6 +8,7 @@
 #include "cuda/sort/tuning.hpp"
 #include "support/selections.hpp"
 
+#include <algorithm>
 #include <complex>
 #include <numeric>
 
@@ -64,14 +65,16 @@ void select_each_way(sw::queue& q, sw::dtype type) {
     select({400, length}, 3, pattern::half_equal);
   select({20000}, 20);
   select({5, 300}, 1);
-  select({processors + 1, 1100}, 100);
+  select({processors + 1, 4100}, 100);
   select({2, 40000}, 100);
   for (const pattern keys : {pattern::normal_reals, pattern::ascending}) {
-    select({tuning::longest_unshared_lane + 5}, 5000, keys);
-    EXPECT_TRUE(finds_quantiles(q, type, {1, tuning::longest_unshared_lane + 5}, {0.1, 0.6}, keys));
+    const recipe kth{sort_kind::kth_value, type, keys, -1, arrangement::dense, {}, {}, 5000};
+    EXPECT_TRUE(maker.make({tuning::longest_unshared_lane + 5}, kth).matches_oracle(q));
+    EXPECT_TRUE(
+        finds_quantiles(q, type, {1, tuning::most_sorted_for_many_places + 5}, {0.1, 0.6}, keys));
   }
   EXPECT_TRUE(finds_quantiles(q, type, {processors + 1, 4100}, {0.3}));
-  EXPECT_TRUE(finds_quantiles(q, type, {2, 9000}, {0.3, 0.5}));
+  EXPECT_TRUE(finds_quantiles(q, type, {2, 9000}, {0.3}));
   EXPECT_TRUE(finds_quantiles(q, type, {50, 30}, {0.3, 0.5}));
   EXPECT_TRUE(finds_quantiles(q, type, {50, 2}, {0.3, 0.5, 0.7}));
 }
@@ -98,6 +101,23 @@ void move_and_add(sw::queue& q) {
     sw::copy(q, results, sw::view{host.data(), {lanes, 2}});
     EXPECT_THAT(host, testing::Each(T(length)));
   }
+}
+
+/// An odd width keeps the words as narrow as the elements.
+template <class T>
+void take_rows(sw::queue& q) {
+  constexpr index_t width = 1001;
+  std::vector<T> host(3 * width, T(1));
+  std::fill_n(host.begin() + width, width, T(2));
+  sw::array<T, 2> table{q, {3, width}};
+  sw::array<T, 2> taken{q, {9, width}};
+  sw::array<int> middle{q, 9};
+  sw::copy(q, sw::view{host.data(), {3, width}}, table);
+  sw::fill(q, middle, 1);
+  sw::take(q, table, middle, taken, {.axis = 0});
+  host.resize(9 * width);
+  sw::copy(q, taken, sw::view{host.data(), {9, width}});
+  EXPECT_THAT(host, testing::Each(T(2)));
 }
 
 template <class T>
@@ -199,6 +219,11 @@ TEST_P(cuda_kernels, all_are_launched_and_right) {
   move_and_add<double>(own);
   move_and_add<std::complex<float>>(own);
   move_and_add<std::complex<double>>(own);
+  take_rows<std::uint8_t>(own);
+  take_rows<std::uint16_t>(own);
+  take_rows<float>(own);
+  take_rows<double>(own);
+  take_rows<std::complex<double>>(own);
   group_and_add<std::uint8_t>(own);
   group_and_add<std::uint16_t>(own);
   group_and_add<float>(own);

@@ -78,14 +78,30 @@ TEST_P(cuda_select, the_threshold_filter_takes_keys_whose_period_is_its_groups) 
   }
 }
 
+TEST_P(cuda_select, a_radix_select_finds_many_keys_of_every_pattern) {
+  trial_maker maker{6};
+  for (const pattern keys : all_patterns()) {
+    const index_t lanes = maker.one_of(std::array{1, 5, 100, 300});
+    const index_t length = tuning::most_sorted_for_many_places / lanes + 77;
+    const recipe wanted{.call = sort_kind::top_k,
+                        .type = maker.one_of(std::array{uint8, bfloat16, float32, int64}),
+                        .keys = keys,
+                        .axis = 1,
+                        .layout = arrangement::dense,
+                        .k = tuning::most_ranked + 1 + maker.size_up_to(length / 5)};
+    EXPECT_TRUE(maker.make({lanes, length}, wanted).matches_oracle(q()));
+  }
+}
+
 TEST_P(cuda_select, a_radix_select_finds_many_quantiles_of_every_pattern) {
   trial_maker maker{5};
   const std::vector all{0.0,      0.001, 0.1, 0.2, 0.3, 0.4,  0.5,   0.5,
                         0.500001, 0.6,   0.7, 0.8, 0.9, 0.95, 0.999, 1.0};
   for (const pattern keys : all_patterns()) {
     const sw::dtype type = maker.one_of(std::array{float16, float32, float64});
-    EXPECT_TRUE(finds_quantiles(q(), type, {2, 2 * tuning::longest_unshared_lane + 77}, all, keys));
-    EXPECT_TRUE(finds_quantiles(q(), type, {1, tuning::longest_unshared_lane}, all, keys));
+    EXPECT_TRUE(
+        finds_quantiles(q(), type, {2, tuning::most_sorted_for_many_places / 2 + 77}, all, keys));
+    EXPECT_TRUE(finds_quantiles(q(), type, {33, tuning::longest_unshared_lane}, all, keys));
     EXPECT_TRUE(finds_quantiles(q(), type, {140, 4100}, {0.3}, keys));
   }
 }

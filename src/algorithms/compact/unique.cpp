@@ -66,15 +66,32 @@ void write_counts(pipeline work, const any_const_view& offsets, index_t length,
                   make_arithmetic(op::sum, type, type, 4), offsets, count);
 }
 
-/// Takes each sorted key's rank back to where the key came from.
-void write_inverse(pipeline work, const any_const_view& ranks, const any_const_view& positions,
+/// A GPU scatters slowly once the targets outgrow its cache. It then sorts by position instead.
+bool sorts_back(const pipeline& work, const any_view& inverse) {
+  constexpr index_t most_scattered_bytes = 32 << 20;
+  return !work.device().scatters_in_order() &&
+         inverse.size() * inverse.element_size() > most_scattered_bytes;
+}
+
+/// Takes each sorted key's rank back to where the key came from. It may reorder both.
+void unsort(pipeline work, const any_view& ranks, const any_view& positions, const any_view& to) {
+  if (!sorts_back(work, to)) return work.submit(make_scatter_job(ranks, positions, to, 0));
+  sort_steps(work, {.name = nullptr,
+                    .options = {.axis = 0},
+                    .keys = positions,
+                    .sorted = positions,
+                    .values = ranks});
+  convert(work, ranks, to);
+}
+
+void write_inverse(pipeline work, const any_view& ranks, const any_view& positions,
                    const any_view& inverse) {
   const any_layout& shape = layout_of(inverse);
   if (const auto lane = join_axes(shape, axis_range(0, shape.rank))) {
-    return work.submit(make_scatter_job(ranks, positions, {*lane, inverse.format()}, 0));
+    return unsort(work, ranks, positions, {*lane, inverse.format()});
   }
   const any_view flat = work.reserve(inverse.format(), {inverse.size()});
-  work.submit(make_scatter_job(ranks, positions, flat, 0));
+  unsort(work, ranks, positions, flat);
   work.copy(
       {any_layout::dense(layout_of(flat).origin, flat.element_size(), shape.rank, shape.extents),
        flat.format()},
@@ -106,8 +123,9 @@ void unique_steps(pipeline work, const any_const_view& keys, int axis, const any
   const bool needs_offsets = has_slices || more.index || more.counts;
   const any_view offsets = reserve_offsets(work, needs_offsets ? capacity : 0, length);
   runs.positions = lane_of(offsets);
-  const any_view ranks =
-      more.inverse ? work.reserve(more.inverse->format(), {length}) : work.reserve(index_type, {0});
+  const bool is_scattered = more.inverse && !sorts_back(work, *more.inverse);
+  const any_view ranks = work.reserve(is_scattered ? more.inverse->dtype() : index_type_for(length),
+                                      {more.inverse ? length : 0});
   runs.ranks = lane_of(ranks);
   work.submit(runs);
 

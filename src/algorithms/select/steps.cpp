@@ -122,13 +122,14 @@ bool can_cut(const pipeline& work, const select_call& call) {
              work.device().limits_of_sort(call.keys.element_size()).longest_cut_lane;
 }
 
-void sort_and_cut(pipeline work, const select_call& call) {
+void sort_and_cut(pipeline work, const select_call& call, const select_limits& limits) {
   const auto& [options, keys, k, written, values, indices] = call;
   const int axis = options.axis;
   const index_t length = keys.extent(axis);
   const index_t first = k - indices.extent(axis);
   sort_call sort{nullptr, options, keys, values, indices};
-  if (first == 0 && (k == length || can_cut(work, call))) return sort_steps(work, sort);
+  if (first == 0 && (k == length || (limits.cuts_quickly && can_cut(work, call))))
+    return sort_steps(work, sort);
 
   const bool gathers = length <= longest_gathered_lane || is_complex(keys.dtype());
   sort.sorted =
@@ -170,7 +171,7 @@ void select_steps(pipeline work, const select_call& call) {
   const bool sorts_most =
       call.k > length / least_selectivity || length <= limits.longest_sorted_whole;
   if (is_complex(call.keys.dtype()) || length == 1 || (sorts_after && sorts_most)) {
-    return sort_and_cut(work, call);
+    return sort_and_cut(work, call, limits);
   }
 
   select_call staged = call;

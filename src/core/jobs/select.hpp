@@ -61,6 +61,8 @@ struct select_limits {
   index_t most_quantiles;
   /// Core sorts lanes up to this length whole, where it would otherwise sort the selection.
   index_t longest_sorted_whole = 0;
+  /// Whether a sort that writes only the first keys, where there is one, is the quicker.
+  bool cuts_quickly = true;
 };
 
 }  // namespace stridewise::detail

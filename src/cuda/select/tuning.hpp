@@ -20,6 +20,10 @@ inline constexpr index_t longest_unpruned_lane = 1024;
 /// With a greater k, pruning takes two radix selects in place of one.
 inline constexpr index_t longest_unpruned_for_radix = 1 << 15;
 
+/// A sort of so many keys in all takes no longer than the launches of a radix select.
+inline constexpr index_t most_sorted_for_one_place = 1 << 20;
+inline constexpr index_t most_sorted_for_many_places = 1 << 21;
+
 // The first key alone
 
 inline constexpr index_t longest_for_arg_min = 2048;
