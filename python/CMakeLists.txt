@@ -3,8 +3,14 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
                 OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
 find_package(nanobind CONFIG REQUIRED)
 
+execute_process(COMMAND ${Python_EXECUTABLE} -c "import jaxlib; print(jaxlib.__path__[0])"
+                OUTPUT_VARIABLE jaxlib OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+find_path(STRIDEWISE_XLA_INCLUDE_DIR xla/ffi/api/ffi.h HINTS ${jaxlib}/include
+          DOC "The folder that holds xla/ffi/, as jaxlib has it")
+set(STRIDEWISE_HAS_JAX ${STRIDEWISE_XLA_INCLUDE_DIR})
+
 set(left_out)
-foreach(part cuda opencl highway command)
+foreach(part cuda opencl highway command jax)
   string(TOUPPER ${part} upper)
   if(NOT STRIDEWISE_HAS_${upper})
     list(APPEND left_out ${part})
@@ -21,6 +27,14 @@ stridewise_own_target(stridewise_python)
 target_compile_definitions(stridewise_python PRIVATE
   STRIDEWISE_VERSION="${PROJECT_VERSION}" STRIDEWISE_LEFT_OUT="${left_out}")
 target_link_libraries(stridewise_python PRIVATE stridewise)
+if(STRIDEWISE_HAS_JAX)
+  set(handlers native/xla/calls.cpp native/xla/handlers.cpp)
+  target_sources(stridewise_python PRIVATE ${handlers})
+  # XLA's C header names members after their types, which a pedantic g++ refuses.
+  set_source_files_properties(${handlers} PROPERTIES COMPILE_OPTIONS -Wno-pedantic)
+  target_include_directories(stridewise_python SYSTEM PRIVATE ${STRIDEWISE_XLA_INCLUDE_DIR})
+  target_compile_definitions(stridewise_python PRIVATE STRIDEWISE_HAS_JAX)
+endif()
 # Keeps the CUDA runtime inside from mixing with a framework's.
 target_link_options(stridewise_python PRIVATE LINKER:--exclude-libs,ALL)
 
@@ -30,8 +44,9 @@ set_target_properties(stridewise_python PROPERTIES
   OUTPUT_NAME _native LIBRARY_OUTPUT_DIRECTORY ${package})
 file(MAKE_DIRECTORY ${package})
 file(GLOB entries CONFIGURE_DEPENDS stridewise/*.py stridewise/*.pyi stridewise/py.typed)
-foreach(entry IN LISTS entries ITEMS ${CMAKE_CURRENT_SOURCE_DIR}/stridewise/_frameworks
-                                     ${PROJECT_SOURCE_DIR}/include)
+set(subpackages _acceleration _frameworks _operators)
+list(TRANSFORM subpackages PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/stridewise/)
+foreach(entry IN LISTS entries subpackages ITEMS ${PROJECT_SOURCE_DIR}/include)
   cmake_path(GET entry FILENAME name)
   file(CREATE_LINK ${entry} ${package}/${name} SYMBOLIC)
 endforeach()

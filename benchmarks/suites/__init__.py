@@ -2,10 +2,36 @@
 
 from ..keys import USUAL
 from ..tables import Column, Table, ratio, ratios
-from . import files, groups, host, lanes, layouts, opencl, pointers, python, ranks, selection, sorts
+from . import (
+    files,
+    groups,
+    host,
+    lanes,
+    layouts,
+    models,
+    opencl,
+    pointers,
+    python,
+    ranks,
+    selection,
+    sorts,
+)
 from .sorts import WIDTHS, is_large, is_medium
 
-_MODULES = (sorts, lanes, selection, groups, layouts, host, pointers, opencl, python, ranks, files)
+_MODULES = (
+    sorts,
+    lanes,
+    selection,
+    groups,
+    layouts,
+    host,
+    pointers,
+    opencl,
+    python,
+    models,
+    ranks,
+    files,
+)
 SUITES = [suite for module in _MODULES for suite in module.SUITES]
 
 _ON_GPU = {"suite": "sort-gpu", "keys": set(USUAL)}

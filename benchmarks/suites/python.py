@@ -4,6 +4,7 @@ import importlib
 import sys
 from collections.abc import Iterator
 from functools import partial
+from typing import Any
 
 from .. import calls
 from ..cases import OURS, Case, Side
@@ -16,14 +17,17 @@ FUNCTIONS = {"sort": "sort_copy", "sort_with_indices": "sort_with_indices", "top
 CPP = f"{OURS} from C++"
 
 
-def from_python(device: Device, call: str, shape: Shape, axis: int) -> Case:
+def package(device: Device) -> Any:
     folder = device.build.folder / "python"
     if not list(folder.glob("stridewise/_native*.so")):
         raise AbsentError("the build has no Python package")
     if str(folder) not in sys.path:
         sys.path.insert(0, str(folder))
-    function = getattr(importlib.import_module("stridewise"), call)
+    return importlib.import_module("stridewise")
 
+
+def from_python(device: Device, call: str, shape: Shape, axis: int) -> Case:
+    function = getattr(package(device), call)
     x = device.keys("normal", shape, "float32")
     found = calls.CALLS[FUNCTIONS[call]](device, x, axis)
     k = [min(50, shape[axis])] if call == "top_k" else []

@@ -21,6 +21,9 @@ void bind_compaction(nb::module_& module);
 void bind_scatters(nb::module_& module);
 void bind_shape_inference(nb::module_& module);
 
+/// By the names of their platforms. Only in a build with jaxlib's headers.
+void add_xla_handlers(const nb::dict& handlers);
+
 /// Binds a function whose arguments are any objects, None too.
 template <class... Handles>
 void bind_function(nb::module_& module, const char* name, nb::object (*function)(Handles...)) {

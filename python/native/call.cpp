@@ -88,9 +88,10 @@ any_view call::operand(const char* name, nb::handle x, use how, holds content) {
                          ", but the first array is on " + place(gpu_));
   }
   if (!gpu.is_none() && !framework.is(framework_)) {
-    throw type_error(std::string{name} + " is a " + text(framework.attr("title")) +
-                     " array, but the first is a " + text(framework_.attr("title")) +
-                     " array; on a GPU each has its own streams, so convert one with from_dlpack");
+    throw type_error(
+        std::string{name} + " is a " + text(framework.attr("title")) +
+        " array, but the first is a " + text(framework_.attr("title")) +
+        " array; on a GPU each has its own streams, so convert one to the other's kind");
   }
   return view(framework, name, x, how, content, remote_);
 }
@@ -112,12 +113,17 @@ std::optional<any_view> call::number(nb::handle x, dtype type) {
 }
 
 std::optional<any_const_view> call::segments(nb::handle offsets, nb::handle check) {
-  checks_ = read_flag("check", check) && !offsets.is_none();
+  expect_faults(check, !offsets.is_none());
   if (offsets.is_none()) return {};
   return operand("segments", offsets, use::order);
 }
 
-void call::expect_faults(nb::handle check) { checks_ = read_flag("check", check); }
+void call::expect_faults(nb::handle check, bool possible) {
+  if (PyBool_Check(check.ptr()) || !nb::try_cast(check, faults_, false)) {
+    faults_ = read_flag("check", check) ? reporting::by_call : reporting::by_wait;
+  }
+  if (!possible) faults_ = reporting::by_wait;
+}
 
 int call::axis_or_flatten(nb::handle axis) {
   if (!axis.is_none()) return read_axis(axis);
@@ -194,8 +200,7 @@ std::vector<any_view> call::results(nb::handle out, std::initializer_list<wanted
 any_view call::shielded(const any_view& output, std::initializer_list<any_const_view> inputs) {
   const auto is_spoiled = [&](const any_const_view& input) { return overlaps(output, input); };
   if (std::ranges::none_of(inputs, is_spoiled)) return output;
-  const bool awaits = runner_->waits() || (checks_ && runner_->can_wait());
-  return awaits ? staged("out", output) : output;
+  return runner_->awaits(faults_) ? staged("out", output) : output;
 }
 
 any_view call::reshaped(const any_view& output, const integer_list& shape) {

@@ -53,8 +53,9 @@ class call {
   /// `check` is as for `expect_faults`.
   std::optional<any_const_view> segments(nb::handle offsets, nb::handle check);
 
-  /// The work may meet a bad index or offset. `check` says whether this call is to report that.
-  void expect_faults(nb::handle check);
+  /// The work may meet a bad index or offset. `check` says whether this call is to report that,
+  /// or is a `reporting`. If they are not `possible` it is only read.
+  void expect_faults(nb::handle check, bool possible = true);
 
   /// None gives the first array one axis, by a copy if its strides need that.
   int axis_or_flatten(nb::handle axis);
@@ -114,7 +115,7 @@ class call {
   nb::object run(const Work& work) {
     // Any other error is a refusal, which comes before the first write.
     try {
-      runner_->run(std::cref(work), checks_);
+      runner_->run(std::cref(work), faults_);
     } catch (const index_error&) {
       announce_writes();
       throw;
@@ -184,7 +185,7 @@ class call {
   bool remote_ = false;
   nb::object queue_;
   runner* runner_ = nullptr;
-  bool checks_ = false;
+  reporting faults_ = reporting::by_wait;
 
   footprint footprint_;
   std::vector<std::shared_ptr<const void>> owners_;

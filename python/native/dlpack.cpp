@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <tuple>
 #include <utility>
 
 namespace stridewise::python {
@@ -127,25 +128,68 @@ nb::tuple view_of_capsule(const std::string& name, nb::handle capsule) {
   throw type_error(name + ".__dlpack__ did not return an unused DLPack capsule");
 }
 
-/// `view` is dense and row-major. Without `gpu` it is on the host.
-nb::ndarray<nb::array_api> as_dlpack(nb::handle view, nb::handle gpu) {
-  const any_view& elements = nb::cast<const held_view&>(view).elements;
-  const integer_list extents = elements.extents();
-  const std::vector<std::size_t> shape(extents.begin(), extents.end());
-  return {elements.empty() ? nullptr : elements.data(),
-          shape.size(),
-          shape.data(),
-          view,
-          nullptr,
-          to_dlpack(elements.dtype()),
-          gpu.is_none() ? nb::device::cpu::value : nb::device::cuda::value,
-          gpu.is_none() ? 0 : nb::cast<int>(gpu)};
+/// A result for another package to take. A consumer may free it on any thread, even while the
+/// interpreter ends, so unlike nanobind's it does not then ask for the GIL.
+struct exported {
+  held_view dense;
+  int device_type;
+  int device_number;
+
+  template <class Managed>
+  nb::object capsule(Managed managed) const {
+    struct with_owner : Managed {
+      held_view dense;
+      integer_list shape;
+      integer_list strides;
+    };
+    const any_view& elements = dense.elements;
+    auto own = std::make_unique<with_owner>(with_owner{managed, dense, elements.extents(), {}});
+    for (int axis = 0; axis < elements.rank(); ++axis) {
+      own->strides.push_back(elements.byte_stride(axis) / elements.element_size());
+    }
+    own->tensor = {elements.empty() ? nullptr : elements.data(),
+                   {device_type, device_number},
+                   elements.rank(),
+                   to_dlpack(elements.dtype()),
+                   own->shape.data(),
+                   own->strides.data(),
+                   0};
+    own->deleter = [](Managed* done) { delete static_cast<with_owner*>(done); };
+    PyObject* const made = PyCapsule_New(static_cast<Managed*>(own.get()), Managed::unused,
+                                         [](PyObject* dropped) { consume<Managed>(dropped); });
+    if (made == nullptr) throw nb::python_error{};
+    std::ignore = own.release();
+    return nb::steal(made);
+  }
+
+  /// The work is done, so no stream need wait.
+  nb::object dlpack(const nb::kwargs& asked) const {
+    const auto option = [&](const char* name) { return asked.get(name, nb::none()); };
+    const nb::object place = option("dl_device");
+    if (option("copy").is(nb::bool_{true}) || !(place.is_none() || place.equal(device()))) {
+      throw nb::buffer_error("a result of Stridewise can be shared, but not copied or moved");
+    }
+    const nb::object version = option("max_version");
+    if (version.is_none() || nb::cast<int>(version[0]) < 1) return capsule(legacy_tensor{});
+    return capsule(versioned_tensor{1, 0, nullptr, nullptr, 0, {}});
+  }
+
+  nb::object device() const { return nb::make_tuple(device_type, device_number); }
+};
+
+/// `view` is from a queue of our own. Without `gpu` it is on the host.
+exported as_dlpack(const held_view& view, nb::handle gpu) {
+  if (gpu.is_none()) return {view, nb::device::cpu::value, 0};
+  return {view, nb::device::cuda::value, nb::cast<int>(gpu)};
 }
 
 }  // namespace
 
 void bind_dlpack(nb::module_& module) {
   module.def("view_of_capsule", view_of_capsule, nb::arg("name"), nb::arg("capsule").none());
+  nb::class_<exported>(module, "Exported")
+      .def("__dlpack__", &exported::dlpack)
+      .def("__dlpack_device__", &exported::device);
   module.def("as_dlpack", as_dlpack, nb::arg("view"), nb::arg("gpu").none());
 }
 

@@ -62,4 +62,10 @@ NB_MODULE(_native, module) {
   bind_compaction(module);
   bind_scatters(module);
   bind_shape_inference(module);
+
+  const nb::dict xla_handlers;
+#ifdef STRIDEWISE_HAS_JAX
+  add_xla_handlers(xla_handlers);
+#endif
+  module.attr("xla_handlers") = xla_handlers;
 }

@@ -102,7 +102,7 @@ nb::object median(handle x, handle axis, handle skip_nans, handle keepdims, hand
       result_of::median(work.first(), options, read_flag("keepdims", keepdims));
   const any_view to = quantiles(work, out, usual.extents(), usual.dtype(), false);
   if (work.first().empty() && !to.empty() && !options.skip_nans && work.is_numpy()) {
-    if (PyErr_WarnEx(PyExc_RuntimeWarning, "Mean of empty slice", 2) != 0) throw nb::python_error{};
+    if (PyErr_WarnEx(PyExc_RuntimeWarning, "Mean of empty slice", 3) != 0) throw nb::python_error{};
   }
   return work.run([&](queue& q) { stridewise::median(q, work.first(), to, options); });
 }

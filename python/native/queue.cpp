@@ -73,13 +73,13 @@ queue& runner::opened() { return queue_ ? *queue_ : queue_.emplace(place_); }
 
 bool runner::can_wait() { return waits() || !is_capturing(opened()); }
 
-void runner::run(const std::function<void(queue&)>& work, bool checks) {
+void runner::run(const std::function<void(queue&)>& work, reporting faults) {
   const without_gil released;
   queue& own = opened();
-  const bool awaits = waits() || (checks && can_wait());
-  if (!waits()) assert_on_fault(own, checks && !awaits);
+  const bool is_awaited = awaits(faults);
+  if (!waits()) assert_on_fault(own, faults != reporting::by_wait && !is_awaited);
   work(own);
-  if (awaits) own.wait();
+  if (is_awaited) own.wait();
 }
 
 held_view runner::empty(const integer_list& shape, element_format format) {
@@ -105,6 +105,7 @@ void runner::limit_scratch(index_t bytes) noexcept {
 }
 
 void bind_queues(nb::module_& module) {
+  nb::enum_<reporting>(module, "Reporting").value("by_assertion", reporting::by_assertion);
   nb::class_<runner>(module, "Queue")
       .def(nb::init<device>())
       .def("empty", [](runner& self, const integer_list& shape,

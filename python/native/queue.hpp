@@ -5,11 +5,20 @@
 
 #include <stridewise/queue.hpp>
 
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <optional>
 
 namespace stridewise::python {
+
+/// How a bad index or offset is reported, on a framework's stream.
+enum class reporting : std::uint8_t {
+  by_wait,
+  /// In a graph capture this becomes the next.
+  by_call,
+  by_assertion,
+};
 
 /// A queue as Python uses it.
 class runner {
@@ -26,9 +35,11 @@ class runner {
   /// Whether a call can wait to learn of a bad index or offset, which in a graph it cannot.
   bool can_wait();
 
-  /// Calls `work(queue)` without the GIL. If it `checks`, a bad index or offset is thrown before
-  /// it returns, or in a graph fails an assertion.
-  void run(const std::function<void(queue&)>& work, bool checks = false);
+  /// Whether a call returns only once it is known to have met no bad index or offset.
+  bool awaits(reporting faults) { return waits() || (faults == reporting::by_call && can_wait()); }
+
+  /// Calls `work(queue)` without the GIL.
+  void run(const std::function<void(queue&)>& work, reporting faults = reporting::by_wait);
 
   /// A dense array on the queue's device.
   held_view empty(const integer_list& shape, element_format format);

@@ -190,8 +190,7 @@ nb::object bincount(handle x, handle weights, handle minlength, handle length, h
                             : work.index_type("indices", asked, dtype::int64);
 
   const bool is_sized = !length.is_none() || !out.is_none();
-  const bool checks = read_flag("check", check);
-  work.expect_faults(nb::bool_{checks && is_sized});
+  work.expect_faults(check, is_sized);
   const index_t bins = !is_sized          ? std::max(least, bins_for(work, ids))
                        : length.is_none() ? 0
                                           : read_size("length", length);

@@ -152,6 +152,7 @@ void bind_torch(nb::module_& module) {
            name("nbytes"),         name("requires_grad"),  name("shape"),
            name("stride"),         name("untyped_storage")};
   module.def("set_torch", set_torch);
+  module.def("torch_is_eager", [] { return torch.tensor.is_valid() && is_eager(); });
   module.def("empty_bytes_of_torch",
              [](index_t size, nb::handle gpu) { return empty_tensor({size}, dtype::uint8, gpu); });
 }

@@ -9,6 +9,7 @@ array([1, 3, 2, 0])
 """
 
 from . import _casts, _conversion, _frameworks, _native, _queues
+from ._acceleration import Acceleration, accelerate_torch, load_torch_operators
 from ._compaction import compress, flatnonzero, reduce_by_key, run_lengths, unique
 from ._elements import copy, reduce, scan, take, take_along_axis
 from ._native import version as __version__
@@ -20,8 +21,10 @@ from ._sorts import argsort, argsort_by, sort, sort_by_key, sort_with_indices
 from ._system import Device, devices, include_dir, left_out, max_threads, set_max_threads, wait
 
 __all__ = [
+    "Acceleration",
     "Device",
     "__version__",
+    "accelerate_torch",
     "argmax",
     "argmin",
     "argsort",
@@ -34,6 +37,7 @@ __all__ = [
     "include_dir",
     "kth_value",
     "left_out",
+    "load_torch_operators",
     "max_threads",
     "median",
     "nanmedian",

@@ -4,16 +4,18 @@ from collections.abc import Sequence
 from typing import Any
 
 from . import _composite, _native
-from ._typing import ArrayLike, Op, Retyped, SupportsDLPack
+from ._routing import traceable
+from ._typing import AnyArray, ArrayLike, Op, Retyped
 
 
+@traceable
 def compress(
     condition: ArrayLike,
     x: ArrayLike,
     axis: int | None = None,
     *,
     size: int | None = None,
-    out: Sequence[SupportsDLPack] | None = None,
+    out: Sequence[AnyArray] | None = None,
     device: str | None = None,
 ) -> Retyped:
     """Returns the slices of `x` along an axis at which `condition` is not zero.
@@ -38,11 +40,12 @@ def compress(
     return _native.compress(condition, x, axis, size, out, device)
 
 
+@traceable
 def flatnonzero(
     x: ArrayLike,
     *,
     size: int | None = None,
-    out: Sequence[SupportsDLPack] | None = None,
+    out: Sequence[AnyArray] | None = None,
     device: str | None = None,
 ) -> Retyped:
     """Returns the row-major positions of the elements that are not zero.
@@ -55,6 +58,7 @@ def flatnonzero(
     return _native.flatnonzero(x, size, out, device)
 
 
+@traceable
 def unique(
     x: ArrayLike,
     return_index: bool = False,
@@ -63,7 +67,7 @@ def unique(
     axis: int | None = None,
     *,
     size: int | None = None,
-    out: Sequence[SupportsDLPack] | None = None,
+    out: Sequence[AnyArray] | None = None,
     device: str | None = None,
 ) -> Retyped:
     """Returns the distinct elements of `x`, or its distinct slices along an axis, in order.
@@ -84,11 +88,12 @@ def unique(
     return _native.unique(x, return_index, return_inverse, return_counts, axis, size, out, device)
 
 
+@traceable
 def run_lengths(
     x: ArrayLike,
     *,
     size: int | None = None,
-    out: Sequence[SupportsDLPack] | None = None,
+    out: Sequence[AnyArray] | None = None,
     device: str | None = None,
 ) -> tuple[Retyped, ...]:
     """Returns the value of each run of equal neighbours, and the n + 1 offsets of the n runs.
@@ -104,6 +109,7 @@ def run_lengths(
     return _native.run_lengths(x, size, out, device)
 
 
+@traceable
 def reduce_by_key(
     keys: ArrayLike,
     values: ArrayLike,
@@ -111,7 +117,7 @@ def reduce_by_key(
     *,
     size: int | None = None,
     dtype: Any = None,
-    out: Sequence[SupportsDLPack] | None = None,
+    out: Sequence[AnyArray] | None = None,
     device: str | None = None,
 ) -> tuple[Retyped, ...]:
     """Returns the distinct keys, ascending, and the "sum", "product", "min" or "max" for each.

@@ -4,16 +4,18 @@ from collections.abc import Sequence
 from typing import Any
 
 from . import _native
-from ._typing import Array, ArrayLike, Axes, Op, Retyped, SupportsDLPack
+from ._routing import traceable
+from ._typing import AnyArray, Array, ArrayLike, Axes, Op, Retyped
 
 
 class _Default(int):
     """An axis that was not given."""
 
 
-_LAST = _Default(-1)
+LAST = _Default(-1)
 
 
+@traceable
 def copy(x: Array | Sequence[Any], *, out: Array | None = None, device: str | None = None) -> Array:
     """Returns a row-major copy of `x`, or writes it to `out`, which has its shape and type.
 
@@ -26,6 +28,7 @@ def copy(x: Array | Sequence[Any], *, out: Array | None = None, device: str | No
     return _native.copy(x, out, device)
 
 
+@traceable
 def take_along_axis(
     x: Array | Sequence[Any],
     indices: ArrayLike,
@@ -48,6 +51,7 @@ def take_along_axis(
     return _native.take_along_axis(x, indices, axis, check, out, device)
 
 
+@traceable
 def take(
     x: Array | Sequence[Any],
     indices: ArrayLike | int,
@@ -68,6 +72,7 @@ def take(
     return _native.take(x, indices, axis, check, out, device)
 
 
+@traceable
 def reduce(
     x: ArrayLike,
     op: Op,
@@ -77,7 +82,7 @@ def reduce(
     segments: ArrayLike | None = None,
     check: bool = True,
     dtype: Any = None,
-    out: SupportsDLPack | None = None,
+    out: AnyArray | None = None,
     device: str | None = None,
 ) -> Retyped:
     """Returns the "sum", "product", "min" or "max" of each lane, or with no axis of all of `x`.
@@ -101,16 +106,17 @@ def reduce(
     return _native.reduce(x, op, axis, keepdims, segments, check, dtype, out, device)
 
 
+@traceable
 def scan(
     x: ArrayLike,
     op: Op,
-    axis: int | None = _LAST,
+    axis: int | None = LAST,
     *,
     exclusive: bool = False,
     segments: ArrayLike | None = None,
     check: bool = True,
     dtype: Any = None,
-    out: SupportsDLPack | None = None,
+    out: AnyArray | None = None,
     device: str | None = None,
 ) -> Retyped:
     """Returns the running "sum", "product", "min" or "max" along each lane.
@@ -125,6 +131,6 @@ def scan(
     >>> scan([3, 1, 4, 1], "sum", segments=[0, 2, 4])
     array([3, 4, 4, 5])
     """
-    if axis is _LAST and segments is not None:
+    if axis is LAST and segments is not None:
         axis = 0
     return _native.scan(x, op, axis, exclusive, segments, check, dtype, out, device)

@@ -6,9 +6,11 @@ import numpy as np
 
 from . import _native
 from ._fractions import fractions_of
-from ._typing import ArrayLike, Axes, Method, Retyped, SupportsDLPack
+from ._routing import traceable
+from ._typing import AnyArray, ArrayLike, Axes, Method, Retyped
 
 
+@traceable
 def quantile(
     x: ArrayLike,
     q: float | ArrayLike,
@@ -16,7 +18,7 @@ def quantile(
     *,
     method: Method = "linear",
     keepdims: bool = False,
-    out: SupportsDLPack | None = None,
+    out: AnyArray | None = None,
     device: str | None = None,
 ) -> Retyped:
     """Returns what lies at place `q * (n - 1)` of the sort of each lane of n elements.
@@ -44,6 +46,7 @@ def quantile(
     return _unwrapped(result, out)
 
 
+@traceable
 def nanquantile(
     x: ArrayLike,
     q: float | ArrayLike,
@@ -51,7 +54,7 @@ def nanquantile(
     *,
     method: Method = "linear",
     keepdims: bool = False,
-    out: SupportsDLPack | None = None,
+    out: AnyArray | None = None,
     device: str | None = None,
 ) -> Retyped:
     """Returns the `quantile` of the elements that are not NaN. A lane with none gives NaN.
@@ -64,6 +67,7 @@ def nanquantile(
     return _unwrapped(result, out)
 
 
+@traceable
 def percentile(
     x: ArrayLike,
     q: float | ArrayLike,
@@ -71,7 +75,7 @@ def percentile(
     *,
     method: Method = "linear",
     keepdims: bool = False,
-    out: SupportsDLPack | None = None,
+    out: AnyArray | None = None,
     device: str | None = None,
 ) -> Retyped:
     """Returns the `quantile` for `q / 100`.
@@ -83,6 +87,7 @@ def percentile(
     return _unwrapped(result, out)
 
 
+@traceable
 def nanpercentile(
     x: ArrayLike,
     q: float | ArrayLike,
@@ -90,7 +95,7 @@ def nanpercentile(
     *,
     method: Method = "linear",
     keepdims: bool = False,
-    out: SupportsDLPack | None = None,
+    out: AnyArray | None = None,
     device: str | None = None,
 ) -> Retyped:
     """Returns the `nanquantile` for `q / 100`.
@@ -103,12 +108,13 @@ def nanpercentile(
     return _unwrapped(result, out)
 
 
+@traceable
 def median(
     x: ArrayLike,
     axis: Axes = None,
     *,
     keepdims: bool = False,
-    out: SupportsDLPack | None = None,
+    out: AnyArray | None = None,
     device: str | None = None,
 ) -> Retyped:
     """Returns each lane's middle element, or the mean of its two middle elements.
@@ -123,12 +129,13 @@ def median(
     return _unwrapped(result, out)
 
 
+@traceable
 def nanmedian(
     x: ArrayLike,
     axis: Axes = None,
     *,
     keepdims: bool = False,
-    out: SupportsDLPack | None = None,
+    out: AnyArray | None = None,
     device: str | None = None,
 ) -> Retyped:
     """Returns the `median` of the elements that are not NaN. A lane with none gives NaN.
@@ -151,4 +158,4 @@ def _warn_of_nans(result: Retyped) -> None:
     """The other frameworks do not. It starts with NumPy's words, which callers' filters name."""
     if isinstance(result, np.ndarray) and np.isnan(result).any():
         text = "All-NaN slice encountered, or an empty one, or the mean of opposite infinities"
-        warnings.warn(text, RuntimeWarning, stacklevel=3)
+        warnings.warn(text, RuntimeWarning, stacklevel=4)

@@ -3,9 +3,11 @@
 from typing import Any
 
 from . import _native
-from ._typing import ArrayLike, Op, Retyped, Scalar, SupportsDLPack
+from ._routing import traceable
+from ._typing import AnyArray, ArrayLike, Op, Retyped, Scalar
 
 
+@traceable
 def scatter(
     x: ArrayLike,
     indices: ArrayLike | int,
@@ -14,7 +16,7 @@ def scatter(
     *,
     inplace: bool = True,
     check: bool = True,
-    out: SupportsDLPack | None = None,
+    out: AnyArray | None = None,
     device: str | None = None,
 ) -> Retyped:
     """Does `x[indices] = values` along axis 0, or with `op` combines them as `numpy.add.at` does.
@@ -43,6 +45,7 @@ def scatter(
     return _native.scatter(x, indices, values, op, inplace, check, out, device)
 
 
+@traceable
 def put_along_axis(
     x: ArrayLike,
     indices: ArrayLike,
@@ -51,7 +54,7 @@ def put_along_axis(
     *,
     inplace: bool = True,
     check: bool = True,
-    out: SupportsDLPack | None = None,
+    out: AnyArray | None = None,
     device: str | None = None,
 ) -> Retyped:
     """Writes `values` to the places in each lane that `indices` names, as NumPy's function does.
@@ -65,6 +68,7 @@ def put_along_axis(
     return _native.put_along_axis(x, indices, values, axis, inplace, check, out, device)
 
 
+@traceable
 def bincount(
     x: ArrayLike,
     weights: ArrayLike | None = None,
@@ -73,7 +77,7 @@ def bincount(
     length: int | None = None,
     check: bool = True,
     dtype: Any = None,
-    out: SupportsDLPack | None = None,
+    out: AnyArray | None = None,
     device: str | None = None,
 ) -> Retyped:
     """Returns how often each id from 0 up occurs in `x`, or the sum of its `weights`.

@@ -1,9 +1,11 @@
 from typing import Any
 
 from . import _composite, _native
-from ._typing import ArrayLike, Nans, Retyped, Scalar, Side, SupportsDLPack
+from ._routing import traceable
+from ._typing import AnyArray, ArrayLike, Nans, Retyped, Scalar, Side
 
 
+@traceable
 def searchsorted(
     a: ArrayLike,
     v: ArrayLike | Scalar,
@@ -11,7 +13,7 @@ def searchsorted(
     *,
     descending: bool = False,
     nans: Nans = "last",
-    out: SupportsDLPack | None = None,
+    out: AnyArray | None = None,
     device: str | None = None,
     dtype: Any = None,
 ) -> Retyped:

@@ -4,9 +4,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from . import _native
-from ._typing import Array, ArrayLike, Nans, Retyped, SupportsDLPack
+from ._routing import traceable
+from ._typing import AnyArray, Array, ArrayLike, Nans, Retyped
 
 
+@traceable
 def top_k(
     x: Array | Sequence[Any],
     k: int,
@@ -14,7 +16,7 @@ def top_k(
     *,
     largest: bool = True,
     nans: Nans = "last",
-    out: tuple[Array, SupportsDLPack] | None = None,
+    out: tuple[Array, AnyArray] | None = None,
     device: str | None = None,
     dtype: Any = None,
 ) -> tuple[Array, Retyped]:
@@ -29,6 +31,7 @@ def top_k(
     return _native.top_k(x, k, axis, largest, nans, out, device, dtype)
 
 
+@traceable
 def kth_value(
     x: Array | Sequence[Any],
     k: int,
@@ -36,7 +39,7 @@ def kth_value(
     *,
     descending: bool = False,
     nans: Nans = "last",
-    out: tuple[Array, SupportsDLPack] | None = None,
+    out: tuple[Array, AnyArray] | None = None,
     device: str | None = None,
     dtype: Any = None,
 ) -> tuple[Array, Retyped]:
@@ -50,13 +53,14 @@ def kth_value(
     return _native.kth_value(x, k, axis, descending, nans, out, device, dtype)
 
 
+@traceable
 def argmax(
     x: ArrayLike,
     axis: int | None = None,
     *,
     keepdims: bool = False,
     dtype: Any = None,
-    out: SupportsDLPack | None = None,
+    out: AnyArray | None = None,
     device: str | None = None,
 ) -> Retyped:
     """Returns the position of each lane's first greatest element, as `numpy.argmax` does.
@@ -72,13 +76,14 @@ def argmax(
     return _native.argmax(x, axis, keepdims, out, device, dtype)
 
 
+@traceable
 def argmin(
     x: ArrayLike,
     axis: int | None = None,
     *,
     keepdims: bool = False,
     dtype: Any = None,
-    out: SupportsDLPack | None = None,
+    out: AnyArray | None = None,
     device: str | None = None,
 ) -> Retyped:
     """Returns the position of each lane's first least element, and is otherwise as `argmax`.

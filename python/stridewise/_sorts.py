@@ -2,9 +2,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from . import _composite, _native
-from ._typing import Array, ArrayLike, Bits, Nans, Retyped, SupportsDLPack
+from ._routing import traceable
+from ._typing import AnyArray, Array, ArrayLike, Bits, Nans, Retyped
 
 
+@traceable
 def sort(
     x: Array | Sequence[Any],
     axis: int | None = -1,
@@ -46,6 +48,7 @@ def sort(
     return _native.sort(x, axis, descending, nans, bits, segments, check, out, device)
 
 
+@traceable
 def argsort(
     x: ArrayLike,
     axis: int | None = -1,
@@ -55,7 +58,7 @@ def argsort(
     bits: Bits | None = None,
     segments: ArrayLike | None = None,
     check: bool = True,
-    out: SupportsDLPack | None = None,
+    out: AnyArray | None = None,
     device: str | None = None,
     dtype: Any = None,
 ) -> Retyped:
@@ -74,6 +77,7 @@ def argsort(
     return _native.argsort(x, axis, descending, nans, bits, segments, check, out, device, dtype)
 
 
+@traceable
 def sort_with_indices(
     x: Array | Sequence[Any],
     axis: int | None = -1,
@@ -83,7 +87,7 @@ def sort_with_indices(
     bits: Bits | None = None,
     segments: ArrayLike | None = None,
     check: bool = True,
-    out: tuple[Array, SupportsDLPack] | None = None,
+    out: tuple[Array, AnyArray] | None = None,
     device: str | None = None,
     dtype: Any = None,
 ) -> tuple[Array, Retyped]:
@@ -104,8 +108,8 @@ def sort_with_indices(
 
 
 def sort_by_key(
-    keys: SupportsDLPack,
-    values: SupportsDLPack | tuple[SupportsDLPack, ...],
+    keys: AnyArray,
+    values: AnyArray | tuple[AnyArray, ...],
     axis: int = -1,
     *,
     descending: bool = False,
@@ -135,6 +139,7 @@ def sort_by_key(
     _native.sort_by_key(keys, values, axis, descending, nans, bits, segments, check, device)
 
 
+@traceable
 def argsort_by(
     keys: Sequence[ArrayLike],
     axis: int = -1,
@@ -143,7 +148,7 @@ def argsort_by(
     nans: Nans | Sequence[Nans] = "last",
     segments: ArrayLike | None = None,
     check: bool = True,
-    out: SupportsDLPack | None = None,
+    out: AnyArray | None = None,
     device: str | None = None,
     dtype: Any = None,
 ) -> Retyped:

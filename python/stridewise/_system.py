@@ -6,12 +6,13 @@ import os
 from typing import Any
 
 from . import _native
-from ._typing import SupportsDLPack
+from ._typing import AnyArray
 
 _NEEDS = {
     "cuda": "the CUDA back end needs the CUDA toolkit, with nvcc on the path",
     "opencl": "the OpenCL back end needs OpenCL's headers (opencl-c-headers on Debian)",
     "highway": "sorting with SIMD on the CPU needs Highway (libhwy-dev on Debian)",
+    "jax": "arrays that JAX traces or shards need the headers of jaxlib 0.10 or later",
     "command": "the stridewise command needs CLI11 (libcli11-dev on Debian)",
 }
 
@@ -52,12 +53,12 @@ def devices() -> list[Device]:
     return [Device(found.id) for found in _native.Device.all()]
 
 
-def wait(x: SupportsDLPack) -> None:
+def wait(x: AnyArray) -> None:
     """Waits for the current stream of the device that holds `x`.
 
     Raises IndexError, once, if a call with `check=False` met an index or a segment offset out of
-    range, on that stream or in a graph. Only calls on the GPU arrays of PyTorch and CuPy return
-    before they are done.
+    range, on that stream or in a graph. Only calls on the GPU arrays of PyTorch, CuPy and PyCUDA
+    return before they are done.
 
     >>> import numpy as np
     >>> wait(np.arange(3))
@@ -96,7 +97,7 @@ def include_dir() -> str:
 def left_out() -> dict[str, str]:
     """Returns the parts that this installation was built without, and what each needs.
 
-    >>> set(left_out()) <= {"cuda", "opencl", "highway", "command"}
+    >>> set(left_out()) <= {"cuda", "opencl", "highway", "command", "jax"}
     True
     """
     return {part: _NEEDS[part] for part in _native.left_out.split()}

@@ -10,19 +10,27 @@ class SupportsDLPack(Protocol):
     def __dlpack_device__(self) -> Any: ...
 
 
+class SupportsCudaInterface(Protocol):
+    @property
+    def __cuda_array_interface__(self) -> Any: ...
+
+
+AnyArray: TypeAlias = SupportsDLPack | SupportsCudaInterface
+
+
 # A result with the framework and the element type of an input. A list gives a NumPy array.
 if TYPE_CHECKING:
     import typing_extensions
     from numpy.typing import NDArray
 
-    Array = typing_extensions.TypeVar("Array", bound=SupportsDLPack, default=NDArray[Any])
+    Array = typing_extensions.TypeVar("Array", bound=AnyArray, default=NDArray[Any])
 else:
-    Array = TypeVar("Array", bound=SupportsDLPack)
+    Array = TypeVar("Array", bound=AnyArray)
 
 # A result with that framework and another element type, which Python's types cannot express.
 Retyped: TypeAlias = Any
 
-ArrayLike: TypeAlias = SupportsDLPack | Sequence[Any]
+ArrayLike: TypeAlias = AnyArray | Sequence[Any]
 Axes: TypeAlias = int | Sequence[int] | None
 Bits: TypeAlias = tuple[int, int]
 Method: TypeAlias = Literal["linear", "lower", "higher", "nearest", "midpoint"]

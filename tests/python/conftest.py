@@ -54,6 +54,6 @@ def python():
             timeout=200,
             check=False,
         )
-        assert (done.returncode, done.stderr) == (0, "")
+        assert (done.returncode, done.stderr) == (0, ""), done.stderr
 
     return run

@@ -1,3 +1,4 @@
+import sys
 from functools import partial
 
 import numpy as np
@@ -32,21 +33,20 @@ def test_keys_and_deleted_arrays_are_refused():
         sw.sort(x)
 
 
-@pytest.mark.parametrize("transform", [jax.jit, jax.vmap])
-def test_tracing_is_refused(transform):
-    with pytest.raises(TypeError, match="does not work under jit"):
-        transform(sw.sort)(jnp.ones((2, 2)))
+def test_a_result_is_freed_without_the_gil():
+    """XLA's threads free results, and one that asked for it as the interpreter ends would abort."""
+    view = sw._native.Queue(sw._native.Device("cpu")).empty((2,), "int8")
+    held = sys.getrefcount(view)
+    taken = jax.dlpack.from_dlpack(sw._native.as_dlpack(view, None))
+    assert (taken.shape, sys.getrefcount(view)) == ((2,), held)
 
 
-def test_results_stay_on_their_device_and_sharded_arrays_are_refused(python):
+def test_results_stay_on_their_device(python):
     program = """
-        import jax, pytest, stridewise as sw
+        import jax, stridewise as sw
         devices = jax.devices()
         x = jax.device_put(jax.numpy.array([2, 1]), devices[1])
         assert sw.sort(x).device == devices[1]
-        halves = jax.NamedSharding(jax.sharding.Mesh(devices, "i"), jax.P("i"))
-        with pytest.raises(ValueError, match="x is not on one device"):
-            sw.sort(jax.device_put(x, halves))
     """
     python(program, JAX_PLATFORMS="cpu", JAX_NUM_CPU_DEVICES="2")
 

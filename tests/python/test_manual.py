@@ -34,6 +34,12 @@ def test_the_manual_is_right(page):
     assert passes((ROOT / page).read_text().replace("```", "\n").replace('"""', "\n"), {})
 
 
+def test_the_page_on_frameworks_is_right(torch):
+    jax = pytest.importorskip("jax")
+    with jax.default_device(jax.devices("cpu")[0]):
+        assert passes((ROOT / "docs/frameworks.md").read_text().replace("```", "\n"), {})
+
+
 def test_the_stub_names_all_that_the_extension_has():
     stub = ast.parse((Path(sw.__file__).parent / "_native.pyi").read_text())
     named = {getattr(node, "name", None) for node in stub.body}
@@ -80,6 +86,16 @@ def test_kmers(tmp_path):
 def test_experts(torch_device):
     how = "in one CUDA graph" if torch_device == "cuda" else "on the CPU"
     assert f"{how}, as NumPy does" in example("experts.py", "--device", torch_device)
+
+
+def test_generate(torch_device):
+    pytest.importorskip("transformers")
+    small = "--texts", "2", "--tokens", "2", "--repeats", "1", "--device", torch_device
+    assert "2 of 2 texts are the same" in example("generate.py", "--random", *small)
+
+
+def test_train_experts(torch_device):
+    assert "agree" in example("train_experts.py", "--tokens", "256", "--device", torch_device)
 
 
 def test_coo_to_csr():

@@ -74,13 +74,13 @@ def test_lazy_views_give_the_right_values(torch, torch_device):
 
 def test_a_gradient_is_never_dropped(torch, torch_device):
     x = torch.tensor([3.0, 1.0, 2.0], device=torch_device, requires_grad=True)
-    for call in (sw.sort, sw.copy, lambda x: sw.top_k(x, 1), lambda x: sw.reduce(x, "sum")):
-        with pytest.raises(TypeError, match=r"x requires grad.*torch.gather.*argsort"):
-            call(x)
-    torch.gather(x, -1, sw.argsort(x))[0].backward()
-    assert x.grad.tolist() == [0, 1, 0]
+    for options in {"out": torch.empty_like(x)}, {"device": torch_device.replace("cuda", "cuda:0")}:
+        with pytest.raises(TypeError, match=r"x requires grad.*returns new arrays"):
+            sw.sort(x, **options)
+    with pytest.raises(TypeError, match=r"values requires grad.*inplace=False"):
+        sw.scatter(torch.zeros_like(x), [0, 1, 2], x)
     with torch.no_grad():
-        assert sw.sort(x).tolist() == [1, 2, 3]
+        assert sw.sort(x, out=x).tolist() == [1, 2, 3]
 
 
 @pytest.mark.filterwarnings("ignore")
@@ -93,10 +93,10 @@ def test_a_tangent_or_a_trace_is_never_dropped(torch):
 
     x = torch.tensor([2.0, 1.0])
     with forward_ad.dual_level(), pytest.raises(TypeError, match="requires grad"):
-        sw.sort(forward_ad.make_dual(x, x))
+        sw.sort(forward_ad.make_dual(x, x), out=x.clone())
     with pytest.raises(TypeError, match="traced"):
-        make_fx(doubled)(x)
-    assert torch.compile(doubled, backend="eager")(x).tolist() == [2, 4]
+        make_fx(lambda x: sw.sort(x, out=x))(x)
+    assert make_fx(doubled)(x)(-x).tolist() == [-4, -2]
 
 
 @pytest.mark.filterwarnings("ignore")
@@ -131,8 +131,8 @@ def test_tensors_without_plain_memory_are_refused(torch):
     ):
         with pytest.raises(TypeError, match=name):
             sw.copy(x)
-    with pytest.raises(ValueError, match="x is on meta"):
-        sw.sort(torch.empty(2, device="meta"))
+    with pytest.raises(ValueError, match="out is on meta"):
+        sw.sort(torch.empty(2), out=torch.empty(2, device="meta"))
 
 
 def assert_refused_as_every_argument(torch, x, text):
@@ -166,14 +166,16 @@ def test_tensors_without_storage_are_refused(torch, torch_device, offset):
         torch.Tensor._make_wrapper_subclass(
             Wrapper, (3,), (1,), offset, dtype=dense.dtype, device=dense.device
         ),
-        FakeTensorMode().from_tensor(dense[offset:]),
         torch._efficientzerotensor(5, dtype=dense.dtype, device=dense.device)[offset:],
         freed,
     ):
         assert_refused_as_every_argument(torch, x, "without plain memory")
+    fake = FakeTensorMode().from_tensor(dense[offset:])
+    with pytest.raises(TypeError, match="without plain memory"):
+        sw.sort(fake, out=fake)
     for transform in (torch.func.functionalize, torch.vmap):
         with pytest.raises(TypeError, match="without plain memory"):
-            transform(lambda x: sw.argsort(x[offset:]))(dense.repeat(4, 1))
+            transform(lambda x: sw.sort_by_key(x[offset:], x[offset:]))(dense.repeat(4, 1))
 
 
 def test_storage_that_is_too_small_is_refused(torch, torch_device):
@@ -190,10 +192,10 @@ def test_a_result_without_storage_is_refused(torch, torch_device):
 
     real = torch.tensor([2.0, 1.0], device=torch_device)
     with FakeTensorMode(allow_non_fake_inputs=True), pytest.raises(TypeError, match="memory"):
-        sw.sort(real)
+        sw.sort(real, device=str(real.device))
     for transform in (torch.func.functionalize, torch.func.grad):
         with pytest.raises(TypeError, match="without memory"):
-            transform(lambda x: sw.sort(real))(real[0])
+            transform(lambda x: sw.sort(real, device=str(real.device)))(real[0])
 
 
 def test_an_inference_tensor_is_read_only_outside_inference_mode(torch, torch_device):

@@ -1,6 +1,6 @@
 # The body of `./dev toolchains`, which supplies `need`, `jobs` and the lists of packages.
 
-toolchain_names=(cuda-12.2 cuda-12.8 cuda-13.0 g++-11 clang-15 aarch64 intel-opencl)
+toolchain_names=(cuda-12.2 cuda-12.8 cuda-13.0 g++-11 clang-15 aarch64 intel-opencl torch-2.6 torch-2.9)
 toolchain_home=$PWD/build/toolchains
 # The tests that need no other program and no device but the CPU.
 cpu_tests='/cpu$|^[a-z0-9_]+[.][^/]*$'
@@ -79,6 +79,17 @@ check_intel_opencl() {
     "build/$preset/bin/stridewise_tests" '--gtest_filter=*/opencl'
 }
 
+# The oldest releases for which the operators and `accelerate_torch` work.
+check_torch() {
+  local python=$toolchain_home/torch-$1/bin/python
+  environment "$toolchain_home/torch-$1" expecttest hypothesis nanobind==3.1.0 numpy pytest \
+    setuptools "torch==$1.0"
+  build_in "with-torch-$1" stridewise_python -DSTRIDEWISE_{CUDA,OPENCL,MPI,BENCHMARKS}=OFF \
+    -DSTRIDEWISE_PYTHON=ON "-DPython_EXECUTABLE=$python"
+  PYTHONPATH=$toolchain_home/with-torch-$1/python "$python" -B -m pytest -q -p no:cacheprovider \
+    tests/python/test_torch*.py
+}
+
 toolchains() {
   if [[ ${1:-} == list ]]; then echo "${toolchain_names[*]}" && return; fi
   (($#)) || set -- "${toolchain_names[@]}"
@@ -91,6 +102,7 @@ toolchains() {
       g++-*) check_compiler "$name" "$name" ;;
       clang-*) check_compiler "$name" "clang++-${name#clang-}" ;;
       aarch64) check_aarch64 ;;
+      torch-*) check_torch "${name#torch-}" ;;
       intel-opencl) check_intel_opencl ;;
       *) echo "There is no toolchain $name. Use one of: ${toolchain_names[*]}" >&2 && exit 2 ;;
     esac

@@ -1,13 +1,12 @@
 """Finds the framework of an array. None is imported: to have made an array, it already was."""
 
-import functools
-from typing import Any
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
 from .._columns import is_arrow
 from .._modules import is_a
-from .base import Framework
+from .base import Framework, Tracer
 from .cuda_arrays import CudaArrays
 from .cupy import CuPy
 from .dlpack import DLPack
@@ -18,6 +17,9 @@ from .torch import PyTorch
 
 NUMPY = NumPy()
 
+Kind = TypeVar("Kind", bound=Framework)
+
+_instances: dict[type, Framework] = {}
 _known: dict[type, Framework | None] = {np.ndarray: NUMPY}
 
 
@@ -29,7 +31,7 @@ def framework_of(name: str, x: object) -> Framework | None:
         found = _known[type(x)] = _identify(name, x)
     # This is often an attribute of the object, so its type does not say.
     if found is None and hasattr(x, "__cuda_array_interface__"):
-        return _the(CudaArrays)
+        return the(CudaArrays)
     return found
 
 
@@ -40,24 +42,31 @@ def type_name(dtype: Any) -> str:
     return str(np.dtype(dtype).name)
 
 
-@functools.cache
-def _the(framework: type[Framework]) -> Framework:
-    return framework()
+def tracer_for(x: object) -> Tracer | None:
+    """The framework of `x`, if it is one that has operators."""
+    if is_a(x, "torch", "Tensor"):
+        return the(PyTorch)
+    return the(Jax) if is_a(x, "jax", "Array") or is_a(x, "jax.core", "Tracer") else None
+
+
+def the(framework: type[Kind]) -> Kind:
+    """Its one instance."""
+    if framework not in _instances:
+        _instances.setdefault(framework, framework())
+    return cast(Kind, _instances[framework])
 
 
 def _identify(name: str, x: object) -> Framework | None:
     if isinstance(x, np.ndarray):
         refuse_masked(name, x)
         return NUMPY
-    if is_a(x, "torch", "Tensor"):
-        return _the(PyTorch)
+    if tracer := tracer_for(x):
+        return tracer
     if is_a(x, "cupy", "ndarray"):
-        return _the(CuPy)
+        return the(CuPy)
     if is_a(x, "pycuda.gpuarray", "GPUArray"):
-        return _the(PyCUDA)
-    if is_a(x, "jax", "Array") or is_a(x, "jax.core", "Tracer"):
-        return _the(Jax)
+        return the(PyCUDA)
     # Arrow's arrays offer DLPack, but only for some types, and they must never be written.
     if is_arrow(x) or isinstance(x, np.generic):
         return None
-    return _the(DLPack) if hasattr(x, "__dlpack__") else None
+    return the(DLPack) if hasattr(x, "__dlpack__") else None

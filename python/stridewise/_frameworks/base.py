@@ -1,9 +1,17 @@
 from abc import ABC, abstractmethod
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from .._native import Queue, View
 from .._queues import device_id, own_queue
 from .._typing import Format, Results, Shape, Use
+
+if TYPE_CHECKING:
+    from .._operators.base import Operators
+
+NEW_ARRAYS_ONLY = (
+    "only a call that returns new arrays can be recorded, "
+    "so use inplace=False, and no out or device"
+)
 
 
 def on_rocm(name: str) -> ValueError:
@@ -71,3 +79,15 @@ class Maker(Framework):
 
     def queue(self, gpu: int) -> Queue:
         return own_queue(device_id(gpu))
+
+
+class Tracer(Maker):
+    """Also traces, transforms and differentiates calls, which are then its own operators."""
+
+    @abstractmethod
+    def needs_operators(self, x: Any, has_gradient: bool) -> bool:
+        """Whether a call on `x` must be one. `has_gradient` says if its results can have any."""
+
+    @abstractmethod
+    def operators(self) -> "Operators":
+        """Registers them on first use."""

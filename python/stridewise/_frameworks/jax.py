@@ -1,11 +1,27 @@
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from .._native import View, as_dlpack, type_names
 from .._typing import WRITES, Format, Results, Use
+from .base import NEW_ARRAYS_ONLY, Tracer
 from .dlpack import DLPack
 
+if TYPE_CHECKING:
+    from .._operators.base import Operators
 
-class Jax(DLPack):
+
+def check_type(name: str, x: Any) -> None:
+    if not isinstance(x.dtype, np.dtype):
+        raise TypeError(f"{name} has type {x.dtype}, but must hold numbers")
+    if x.dtype.name not in type_names:
+        raise TypeError(
+            f"{name} has type {x.dtype}, which Stridewise does not know; "
+            "convert it to a type such as int8 or float16"
+        )
+
+
+class Jax(DLPack, Tracer):
     title = "JAX"
 
     def __init__(self) -> None:
@@ -15,19 +31,18 @@ class Jax(DLPack):
         self._jax = jax
         self._enable_x64 = (jax if hasattr(jax, "enable_x64") else jax.experimental).enable_x64
 
+    def needs_operators(self, x: Any, has_gradient: bool) -> bool:
+        return isinstance(x, self._jax.core.Tracer) or len(x.sharding.device_set) > 1
+
+    def operators(self) -> "Operators":
+        from .._operators.jax import ON
+
+        return ON
+
     def gpu(self, name: str, x: Any) -> int | None:
         if isinstance(x, self._jax.core.Tracer):
-            raise TypeError(
-                f"{name} is traced by JAX and has no memory yet; "
-                "Stridewise does not work under jit, grad or vmap"
-            )
-        if not hasattr(x, "__dlpack__"):
-            raise TypeError(f"{name} has type {x.dtype}, but must hold numbers")
-        if x.dtype.name not in type_names:
-            raise TypeError(
-                f"{name} has type {x.dtype}, which Stridewise does not know; "
-                "convert it to a type such as int8 or float16"
-            )
+            raise TypeError(f"{name} is traced by JAX and has no memory yet; {NEW_ARRAYS_ONLY}")
+        check_type(name, x)
         if x.is_deleted():
             raise ValueError(f"{name} has been deleted or donated")
         return super().gpu(name, x)

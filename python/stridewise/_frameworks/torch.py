@@ -1,14 +1,30 @@
 import contextlib
 import sys
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from .._native import Queue, View, empty_bytes_of_torch, set_torch, type_names, view_at
+from .._native import (
+    Queue,
+    View,
+    empty_bytes_of_torch,
+    set_torch,
+    torch_is_eager,
+    type_names,
+    view_at,
+)
 from .._queues import stream_queue
 from .._typing import WRITES, Format, Results, Shape, Use
-from .base import Maker, on_rocm
+from .base import NEW_ARRAYS_ONLY, Tracer, on_rocm
+
+if TYPE_CHECKING:
+    from .._operators.base import Operators
 
 
-class PyTorch(Maker):
+def is_fake(x: object) -> bool:
+    """Whether it is one of the compiler's tensors, which have no data."""
+    return type(x).__module__.startswith("torch._subclasses.")
+
+
+class PyTorch(Tracer):
     """Reads a tensor's pointer, strides and stream directly, which is far quicker than DLPack."""
 
     title = "PyTorch"
@@ -53,6 +69,19 @@ class PyTorch(Maker):
             empty_on_gpu=torch._C._dynamo.guards._empty_strided_cuda,
         )
 
+    def needs_operators(self, x: Any, has_gradient: bool) -> bool:
+        if not torch_is_eager():
+            # TorchScript's tracer turns extents into tensors, so `view` refuses it.
+            return not self._torch.jit.is_tracing()
+        if has_gradient and x.requires_grad and self._torch.is_grad_enabled():
+            return True
+        return x.is_meta or (type(x) is not self._torch.Tensor and is_fake(x))
+
+    def operators(self) -> "Operators":
+        from .._operators.torch import ON
+
+        return ON
+
     def gpu(self, name: str, x: Any) -> int | None:
         if x.is_cuda:
             if self._torch.version.hip:
@@ -63,13 +92,14 @@ class PyTorch(Maker):
         raise ValueError(f"{name} is on {x.device}, but must be on the CPU or a CUDA device")
 
     def view(self, name: str, x: Any, use: Use) -> View:
-        if self._is_traced():
-            raise TypeError(f"{name} is traced by PyTorch, which would not record this call")
-        if use != "order" and self._has_gradient(x):
+        if self._torch.jit.is_tracing():
             raise TypeError(
-                f"{name} requires grad, which would be lost; pass {name}.detach(), or sort by a "
-                "gather, as in torch.gather(x, -1, stridewise.argsort(x))"
+                f"{name} is traced by TorchScript, which would not record it; use torch.export"
             )
+        if self._is_traced():
+            raise TypeError(f"{name} is traced by PyTorch; {NEW_ARRAYS_ONLY}")
+        if use != "order" and self._has_gradient(x):
+            raise TypeError(f"{name} requires grad, which would be lost; {NEW_ARRAYS_ONLY}")
         if use in WRITES and x.is_inference() and not self._torch.is_inference_mode_enabled():
             raise ValueError(
                 f"{name} is an inference tensor, which is read-only outside "
@@ -149,12 +179,13 @@ class PyTorch(Maker):
         return view
 
     def _has_gradient(self, x: Any) -> bool:
+        core = self._torch._C
+        if core._dispatch_tls_is_dispatch_key_excluded(core.DispatchKey.AutogradFunctionality):
+            return False  # This is an operator's kernel, and autograd has already seen the call.
         if x.requires_grad and self._torch.is_grad_enabled():
             return True
         return self._unpack_dual(x).tangent is not None
 
     def _is_traced(self) -> bool:
-        if self._torch.jit.is_tracing():
-            return True
         tracer = sys.modules.get("torch.fx.experimental.proxy_tensor") if self._modes() else None
         return tracer is not None and tracer.get_proxy_mode() is not None
