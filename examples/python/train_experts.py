@@ -12,53 +12,40 @@ import stridewise as sw
 
 CHOICES = 2
 
-# From the tokens, the router's scores and the experts, to the layer's output.
-Layer = Callable[[Tensor, Tensor, Callable[[Tensor], Tensor]], Tensor]
+# From each token's scores for the experts. It gives the gate and the expert of each choice, the
+# order that groups the choices by expert, and where each expert's start in that order.
+Router = Callable[[Tensor], tuple[Tensor, Tensor, Tensor, Tensor]]
 
 
-def slots_of(experts: Tensor, order: Tensor, starts: Tensor, capacity: int) -> Tensor:
-    """For each choice in sorted order, its row in the experts' buffer. The last takes overflows."""
-    chosen = experts[order]
-    ranks = torch.arange(len(order), device=order.device) - starts[chosen]
-    return torch.where(ranks < capacity, chosen * capacity + ranks, len(starts) * capacity)
-
-
-def routed_by_us(x: Tensor, scores: Tensor, run_experts: Callable[[Tensor], Tensor]) -> Tensor:
-    count, capacity = scores.shape[1], 2 * CHOICES * len(x) // scores.shape[1]
+def routed_by_us(scores: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
     gates, experts = (each.flatten() for each in sw.top_k(scores, CHOICES))
-    order = sw.argsort(experts)
-    starts = sw.scan(sw.bincount(experts, length=count, check=False), "sum", exclusive=True)
-    slots, tokens = slots_of(experts, order, starts, capacity), order // CHOICES
-
-    rows = sw.take(x, tokens, 0, check=False)
-    empty = x.new_zeros(count * capacity + 1, x.shape[1])
-    outputs = run_experts(sw.scatter(empty, slots, rows, inplace=False, check=False))
-    weighted = sw.take(outputs, slots, 0, check=False) * gates[order, None]
-    mixed: Tensor = sw.scatter(x, tokens, weighted, "sum", inplace=False, check=False)
-    return mixed
+    ordered, order = sw.sort_with_indices(experts)
+    starts = sw.searchsorted(ordered, torch.arange(scores.shape[1], device=scores.device))
+    return gates, experts, order, starts
 
 
-def routed_by_pytorch(x: Tensor, scores: Tensor, run_experts: Callable[[Tensor], Tensor]) -> Tensor:
-    count, capacity = scores.shape[1], 2 * CHOICES * len(x) // scores.shape[1]
+def routed_by_pytorch(scores: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
     gates, experts = (each.flatten() for each in scores.topk(CHOICES))
     ordered, order = experts.sort(stable=True)
-    starts = torch.searchsorted(ordered, torch.arange(count, device=x.device))
-    slots, tokens = slots_of(experts, order, starts, capacity), order // CHOICES
-
-    empty = x.new_zeros(count * capacity + 1, x.shape[1])
-    outputs = run_experts(empty.index_put((slots,), x[tokens]))
-    return x.index_add(0, tokens, outputs[slots] * gates[order, None])
+    starts = torch.searchsorted(ordered, torch.arange(scores.shape[1], device=scores.device))
+    return gates, experts, order, starts
 
 
-def loss_of(layer: Layer, x: Tensor, router: Tensor, up: Tensor, down: Tensor) -> Tensor:
-    def run_experts(rows: Tensor) -> Tensor:
-        hidden = torch.nn.functional.gelu(rows[:-1].unflatten(0, (len(up), -1)) @ up)
-        return torch.nn.functional.pad((hidden @ down).flatten(0, 1), (0, 0, 0, 1))
+def loss_of(route: Router, x: Tensor, router: Tensor, up: Tensor, down: Tensor) -> Tensor:
+    """Each expert has rows for twice its share. Choices beyond those go to a last, idle row."""
+    count, capacity = len(up), 2 * CHOICES * len(x) // len(up)
+    gates, experts, order, starts = route((x @ router).softmax(-1))
+    chosen, tokens = experts[order], order // CHOICES
+    ranks = torch.arange(len(order), device=x.device) - starts[chosen]
+    slots = torch.where(ranks < capacity, chosen * capacity + ranks, count * capacity)
 
-    return layer(x, (x @ router).softmax(-1), run_experts).square().mean()
+    rows = x.new_zeros(count * capacity + 1, x.shape[1]).index_put((slots,), x[tokens])
+    hidden = torch.nn.functional.gelu(rows[:-1].unflatten(0, (count, capacity)) @ up)
+    outputs = torch.nn.functional.pad((hidden @ down).flatten(0, 1), (0, 0, 0, 1))
+    return x.index_add(0, tokens, outputs[slots] * gates[order, None]).square().mean()
 
 
-def train(layer: Layer, given: list[Tensor], compiles: bool) -> tuple[list[Tensor], float]:
+def train(route: Router, given: list[Tensor], compiles: bool) -> tuple[list[Tensor], float]:
     """The first step's loss and gradients, and the milliseconds of a step."""
     x, *weights = tensors = [each.clone().requires_grad_() for each in given]
     forward = torch.compile(loss_of, fullgraph=True) if compiles else loss_of
@@ -66,7 +53,7 @@ def train(layer: Layer, given: list[Tensor], compiles: bool) -> tuple[list[Tenso
     first, seconds = [], []
     for step in range(12):
         start = time.perf_counter()
-        loss = forward(layer, x, *weights)
+        loss = forward(route, x, *weights)
         loss.backward()
         if step == 0:
             first = [loss.detach(), *(each.grad.clone() for each in tensors)]

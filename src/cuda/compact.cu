@@ -1,10 +1,12 @@
 // Each warp takes a chunk of the lane. The first kernel marks the picked positions in a bitmap and
-// counts them. The second adds up the counts before its chunk, and reads only the elements that it
-// moves. So no block waits for another.
+// counts them. The second adds up the counts before its chunk, lists the picked positions in shared
+// memory, and reads only the elements that it moves. So no block waits for another.
 
 #include "core/jobs/compact.hpp"
 #include "core/layout/scratch_layout.hpp"
 #include "cuda/block/thread.cuh"
+#include "cuda/compact/emit.cuh"
+#include "cuda/compact/mark.cuh"
 #include "cuda/kernel_loader.hpp"
 #include "cuda/runner.hpp"
 #include "cuda/tile/cursor.cuh"
@@ -15,11 +17,8 @@
 namespace stridewise::detail::cuda {
 namespace {
 
-/// A warp marks so many positions at a time: a word of the bitmap for each thread.
-constexpr int group_length = warp_threads * warp_threads;
 /// Each block adds up the counts of all earlier ones.
-constexpr index_t most_blocks = 2048;
-constexpr int batch = 8;
+constexpr index_t most_blocks = 1024;
 
 struct compact_arguments {
   compact_job job;
@@ -33,78 +32,23 @@ struct compact_arguments {
   /// Calls `f(first, word)` for each group of this warp's chunk.
   template <class Function>
   __device__ void for_each_group(Function f) const {
-    const index_t end = min((chunk() + 1) * chunk_length, job.keys.length);
+    const index_t start = chunk() * chunk_length;
+    const index_t end = min(start + chunk_length, job.keys.length);
 #pragma unroll 1
-    for (index_t first = chunk() * chunk_length; first < end; first += group_length) {
+    for (index_t first = start; first < end; first += group_length) {
       f(first, in_global_memory(bitmap)[first / warp_threads + index_in_warp()]);
     }
   }
 };
 
-/// For a whole group of aligned bytes with no gaps.
-__device__ warp_mask mark_nonzero_bytes(const std::byte* group) {
-  const auto* const own = reinterpret_cast<const uint4*>(group) + 2 * index_in_warp();
-  const uint4 low = own[0];
-  const uint4 high = own[1];
-  warp_mask marks = 0;
-#pragma unroll
-  for (const std::uint32_t four : {high.w, high.z, high.y, high.x, low.w, low.z, low.y, low.x}) {
-    const std::uint32_t top_bits = (((four & 0x7f7f7f7f) + 0x7f7f7f7f) | four) & 0x80808080;
-    marks = marks << 4 | top_bits * 0x204081 >> 28;  // The product gathers the four bits.
-  }
-  return marks;
-}
-
-/// Marks the keys that differ from the one before, or else from 0. A key past the end repeats the
-/// last.
-template <class Key>
-__device__ warp_mask mark_keys(const compact_job& job, index_t first) {
-  const key_order<Key> order = job.parts.order.as<Key>();
-  const bool compares_neighbours = job.picks == compact_job::rule::starts_run;
-  const int own = index_in_warp();
-  const auto last = static_cast<int>(min(job.keys.length - first, index_t{group_length})) - 1;
-  warp_mask marks = 0;
-#pragma unroll 1
-  for (index_t part = 0; part < job.parts.count; ++part) {
-    const strided_ptr<Key> keys{in_global_memory(&job.keys.at<Key>(first)) + part,
-                                bytes{job.keys.stride}};
-    code_for<Key> earlier = order.canonical(compares_neighbours && first > 0 ? keys[-1] : 0);
-#pragma unroll 1
-    for (int word = 0; word * warp_threads <= last; word += batch) {
-      Key loaded[batch];
-      unrolled<batch>([&](int i) { loaded[i] = keys[min((word + i) * warp_threads + own, last)]; });
-      unrolled<batch>([&](int i) {
-        const code_for<Key> code = order.canonical(loaded[i]);
-        code_for<Key> other = earlier;
-        if (compares_neighbours) {
-          other = from_thread(own == warp_threads - 1 ? earlier : code, own + warp_threads - 1);
-          earlier = code;
-        }
-        const warp_mask differing = warp_ballot(code != other);
-        if (own == word + i) marks |= differing;
-      });
-    }
-  }
-  if (compares_neighbours && first == 0 && own == 0) marks |= 1;
-  const int room = last + 1 - own * warp_threads;
-  return room >= warp_threads ? marks : marks & ((1U << max(room, 0)) - 1);
-}
-
-__global__ void __launch_bounds__(block_threads, blocks_at_once(3, block_threads))
+__global__ void __launch_bounds__(block_threads, blocks_per_processor)
     mark_kernel(const __grid_constant__ compact_arguments given) {
   __shared__ unsigned long long block_count;
   if (thread_index() == 0) block_count = 0;
   __syncthreads();
-  const compact_job& job = given.job;
-  const bool is_mask = job.picks == compact_job::rule::nonzero && job.parts.size == 1 &&
-                       job.keys.stride == 1 && job.keys.origin.bits() % sizeof(uint4) == 0;
   std::uint32_t count = 0;
   given.for_each_group([&](index_t first, warp_mask& word) {
-    const warp_mask marks =
-        is_mask && first + group_length <= job.keys.length
-            ? mark_nonzero_bytes(in_global_memory(&job.keys.at<std::byte>(first)))
-            : with_unsigned(job.parts.size,
-                            [&]<class Key>(Key) { return mark_keys<Key>(job, first); });
+    const warp_mask marks = mark_group(given.job, first);
     word = marks;
     count += count_ones(marks);
   });
@@ -135,62 +79,26 @@ __device__ index_t picked_before(const compact_arguments& given) {
   return static_cast<index_t>(sum_in_warp(own + (other < block_warps ? sums[other] : 0)));
 }
 
-/// `marks` is this thread's word of a group, and `before` counts the group's marks before that.
 template <class Word>
-__device__ void emit_group(const compact_job& job, index_t first, index_t picked, warp_mask marks,
-                           std::uint32_t before) {
-  const int own = index_in_warp();
-  const auto room_in = [&](const single_lane& output) {
-    return static_cast<int>(max(min(output.length - picked, index_t{group_length}), index_t{0}));
-  };
-  const int value_room = room_in(job.to);
-  const int position_room = room_in(job.positions);
-  const strided_ptr<Word> from{in_global_memory(&job.from.at<Word>(first)), bytes{job.from.stride}};
-  const strided_ptr<Word> to{in_global_memory(&job.to.at<Word>(picked)), bytes{job.to.stride}};
-  const warp_mask busy_words = job.ranks.present() ? whole_warp : warp_ballot(marks != 0);
-#pragma unroll 1
-  for (int word = 0; word < warp_threads; word += batch) {
-    if ((busy_words >> word & ((1U << batch) - 1)) == 0) continue;
-    const int offset = word * warp_threads + own;
-    int places[batch];  // Beyond any room, if the position is not picked.
-    Word values[batch];
-    unrolled<batch>([&](int i) {
-      const warp_mask bits = from_thread(marks, word + i);
-      const int place = static_cast<int>(from_thread(before, word + i)) + count_before(bits);
-      places[i] = (bits >> own & 1) != 0 ? place : place + group_length;
-      if (places[i] < value_room) values[i] = from[offset + i * warp_threads];
-    });
-    if (position_room > 0) {
-      unrolled<batch>([&](int i) {
-        if (places[i] >= position_room) return;
-        job.positions.put(picked + places[i], first + offset + i * warp_threads);
-      });
-    }
-    if (job.ranks.present()) {
-      unrolled<batch>([&](int i) {
-        const index_t position = first + offset + i * warp_threads;
-        const int rank = places[i] < group_length ? places[i] : places[i] - group_length - 1;
-        if (position < job.ranks.length) job.ranks.put(position, picked + rank);
-      });
-    }
-    unrolled<batch>([&](int i) {
-      if (places[i] < value_room) to[places[i]] = values[i];
-    });
-  }
-}
-
-template <class Word>
-__global__ void __launch_bounds__(block_threads,
-                                  blocks_at_once(sizeof(Word) > 4 ? 2 : 3, block_threads))
+__global__ void __launch_bounds__(block_threads, blocks_per_processor)
     emit_kernel(const __grid_constant__ compact_arguments given) {
+  __shared__ picked_list lists[block_warps];
+  picked_list& list = lists[warp_index()];
   follow_earlier_kernel();
   const compact_job& job = given.job;
   index_t picked = picked_before(given);
   given.for_each_group([&](index_t first, warp_mask marks) {
     const std::uint32_t own = count_ones(marks);
     const std::uint32_t through = warp_running_sum(own);
-    emit_group<Word>(job, first, picked, marks, through - own);
-    picked += from_thread(through, warp_threads - 1);
+    const auto count = static_cast<int>(from_thread(through, warp_threads - 1));
+    list.add(marks, static_cast<int>(through - own));
+    sync_warp();
+    emit_group<Word>(job, first, list, count, picked);
+    sync_warp();
+    if (job.ranks.present()) {
+      write_ranks(job.ranks, first, marks, static_cast<int>(through - own), picked);
+    }
+    picked += count;
   });
   if (blockIdx.x == gridDim.x - 1 && thread_index() == block_threads - 1) {
     *reinterpret_cast<std::int64_t*>(job.count.pointer()) = picked;

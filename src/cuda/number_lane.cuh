@@ -45,6 +45,8 @@ class number_lane {
     return with_bits_of<run>(slots);
   }
 
+  __device__ void prefetch(index_t position) const { prefetch_line(first_ + position * stride_); }
+
   __device__ void store(index_t begin, int count, const run& numbers) const {
     if constexpr (has_vectors) {
       if (is_vectors(begin, count)) {

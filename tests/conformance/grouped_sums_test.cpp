@@ -149,6 +149,17 @@ TEST_P(grouped_sums, floats_are_added_as_doubles_if_the_output_has_those) {
   EXPECT_THAT(download(sums), testing::Each(0x1p30 + 50000));
 }
 
+TEST_P(grouped_sums, repeated_indices_round_a_16_bit_sum_once) {
+  constexpr std::uint16_t one = 0x3f80;
+  constexpr std::uint16_t two_thousand = 0x44fa;
+  const auto ones = upload(std::vector(1000, sw::bfloat16{one}));
+  const auto indices = upload(std::vector(1000, 1));
+  sw::array<sw::bfloat16> sums{q(), 2};
+  sw::bincount(q(), indices, ones, sums);
+  sw::scatter(q(), ones, indices, sums, op::sum);
+  EXPECT_EQ(download(sums)[1].bits, two_thousand);
+}
+
 TEST_P(grouped_sums, a_running_sum_never_falls_within_a_segment) {
   for (const bool any_sign : {false, true}) {
     expect_steps_to_follow_signs(joined(maker.mixed_lengths(200, 9000), {70000}), 1, any_sign);

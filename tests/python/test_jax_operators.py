@@ -155,6 +155,9 @@ def test_an_array_is_gathered_only_along_the_axis_of_the_work(platform, python, 
             jax.grad(lambda x: (sw.scan(x, "sum", 1) ** 2).sum()),
         ]:
             check(call, ("a", None, "b"))
+        check(lambda x: sw.median(x, (0, 1)), ("a", "b"), is_gathered=True)
+        check(lambda x: sw.sort(x, None), (None, "b"), is_gathered=True)
+        check(jax.vmap(lambda x: sw.unique(x, size=2)), ("a",), is_gathered=True)
         check(lambda x: sw.sort(x, 1), ("a", "b"), is_gathered=True)
         check(lambda x: sw.unique(x, axis=0, size=3), ("a",), is_gathered=True)
 

@@ -42,8 +42,7 @@ def always(calls, monkeypatch):
     """Our kernels then take calls of any size."""
     from stridewise._acceleration import tuning
 
-    monkeypatch.setattr(tuning, "fewest", lambda *_: 1)
-    monkeypatch.setattr(tuning, "is_faster", lambda *_: True)
+    monkeypatch.setattr(tuning, "test_for", lambda *_: lambda _: True)
     return calls
 
 
@@ -182,6 +181,20 @@ def test_it_is_undone_and_leaves_small_calls_alone(torch, torch_device, calls):
     first.undo()
     x.sort()
     assert calls.total() == 2
+
+
+def test_large_calls_are_taken_and_a_bad_dim_is_still_pytorchs_error(torch, torch_device, calls):
+    x = torch.rand(2**15, 32, device=torch_device)
+    table = x.flatten().sort()[0]
+    along = [lambda d: x.topk(3, d), lambda d: x.kthvalue(3, d), x.median, x.nanmedian, x.cumsum]
+    with sw.accelerate_torch():
+        for call in *along, lambda _: torch.searchsorted(table, x):
+            calls.clear()
+            call(0)
+            assert calls
+        for call in along:
+            with pytest.raises(IndexError, match="Dimension out of range"):
+                call(2)
 
 
 @pytest.mark.filterwarnings("error::UserWarning")

@@ -269,6 +269,50 @@ def test_an_exported_program_is_saved_and_runs_elsewhere(torch, python, tmp_path
     """)
 
 
+def test_numbers_and_lists_may_change_between_compiled_calls(torch):
+    def call(x, q, picks):
+        written = sw.scatter(x, [0], q, inplace=False)
+        sums = sw.reduce(written, "sum", segments=[0, 2, len(x)])
+        return sums + sw.percentile(x, [q, 1 - q]) + sw.take(x, picks)
+
+    def with_numpy(x, q, picks):
+        return sw.quantile(x, np.linspace(0, q, 2)) + sw.top_k(x, np.int64(2))[0]
+
+    torch.compiler.reset()
+    for function, whole in (call, True), (with_numpy, False):
+        compiled = torch.compile(function, fullgraph=whole, backend="aot_eager")
+        for length, q in (5, 0.1), (6, 0.2), (7, 0.3):
+            arrays = [torch.randn(length, requires_grad=True)]
+            found, expected = (
+                with_gradients(torch, lambda x, f=f, q=q: f(x, q, [2, len(x) - 1]), arrays)
+                for f in (compiled, function)
+            )
+            assert_same(torch, found, expected)
+
+
+def test_a_16_bit_gradient_is_rounded_once(torch, torch_device):
+    x = torch.ones(3, dtype=torch.bfloat16, device=torch_device, requires_grad=True)
+    assert torch.autograd.grad(sw.take(x, [1] * 1000).sum(), x)[0].tolist() == [0, 1000, 0]
+
+
+def test_an_infinite_gradient_reaches_only_the_elements_that_count(torch):
+    x = torch.tensor([-1.0, 0, 2], requires_grad=True)
+    for y in sw.median(x), sw.quantile(x, 0.7, method="lower"), sw.reduce(x * x, "min") + x[1]:
+        assert torch.autograd.grad(y.sqrt(), x)[0][::2].tolist() == [0, 0]
+
+
+def test_operands_and_batches_of_unusual_kinds(torch):
+    x = torch.tensor([3.0, 1, 2], requires_grad=True)
+    assert sw.take(x, np.arange(3)[::-1]).tolist() == [2, 1, 3]
+    q = torch.tensor([0.5])
+    assert torch.vmap(lambda row: sw.quantile(row, q))(x[None]).tolist() == [[2]]
+    assert torch.vmap(lambda key: sw.argsort_by([key]))(x).tolist() == [0, 0, 0]
+    distinct, counts = torch.vmap(lambda row: sw.unique(row, size=2))(torch.zeros(0, 3))
+    assert (distinct.shape, counts.shape) == ((0, 2), (0,))
+    with pytest.raises(TypeError, match="stack them"):
+        sw.median([x[0], x[1]])
+
+
 def test_bad_arguments_get_the_errors_of_a_direct_call(torch):
     x = torch.ones(2, 3, requires_grad=True)
     for call, error in [

@@ -3,7 +3,6 @@
 That is below autograd, `vmap`, autocast and the compiler, so all of them work as before.
 """
 
-import math
 import warnings
 from collections.abc import Callable
 from typing import Any
@@ -52,27 +51,30 @@ def install() -> Any:
     library = torch.library.Library("aten", "IMPL")
     for device in ("CPU", "CUDA") if has_cuda else ("CPU",):
         for name, ours in _KERNELS.items():
-            fewest = tuning.fewest(ours.__name__, device)
-            if fewest == math.inf:
+            is_faster = tuning.test_for(ours.__name__, device)
+            if is_faster is None:
                 continue
             keys = [device, f"Autograd{device}"] if ours in _COMPOSED else [device]
             theirs = [torch.library.get_kernel(f"aten::{name}", key) for key in keys]
             for key, own in zip(keys, theirs, strict=True):
-                kernel = _in_front_of(own.call_boxed, ours, fewest)
+                kernel = _in_front_of(own.call_boxed, ours, is_faster)
                 with warnings.catch_warnings():
                     warnings.filterwarnings("ignore", "(?s).*Overriding a previously registered")
                     library.impl(name, kernel, key, with_keyset=True, allow_override=True)
     return library
 
 
-def _in_front_of(theirs: Callable[..., Any], ours: Callable[..., Any], fewest: float) -> Any:
-    counted = 1 if ours is kernels.searchsorted else 0
+def _in_front_of(
+    theirs: Callable[..., Any], ours: Callable[..., Any], is_faster: tuning.Test
+) -> Any:
     is_composed, has_gradient = ours in _COMPOSED, ours is kernels.quantile
     needs_operators = the(PyTorch).needs_operators
 
     def attempt(x: Any, *more: Any, **options: Any) -> Any:
         """None leaves the call to PyTorch, which also words the error for bad arguments."""
-        if x.dtype not in _TYPES or not 0 < x.ndim <= _MOST_AXES:
+        if x.dtype not in _TYPES or not 0 < x.ndim <= _MOST_AXES or x.numel() == 0:
+            return None
+        if getattr(x, "has_names", bool)():  # Newer releases have no named tensors.
             return None
         if is_composed and needs_operators(x, has_gradient):
             return None
@@ -83,9 +85,8 @@ def _in_front_of(theirs: Callable[..., Any], ours: Callable[..., Any], fewest: f
             return None
 
     def kernel(keys: Any, *arguments: Any, **options: Any) -> Any:
-        x = arguments[counted]
         # A compiler's tensor has symbols for extents, and must not be asked for them.
-        if type(x) in _PLAIN and x.numel() >= fewest:
+        if type(arguments[0]) in _PLAIN and is_faster(arguments):
             found = attempt(*arguments, **options)
             if found is not None:
                 return found

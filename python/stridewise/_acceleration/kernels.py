@@ -8,7 +8,6 @@ from typing import Any
 import torch
 
 from .._routing import DIRECT
-from . import tuning
 
 # PyTorch refuses longer lanes.
 _LONGEST_FOR_QUANTILE = 2**24
@@ -38,14 +37,10 @@ def argsort(x: Any, dim: int = -1, descending: bool = False, *, stable: bool = F
 
 
 def topk(x: Any, k: int, dim: int = -1, largest: bool = True, sorted: bool = True) -> Any:
-    if not tuning.is_faster("topk", x, dim):
-        return None
     return DIRECT["top_k"](x, k, dim, largest=largest, nans=_nans(largest))
 
 
 def kthvalue(x: Any, k: int, dim: int = -1, keepdim: bool = False) -> Any:
-    if not tuning.is_faster("kthvalue", x, dim):
-        return None
     return _kept(DIRECT["kth_value"](x, k - 1, dim), dim, keepdim)
 
 
@@ -59,8 +54,6 @@ def nanmedian(x: Any) -> Any:
 
 def median_along(x: Any, dim: int, keepdim: bool = False) -> Any:
     """A lane with NaNs gives its first."""
-    if not tuning.is_faster("median_along", x, dim):
-        return None
     values, indices = DIRECT["kth_value"](x, (x.shape[dim] - 1) // 2, dim)
     if x.is_floating_point():
         greatest, places = (each.squeeze(dim) for each in DIRECT["top_k"](x, 1, dim, nans="first"))
@@ -70,8 +63,6 @@ def median_along(x: Any, dim: int, keepdim: bool = False) -> Any:
 
 
 def nanmedian_along(x: Any, dim: int, keepdim: bool = False) -> Any:
-    if not tuning.is_faster("nanmedian_along", x, dim):
-        return None
     values = DIRECT["nanquantile"](x, 0.5, dim, method="lower", keepdims=True)
     found = values, DIRECT["argmax"](x == values, dim, keepdims=True)
     return found if keepdim else tuple(each.squeeze(dim) for each in found)
@@ -131,7 +122,7 @@ def searchsorted(
 ) -> Any:
     if sorter is not None or (right and side == "left"):
         return None
-    if table.dtype != values.dtype or not tuning.is_faster("searchsorted", table, -1):
+    if table.dtype != values.dtype:
         return None
     end = side or ("right" if right else "left")
     return DIRECT["searchsorted"](table, values, end, dtype="int32" if out_int32 else None)
@@ -139,6 +130,6 @@ def searchsorted(
 
 def cumsum(x: Any, dim: int, *, dtype: Any = None) -> Any:
     usual = x.dtype if x.is_floating_point() else torch.int64
-    if dtype not in (None, usual) or not tuning.is_faster("cumsum", x, dim):
+    if dtype not in (None, usual):
         return None
     return DIRECT["scan"](x, "sum", dim, dtype=usual)

@@ -1,56 +1,78 @@
-"""Which calls we speed up, as measured on an H200 and on two cores."""
+"""Which calls we speed up, as measured on an H200 and on two cores.
 
-import math
-from typing import Any, NamedTuple
+A test gets an operator's positional arguments. Every call pays for it, so it reads little of them.
+"""
 
+from collections.abc import Callable
+from typing import Any
 
-class Least(NamedTuple):
-    """We are faster from so many elements on, and for a lane of that length whatever the rest."""
-
-    elements: float
-    length: float = math.inf
+Test = Callable[[tuple[Any, ...]], Any]
 
 
-_NEVER = Least(math.inf)
-_ALWAYS = Least(1)
+def _always(arguments: tuple[Any, ...]) -> bool:
+    return True
 
-# On CUDA, and on the CPU. The elements of `searchsorted` are its values.
-_LEAST = {
-    "sort": (_ALWAYS, Least(2**12)),
-    "argsort": (_ALWAYS, Least(2**12)),
-    "topk": (Least(2**18, 2**10), Least(2**14)),
-    "kthvalue": (Least(2**20, 2**13), Least(2**13)),
-    "median": (_ALWAYS, Least(2**14)),
-    "median_along": (Least(2**22, 2**15), Least(2**15)),
-    "nanmedian": (_ALWAYS, Least(2**14)),
-    "nanmedian_along": (Least(2**22, 2**15), Least(2**15)),
-    "quantile": (_ALWAYS, _ALWAYS),
-    "unique": (Least(2**14), Least(2**12)),
-    "unique_consecutive": (_NEVER, Least(2**16)),
-    "searchsorted": (Least(2**20), Least(2**13)),
-    "cumsum": (Least(2**13), Least(2**16)),
+
+def _at_least(elements: int, place: int = 0) -> Test:
+    return lambda arguments: arguments[place].numel() >= elements
+
+
+def _many_or_long(elements: int, length: int, place_of_dim: int) -> Test:
+    """PyTorch gives a lane one block of threads, so a long one is slow however few there are."""
+
+    def test(arguments: tuple[Any, ...]) -> Any:
+        x = arguments[0]
+        if (count := x.numel()) < length:
+            return False
+        dim = arguments[place_of_dim] if len(arguments) > place_of_dim else -1
+        return count >= elements or x.size(dim) >= length
+
+    return test
+
+
+def _cumsum_on_cuda(arguments: tuple[Any, ...]) -> Any:
+    x, dim = arguments
+    # For a vector PyTorch has CUB.
+    if (count := x.numel()) < 2**13 or (length := x.size(dim)) == count:
+        return False
+    if dim != -1 and dim != x.ndim - 1:
+        return length >= 256
+    return length >= 2**14 or count >= (2**18 if length <= 64 else 2**23)
+
+
+def _cumsum_on_cpu(arguments: tuple[Any, ...]) -> Any:
+    x, dim = arguments
+    if (count := x.numel()) < 2**16:
+        return False
+    if (length := x.size(dim)) == count:
+        return count >= 2**18
+    return dim != -1 and dim != x.ndim - 1 and length >= 256
+
+
+def _searchsorted_on_cuda(arguments: tuple[Any, ...]) -> Any:
+    table, values = arguments
+    if (count := values.numel()) < 2**20:
+        return False
+    return table.ndim == 1 and (table.numel() >= 2**16 or count >= 2**23)
+
+
+# On CUDA, and on the CPU. None means never.
+_TESTS: dict[str, tuple[Test | None, Test]] = {
+    "sort": (_always, _at_least(2**12)),
+    "argsort": (_always, _at_least(2**12)),
+    "topk": (_many_or_long(2**18, 2**12, 2), _at_least(2**14)),
+    "kthvalue": (_many_or_long(2**20, 2**13, 2), _at_least(2**13)),
+    "median": (_always, _at_least(2**14)),
+    "median_along": (_many_or_long(2**22, 2**15, 1), _at_least(2**15)),
+    "nanmedian": (_always, _at_least(2**14)),
+    "nanmedian_along": (_many_or_long(2**22, 2**15, 1), _at_least(2**15)),
+    "quantile": (_always, _always),
+    "unique": (_at_least(2**13), _at_least(2**12)),
+    "unique_consecutive": (None, _at_least(2**16)),
+    "searchsorted": (_searchsorted_on_cuda, _at_least(2**13, place=1)),
+    "cumsum": (_cumsum_on_cuda, _cumsum_on_cpu),
 }
 
 
-def fewest(kernel: str, device: str) -> float:
-    """With fewer elements a call is left to PyTorch at once."""
-    return min(_LEAST[kernel][device == "CPU"])
-
-
-def is_faster(kernel: str, x: Any, dim: int) -> bool:
-    """For a call with no fewer than that."""
-    length = x.shape[dim]
-    if kernel == "cumsum":
-        return _is_faster_at_cumsum(x, length, is_last=dim in (-1, x.ndim - 1))
-    if kernel == "searchsorted":  # Here `x` is the table.
-        return bool(x.is_cpu or (x.ndim == 1 and length >= 2**16))
-    least = _LEAST[kernel][x.is_cpu]
-    return bool(x.numel() >= least.elements or length >= least.length)
-
-
-def _is_faster_at_cumsum(x: Any, length: int, is_last: bool) -> bool:
-    if length == x.numel():  # On CUDA, PyTorch has CUB for that.
-        return bool(x.is_cpu and length >= 2**18)
-    if not is_last:
-        return length >= 256
-    return bool(x.is_cuda and (x.numel() >= 2**20 or length >= 2**14))
+def test_for(kernel: str, device: str) -> Test | None:
+    return _TESTS[kernel][device == "CPU"]

@@ -77,8 +77,12 @@ class Operators(ABC):
         """A symbol for a size that depends on the data, since `option` does not fix it."""
 
     @abstractmethod
-    def each(self, name: str, given: Arguments, batched: Sequence[str]) -> Sequence[Any]:
+    def each(self, name: str, given: Arguments, batched: Sequence[str], size: Any) -> Sequence[Any]:
         """Stacks an operator's results for each slice along axis 0 of the `batched` arrays."""
+
+    def gathered(self, x: Any, axes: Sequence[int]) -> Any:
+        """`x`, with no sharding along those axes in its type."""
+        return x
 
     def spec(self, x: Any) -> Spec:
         return tuple(x.shape), self.format(x)

@@ -14,22 +14,24 @@ from .._elements import LAST
 from .._fractions import fractions_of
 from .._frameworks import tracer_for, type_name
 from .base import Arguments, Operators
-from .options import axes_in, axis_in, checked
+from .options import axes_in, axis_in, checked, constant, is_symbol
 
-_ARRAYS = ("x", "a", "v", "indices", "segments", "condition", "weights", "keys", "values")
+ARRAYS = ("x", "a", "v", "indices", "segments", "condition", "weights", "keys", "values")
 
 
 def make(on: Operators, name: str, given: dict[str, Any]) -> Any:
     """`given` has all the arguments of the public function."""
     listed = given["keys"] if name == "argsort_by" else given.values()
-    like = next(x for x in listed if tracer_for(x) is on.framework)
+    like = next((x for x in listed if tracer_for(x) is on.framework), None)
+    if like is None:
+        raise TypeError(f"{name} cannot take a list of traced arrays; stack them first")
     a = Arguments()
     for key, value in given.items():
         if key == "keys" and name == "argsort_by":
             a.keys = [on.array(key, each, like) for each in value]
         elif key == "values" and "inplace" in given:
             a.values = _values_to_write(on, value, a.x, given.get("op"))
-        elif key in _ARRAYS:
+        elif key in ARRAYS:
             setattr(a, key, None if value is None else on.array(key, value, like))
         elif key == "dtype" and value is not None:
             a.dtype = on.framework.result_type("indices", "", value, type_name(value))
@@ -43,18 +45,18 @@ def _results(on: Operators, name: str, a: Arguments) -> Any:
     return results[0] if len(results) == 1 else tuple(results)
 
 
-def _flat(x: Any) -> Any:
-    return x.reshape((math.prod(x.shape),))
+def _flat(on: Operators, x: Any) -> Any:
+    return on.gathered(x, range(1, x.ndim)).reshape((math.prod(x.shape),))
 
 
 def _along_axis(on: Operators, name: str, a: Arguments) -> Any:
     """With no axis, `x` is flattened."""
-    x, axis = (_flat(a.x), 0) if a.axis is None else (a.x, a.axis)
+    x, axis = (_flat(on, a.x), 0) if a.axis is None else (a.x, a.axis)
     return _results(on, name, a.but(x=x, axis=axis_in(axis, x.ndim)))
 
 
 def _along_axis_or_scalar(on: Operators, name: str, a: Arguments) -> Any:
-    return _along_axis(on, name, a if a.x.ndim else a.but(x=_flat(a.x)))
+    return _along_axis(on, name, a if a.x.ndim else a.but(x=_flat(on, a.x)))
 
 
 def _along_given_axis(on: Operators, name: str, a: Arguments) -> Any:
@@ -62,7 +64,7 @@ def _along_given_axis(on: Operators, name: str, a: Arguments) -> Any:
 
 
 def _on_flattened(on: Operators, name: str, a: Arguments) -> Any:
-    return _results(on, name, a.but(x=_flat(a.x)))
+    return _results(on, name, a.but(x=_flat(on, a.x)))
 
 
 def _over_axes(on: Operators, name: str, a: Arguments) -> Any:
@@ -72,7 +74,9 @@ def _over_axes(on: Operators, name: str, a: Arguments) -> Any:
     first = axes[0] if axes else 0
     others = [extent for axis, extent in enumerate(x.shape) if axis not in axes]
     if len(axes) != 1:
-        moved = on.xp.moveaxis(x, tuple(axes), tuple(range(first, first + len(axes))))
+        moved = on.xp.moveaxis(
+            on.gathered(x, axes), tuple(axes), tuple(range(first, first + len(axes)))
+        )
         length = math.prod(x.shape[axis] for axis in axes)
         x = moved.reshape((*others[:first], length, *others[first:]))
     result = _results(on, name, a.but(x=x, axis=first))
@@ -84,7 +88,7 @@ def _over_axes(on: Operators, name: str, a: Arguments) -> Any:
 
 def _over_axes_or_scalar(on: Operators, name: str, a: Arguments) -> Any:
     if a.x.ndim == 0 and not isinstance(a.axis, (list, tuple)):
-        a = a.but(x=_flat(a.x), keepdims=False)
+        a = a.but(x=_flat(on, a.x), keepdims=False)
     return _over_axes(on, name, a)
 
 
@@ -105,14 +109,18 @@ def _argsort_by(on: Operators, name: str, a: Arguments) -> Any:
         return listed
 
     a = a.but(descending=for_each_key("descending"), nans=for_each_key("nans"))
-    return _results(on, name, a.but(axis=axis_in(a.axis, a.keys[0].ndim)))
+    keys = [key if key.ndim else _flat(on, key) for key in a.keys]
+    order = _results(on, name, a.but(keys=keys, axis=axis_in(a.axis, keys[0].ndim)))
+    return order if a.keys[0].ndim else order.reshape(())
 
 
 def _quantile(on: Operators, name: str, a: Arguments, whole: int = 1) -> Any:
-    if tracer_for(a.q) is on.framework and on.framework.needs_operators(a.q, True):
-        raise TypeError("q requires grad or is traced, but must be known before the call")
-    # A compiler's symbol for a float becomes a constant.
-    q = fractions_of(float(a.q) if type(a.q).__name__ == "SymFloat" else a.q, whole)
+    try:
+        q = fractions_of(constant(a.q), whole)
+    except TypeError:
+        if tracer_for(a.q) is None or not on.is_inexact(a.q):
+            raise
+        raise TypeError("q requires grad or is traced, but must be known before the call") from None
     method = "lower" if q.are_integers and a.method == "linear" else a.method
     a = a.but(q=[float(each) for each in q.values], method=method, skip_nans=name.startswith("nan"))
     result = _over_axes(on, "quantile", a)
@@ -140,7 +148,7 @@ def _scan(on: Operators, name: str, a: Arguments) -> Any:
 def _compress(on: Operators, name: str, a: Arguments) -> Any:
     condition = a.condition != 0 if on.is_inexact(a.condition) else a.condition
     if a.axis is None and condition.ndim != 1 and condition.shape == a.x.shape:
-        condition = _flat(condition)
+        condition = _flat(on, condition)
     return _along_axis_or_scalar(on, name, a.but(condition=condition))
 
 
@@ -154,8 +162,10 @@ def _unique(on: Operators, name: str, a: Arguments) -> Any:
 
 def _values_to_write(on: Operators, values: Any, x: Any, op: str | None) -> Any:
     if tracer_for(values) is not on.framework:
+        if is_symbol(values) and on.is_inexact(x):
+            return on.cast(on.array("values", values, x), x.dtype)
         is_number = isinstance(values, (int, float, complex))
-        values = cast_like(values, x, on.format(x))
+        values = cast_like(constant(values), x, on.format(x))
         if is_number:
             return on.full((), values if isinstance(values, (int, float)) else values.item(), x)
         return on.cast(on.array("values", values, x), x.dtype)
@@ -169,7 +179,7 @@ def _values_to_write(on: Operators, values: Any, x: Any, op: str | None) -> Any:
 
 def _scatter(on: Operators, name: str, a: Arguments) -> Any:
     axis_in(0, a.x.ndim)
-    indices = _flat(a.indices)
+    indices = _flat(on, a.indices)
     values = on.xp.broadcast_to(a.values, (*a.indices.shape, *a.x.shape[1:]))
     values = values.reshape((*indices.shape, *a.x.shape[1:]))
     return _results(on, "scatter", a.but(indices=indices, values=values))
@@ -179,7 +189,7 @@ def _put_along_axis(on: Operators, name: str, a: Arguments) -> Any:
     """A scatter to the places that `take_along_axis` would read."""
     places = on.positions(math.prod(a.x.shape), a.x).reshape(a.x.shape)
     targets = _along_axis(on, "take_along_axis", a.but(x=places))
-    return _scatter(on, name, a.but(x=_flat(a.x), indices=targets, op=None)).reshape(a.x.shape)
+    return _scatter(on, name, a.but(x=_flat(on, a.x), indices=targets, op=None)).reshape(a.x.shape)
 
 
 _CALLS: dict[str, Callable[[Operators, str, Arguments], Any]] = {

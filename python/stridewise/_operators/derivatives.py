@@ -106,7 +106,7 @@ def of_quantile(on: Operators, a: Arguments, results: Results) -> Linear:
             places = xp.where(nans[..., None] > 0, last, places)
         sources = take_along_axis(order, places, check=False)
         taking = linear.picking if len(a.q) == 1 else linear.taking_along
-        return taking(on, x.shape, sources, x.ndim - 1).then(linear.scaling(on, share))
+        return taking(on, x.shape, sources, x.ndim - 1).then(linear.sharing(on, share))
 
     between = at(lower, 1 - weight).plus(at(upper, weight))
     return linear.moving(on, a.axis, -1).then(between).then(linear.moving(on, -1, 0))
@@ -124,6 +124,11 @@ def of_median(on: Operators, a: Arguments, results: Results) -> Linear:
 
 def _widened(on: Operators, x: Any) -> Any:
     return on.cast(x, on.xp.promote_types(x.dtype, on.xp.float32))
+
+
+def _weighting(on: Operators, weights: Any, op: Op) -> Linear:
+    """A product's weight that is 0 still has a derivative."""
+    return (linear.scaling if op == "product" else linear.sharing)(on, weights)
 
 
 def _weights(on: Operators, members: Any, op: Op, pool: Pool) -> Any:
@@ -158,7 +163,7 @@ def _of_groups(on: Operators, x: Any, op: Op, ids: Any, shape: Shape, axis: int)
         return adding
     weights = _weights(on, x, op, _pool_by(on, ids, shape[axis] + 1, axis))
     belongs = along(ids < shape[axis], axis, len(shape))
-    return linear.scaling(on, on.xp.where(belongs, weights, 0)).then(adding)
+    return _weighting(on, on.xp.where(belongs, weights, 0), op).then(adding)
 
 
 def of_reduce(on: Operators, a: Arguments, results: Results) -> Linear:
@@ -171,7 +176,7 @@ def of_reduce(on: Operators, a: Arguments, results: Results) -> Linear:
     if a.op == "sum":
         return repeating.transposed()
     weights = _weights(on, a.x, a.op, lambda x, op: repeating.forward(reduce(x, op, a.axis)))
-    return linear.scaling(on, weights).then(repeating.transposed())
+    return _weighting(on, weights, a.op).then(repeating.transposed())
 
 
 def of_values_by_key(on: Operators, a: Arguments, results: Results) -> Linear:
@@ -208,16 +213,18 @@ def of_scattered_into(on: Operators, a: Arguments, results: Results) -> Linear:
         return linear.masking(on, along(stays, 0, len(a.x.shape)))
     if a.op == "sum":
         return linear.IDENTITY
-    return linear.scaling(on, _scatter_weights(on, a)[: a.x.shape[0]])
+    return _weighting(on, _scatter_weights(on, a)[: a.x.shape[0]], a.op)
 
 
 def of_scattered_values(on: Operators, a: Arguments, results: Results) -> Linear:
-    if a.op is None:
-        return linear.taking_or_zero(on, a.values.shape, _last_writers(on, a), 0)
     adding = linear.taking(on, a.x.shape, a.indices, 0).transposed()
+    if a.op is None:
+        winners = take(_last_writers(on, a), a.indices, check=False)
+        wins = winners == on.positions(a.indices.shape[0], winners)
+        return linear.masking(on, along(wins, 0, len(a.x.shape))).then(adding)
     if a.op == "sum":
         return adding
-    return linear.scaling(on, _scatter_weights(on, a)[a.x.shape[0] :]).then(adding)
+    return _weighting(on, _scatter_weights(on, a)[a.x.shape[0] :], a.op).then(adding)
 
 
 # Scans

@@ -67,17 +67,22 @@ class JaxOperators(Operators):
     def adjoint(self, weights: Any) -> Any:
         return weights
 
+    def gathered(self, x: Any, axes: Sequence[int]) -> Any:
+        is_cut = any(part for axis, part in enumerate(jax.typeof(x).sharding.spec) if axis in axes)
+        return jax_sharding.gathered(x, tuple(axes)) if is_cut else x
+
     def in_double_precision(self) -> Any:
         return jax.enable_x64(True)
 
     def unknown_size(self, call: str, option: str) -> Any:
         raise ValueError(
-            f"{call}: the size of the result depends on the data, which JAX cannot trace; "
-            f"pass {option}=, the number of entries that it is to have"
+            f"{call}: the size of the result depends on the data, but the array is traced or "
+            f"sharded; pass {option}=, the number of entries that it is to have"
         )
 
-    def each(self, name: str, given: Arguments, batched: Sequence[str]) -> Sequence[Any]:
+    def each(self, name: str, given: Arguments, batched: Sequence[str], size: Any) -> Sequence[Any]:
         arrays = {key: getattr(given, key) for key in batched}
+        arrays = jax.tree.map(lambda x: self.gathered(x, [0]), arrays)
         return list(jax.lax.map(lambda own: self.apply(name, given.but(**own)), arrays))
 
 

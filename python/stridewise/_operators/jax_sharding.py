@@ -43,6 +43,13 @@ def _bind_on_shards(primitive: Any, call: Call, *arrays: Any) -> Any:
         return on_shards(*map(jax.sharding.reshard, arrays, inputs))
 
 
+@partial(jax.jit, static_argnums=1)
+def gathered(x: Any, axes: Sequence[int]) -> Any:
+    own = jax.typeof(x).sharding
+    parts = (None if axis in axes else part for axis, part in enumerate(own.spec))
+    return jax.sharding.reshard(x, own.update(spec=PartitionSpec(*parts)))
+
+
 def _varying_alike(arrays: Sequence[Any]) -> list[Any]:
     """Inside `shard_map`, the operands of a primitive must vary over the same axes of the mesh."""
     own = [jax.typeof(x).manual_axis_type.varying for x in arrays]

@@ -59,6 +59,12 @@ def masking(on: Operators, keeps: Any) -> Linear:
     return Linear(masked, masked)
 
 
+def sharing(on: Operators, shares: Any) -> Linear:
+    """As `scaling`, but a share of 0 gives 0 even of an infinity."""
+    keeping = masking(on, shares != 0)
+    return keeping.then(scaling(on, shares)).then(keeping)
+
+
 def reshaping(old: Shape, new: Shape) -> Linear:
     return Linear(lambda t: t.reshape(tuple(new)), lambda g: g.reshape(tuple(old)))
 

@@ -29,11 +29,24 @@ def checked(name: str, value: Any) -> Any:
         if not isinstance(value, (list, tuple)) or len(value) != 2:
             raise TypeError(f"bits is {value!r} but must be a pair (begin, end)")
         return [_integer(name, each) for each in value]
-    # A compiler's symbol would become a constant if it were read.
-    if name in _COUNTS and type(value).__name__ != "SymInt":
+    if name in _COUNTS and not is_symbol(value):
         value = _integer(name, value)
         if value < 0:
             raise ValueError(f"{name} is {value} but must not be negative")
+    return value
+
+
+def is_symbol(value: Any) -> bool:
+    """Whether it is a number that PyTorch's compiler lets vary, unless something reads it."""
+    return type(value).__name__ in ("SymInt", "SymFloat")
+
+
+def constant(value: Any) -> Any:
+    """Reads the symbols in it, so that the call is compiled again if they change."""
+    if isinstance(value, (list, tuple)):
+        return [constant(each) for each in value]
+    if is_symbol(value):
+        return int(value) if type(value).__name__ == "SymInt" else float(value)
     return value
 
 

@@ -68,7 +68,7 @@ class Operator:
             if getattr(a, "size", getattr(a, "length", 0)) is None:
                 option = "size" if hasattr(a, "size") else "length"
                 raise ValueError(f"{self.name} needs {option}= under vmap")
-            stacked = on.each(self.name, a, batched)
+            stacked = on.each(self.name, a, batched, size)
             return stacked, [0] * len(stacked)
         found = on.apply(self.name, one_call[0])
         return found, [one_call[1] if x.ndim else None for x in found]

@@ -16,6 +16,7 @@ from .._frameworks.torch import PyTorch, is_fake
 from .._routing import DIRECT
 from .._typing import Format
 from .base import Arguments, Operators
+from .options import constant
 from .table import OPERATORS, Operator, gradient_of, tangents_of
 
 _CHECKS = {"call": True, "wait": False, "assertion": _native.Reporting.by_assertion}
@@ -41,7 +42,7 @@ class TorchOperators(Operators):
         for kinds, dtype in _NUMBERS:
             if isinstance(x, kinds):
                 return torch.full((), x, dtype=dtype, device=like.device)
-        return torch.tensor(converted(name, x, "read"), device=like.device)
+        return torch.tensor(converted(name, constant(x), "read").copy(), device=like.device)
 
     def format(self, x: Any) -> Format:
         name = str(x.dtype).removeprefix("torch.")
@@ -79,15 +80,18 @@ class TorchOperators(Operators):
                 raise
             raise ValueError(f"{call} needs {option}= for a tensor without data") from None
 
-    def each(self, name: str, given: Arguments, batched: Sequence[str]) -> Sequence[Any]:
+    def each(self, name: str, given: Arguments, batched: Sequence[str], size: Any) -> Sequence[Any]:
         def slices(x: Any) -> Any:
-            return map(list, zip(*x, strict=True)) if isinstance(x, list) else x
+            if isinstance(x, list):
+                return map(list, zip(*map(slices, x), strict=True))
+            # An empty batch takes one call, for the shapes of the results.
+            return x if size else [x.new_zeros(x.shape[1:])]
 
         found = [
             self.apply(name, given.but(**dict(zip(batched, own, strict=True))))
             for own in zip(*(slices(getattr(given, key)) for key in batched), strict=True)
         ]
-        return [torch.stack(alike) for alike in zip(*found, strict=True)]
+        return [torch.stack(alike)[:size] for alike in zip(*found, strict=True)]
 
 
 _NUMBERS = (

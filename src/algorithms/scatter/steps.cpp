@@ -75,7 +75,9 @@ void accumulate_steps(pipeline work, const any_const_view& from, const any_const
   if (!wraps) target.wrap = 0;
   const arithmetic math =
       make_arithmetic(operation, from.dtype(), to.dtype(), work.device().narrowest_accumulator());
-  if (work.device().scatters_in_order()) {
+  // Rounded to 16 bits after each value, a sum of ones would stop at 256.
+  const bool rounds_once = kind_of(to.dtype()) == number_kind::real && to.element_size() == 2;
+  if (work.device().scatters_in_order() && !rounds_once) {
     accumulate_job job = make_accumulate_job(from, indices, to);
     job.math = math;
     job.validity = check_range(work, indices, target);

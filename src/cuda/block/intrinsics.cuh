@@ -179,6 +179,11 @@ __device__ inline void prefetch([[maybe_unused]] const void* address, [[maybe_un
 #endif
 }
 
+/// Starts one line on its way to the L1 cache.
+__device__ inline void prefetch_line(const void* address) {
+  asm volatile("prefetch.global.L1 [%0];" ::"l"(address));
+}
+
 __device__ inline std::uint32_t shared_address(const void* pointer) {
   return __cvta_generic_to_shared(pointer);
 }

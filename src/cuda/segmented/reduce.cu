@@ -66,7 +66,11 @@ __device__ void reduce_batch(const Operation& op, const query_arguments& given, 
 #pragma unroll 1
   for (int i = 0; i < count; ++i) {
     const index_t segment = first + i * given.grid.step();
-    const index_range range = given.check.offsets.up_to(segment + 1);
+    const segment_offsets& offsets = given.check.offsets;
+    if (i + 1 < count) {
+      prefetch_line(offsets.origin.pointer() + (segment + given.grid.step()) * offsets.stride);
+    }
+    const index_range range = offsets.up_to(segment + 1);
     if (!range.fits(job.shape.length)) {
       const bool starts_inside = 0 <= range.begin && range.begin <= job.shape.length;
       given.check.note_bad(starts_inside ? segment + 1 : segment);

@@ -95,8 +95,13 @@ class lane_tree {
                  {fold(level - 1, position * fan_out, fan_out)});
   }
 
-  /// Each level gives the nodes at the two ends of the range whose parents reach beyond it.
+  /// Each level gives the nodes at the two ends of the range whose parents reach beyond it. The
+  /// range is longer than the fan-out.
   __device__ T query(index_range range) const {
+    // The loop waits for one end after another.
+    elements_.prefetch(range.end - 1);
+    nodes_.prefetch(range.begin >> fan_bits);
+    nodes_.prefetch((range.end >> fan_bits) - 1);
     T total = op_.identity;
 #pragma unroll 1
     for (int level = 0; range.begin < range.end; ++level) {
