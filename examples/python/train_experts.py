@@ -49,13 +49,14 @@ def train(route: Router, given: list[Tensor], compiles: bool) -> tuple[list[Tens
     """The first step's loss and gradients, and the milliseconds of a step."""
     x, *weights = tensors = [each.clone().requires_grad_() for each in given]
     forward = torch.compile(loss_of, fullgraph=True) if compiles else loss_of
-    optimiser = torch.optim.SGD(weights, lr=0.1)
-    first, seconds = [], []
-    for step in range(12):
+    optimiser = torch.optim.SGD(weights, lr=0.01)
+    first: list[Tensor] = []
+    seconds: list[float] = []
+    while len(seconds) < 5 or sum(seconds[2:]) < 0.5:
         start = time.perf_counter()
         loss = forward(route, x, *weights)
         loss.backward()
-        if step == 0:
+        if not first:
             first = [loss.detach(), *(each.grad.clone() for each in tensors)]
         optimiser.step()
         optimiser.zero_grad()

@@ -66,7 +66,8 @@ def test_results_are_numpys(stridewise, dtype):
 
 
 def test_every_device_gives_the_same_bytes(stridewise, device):
-    keys = with_ties("f4", 200_000, spread=50_000)
+    # A GPU has all of the cap for data.
+    keys = with_ties("f4", 2_000_000 if device.startswith("cuda") else 200_000, spread=50_000)
     check(stridewise, keys, "--device", device)
     check_in_pieces(stridewise, keys, "--device", device)
 

@@ -20,7 +20,7 @@ _TYPES = {
 }
 _PLAIN = torch.Tensor, torch.nn.Parameter
 # Some of PyTorch's kernels refuse more.
-_MOST_AXES = 25
+_MOST_AXES = 24
 
 _KERNELS: dict[str, Callable[..., Any]] = {
     "sort.stable": kernels.sort,

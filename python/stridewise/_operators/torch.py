@@ -216,7 +216,9 @@ def _has_gradient(x: Any) -> bool:
 def _record(operator: Operator, keys: Any, *values: Any) -> Any:
     a = _named(operator, values)
     if operator.name == "sort" and _has_gradient(a.x):
-        return ON.apply("sort_with_indices", a.but(dtype=None))[:1]
+        length = a.x.shape[a.axis]
+        is_short = isinstance(length, int) and length < 2**31
+        return ON.apply("sort_with_indices", a.but(dtype="int32" if is_short else None))[:1]
     if not any(_has_gradient(getattr(a, name)) for name in operator.derivatives):
         return _below_autograd(operator, keys, values)
     call = operator, keys, torch.is_grad_enabled(), torch._C._is_fwd_grad_enabled()
