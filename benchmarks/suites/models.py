@@ -90,17 +90,21 @@ def accelerated_rows(size: int) -> Iterator[Row]:
 
 
 def wasserstein(device: Device, shape: Shape) -> Case:
-    """The projections of both samples are given, and both get a gradient."""
+    """The projections of both samples are given, and both get a gradient.
+
+    As in training, the host queues one step while the GPU works on the last.
+    """
+    steps = 10
     sw, torch = package(device), device.framework
     both = device.keys("normal", [2, *shape], "float32")
     given = [(x * scale).requires_grad_() for x, scale in zip(both, (1, 2), strict=True)]
 
     def side(sort: Callable[[Array], Array]) -> Side:
         loss = torch.compile(lambda a, b: (sort(a) - sort(b)).square().mean(), fullgraph=True)
-        return Side(lambda: torch.autograd.grad(loss(*given), given))
+        return Side(lambda: [torch.autograd.grad(loss(*given), given) for _ in range(steps)][-1])
 
     found = {OURS: side(sw.sort), sides.framework_name(device): side(lambda x: x.sort()[0])}
-    return Case(found, tolerance=1e-3, clock="wall")
+    return Case(found, tolerance=1e-3, calls=steps, clock="wall")
 
 
 def under_jit(device: Device, call: str, shape: Shape) -> Case:

@@ -30,8 +30,8 @@ struct row_arguments {
 /// Where a row comes from and goes to. Both are null if it is not moved.
 template <class Word>
 struct row_ends {
-  const Word* from = nullptr;
-  Word* to = nullptr;
+  const Word* from;
+  Word* to;
 };
 
 /// Sets `stray` if the row's index is out of range.
