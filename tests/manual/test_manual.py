@@ -52,7 +52,7 @@ def test_each_sample_has_a_language_that_is_checked(page):
     languages = {language for language, _ in BLOCK.findall(page.read_text())}
     assert languages <= QUOTED | {"console", "python", "sh", "text"}
     assert "sh" not in languages or page.name == "README.md"
-    assert "python" not in languages or page.name in ("README.md", "python.md")
+    assert "python" not in languages or page.name in ("README.md", "frameworks.md", "python.md")
     assert all(code.startswith(">>> ") for code in blocks(page, {"python"}))
 
 
