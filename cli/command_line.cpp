@@ -13,7 +13,7 @@ namespace stridewise::cli {
 namespace {
 
 constexpr const char* input_help =
-    "The file to read: .npy, or raw binary with --dtype; - is standard input";
+    "The file to read: .npy, .npz, or raw binary with --dtype; - is standard input";
 constexpr const char* output_help = "The .npy file to write, which may be IN; - is standard output";
 constexpr const char* device_help = "cpu, cuda:N or opencl:N (default: chosen by size)";
 
@@ -43,7 +43,10 @@ void add_device_option(CLI::App& command, std::optional<device>& chosen, const c
   command.add_option_function<std::string>("--device", choose, fallback)->type_name("ID");
 }
 
-void add_raw_options(CLI::App& command, npy::raw_layout& raw) {
+void add_input_options(CLI::App& command, file_request& request) {
+  add_parsed(command, "--member", "NAME", request.member, std::identity{},
+             "The array to read from a .npz archive (default: its only one)");
+  npy::raw_layout& raw = request.raw;
   constexpr const char* group = "Raw binary input";
   CLI::Option* type = add_parsed(command, "--dtype", "TYPE", raw.type, parse_type,
                                  "The elements' type, such as float32 or '>f4'");
@@ -77,7 +80,7 @@ void add_file_options(CLI::App& command, file_request& request) {
   add_paths(command, request, input_help, output_help);
   command.add_option("--axis", request.axis, "The axis to sort along (default: the last)");
   add_device_option(command, request.device, device_help);
-  add_raw_options(command, request.raw);
+  add_input_options(command, request);
 }
 
 void add_index_type_option(CLI::App& command, file_request& request) {
@@ -121,7 +124,7 @@ void add_unique_options(CLI::App& command, unique_request& request) {
              "The field that holds the keys, if the elements are records");
   add_device_option(command, request.device, device_help);
   add_pieces_options(command, request);
-  add_raw_options(command, request.raw);
+  add_input_options(command, request);
 }
 
 void add_top_k_options(CLI::App& command, top_k_request& request) {
@@ -151,7 +154,7 @@ void add_quantile_options(CLI::App& command, quantile_request& request) {
   command.add_flag("--skip-nans", request.options.skip_nans,
                    "Leave NaNs out (default: a NaN makes its lane's results NaN)");
   add_device_option(command, request.device, device_help);
-  add_raw_options(command, request.raw);
+  add_input_options(command, request);
   command.callback([&] { request.prints = command.count("--output") == 0; });
 }
 

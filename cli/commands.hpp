@@ -16,7 +16,9 @@ namespace stridewise::cli {
 /// What every command that turns one file into another is told.
 struct file_request {
   std::string input;
-  /// Its type is set if the input is raw binary.
+  /// The array to read, if the input is an archive.
+  std::optional<std::string> member;
+  /// Its type is set if the input is raw binary, or holds bfloat16 as voids.
   npy::raw_layout raw;
   std::string output;
   int axis = -1;

@@ -1,5 +1,11 @@
 #include "input.hpp"
 
+#include "npy/archive.hpp"
+#include "npy/literal.hpp"
+
+#include <algorithm>
+#include <utility>
+
 namespace stridewise::cli {
 namespace {
 
@@ -20,18 +26,83 @@ void check_raw(const npy::raw_layout& raw, bool written_back) {
   }
 }
 
+/// Whether `--dtype` may name the elements of a file that has a header.
+bool may_name_voids(const npy::raw_layout& raw) {
+  return raw.type.type == dtype::bfloat16 && !raw.shape && !raw.offset && !raw.stride;
+}
+
+bool is_read_as_archive(const file_request& request, npy::input_file& file) {
+  return (request.raw.type.type == dtype::opaque || may_name_voids(request.raw)) &&
+         npy::naming(request.input, [&] { return npy::is_archive(file); });
+}
+
+std::string describe_arrays(const std::vector<std::string>& names) {
+  constexpr std::size_t longest_list = 400;
+  std::string list;
+  for (const std::string& name : names) {
+    if (list.size() > longest_list) return list + ", ...";
+    list += (list.empty() ? "its arrays are " : ", ") + npy::excerpt(name);
+  }
+  return list;
+}
+
+std::string choose_array(const file_request& request, const std::vector<std::string>& names) {
+  if (names.empty()) throw error(request.input + ": is a zip archive that has no .npy file");
+  if (!request.member && names.size() == 1) return names.front();
+  if (!request.member) {
+    throw usage_error(request.input + ": has several arrays, so it needs --member; " +
+                      describe_arrays(names));
+  }
+  auto found = std::ranges::find(names, *request.member);
+  if (found == names.end()) {
+    found =
+        std::ranges::find(names, *request.member, [](const auto& name) { return name + ".npy"; });
+  }
+  if (found != names.end()) return *found;
+  throw usage_error("--member: " + request.input + " has no array '" + *request.member + "'; " +
+                    describe_arrays(names));
+}
+
+std::unique_ptr<npy::reader> open_member(const file_request& request) {
+  npy::archive whole = npy::naming(request.input, [&] { return npy::archive{request.input}; });
+  const std::string array = choose_array(request, whole.arrays());
+  const std::string name = request.input + ", member '" + npy::excerpt(array) + "'";
+  return std::make_unique<npy::npy_reader>(
+      name, npy::naming(name, [&] { return std::move(whole).open(array); }),
+      may_name_voids(request.raw));
+}
+
+std::unique_ptr<npy::reader> open_by_kind(const file_request& request, bool written_back,
+                                          const npy::waiting_room& room) {
+  const std::string& path = request.input;
+  npy::input_file file = npy::open_for_reading(path);
+  if (is_read_as_archive(request, file)) return open_member(request);
+  if (request.member && request.raw.type.type != dtype::opaque && !may_name_voids(request.raw)) {
+    throw usage_error("--member: with --dtype, " + path + " is raw binary and has no members");
+  }
+  if (request.member) {
+    throw usage_error("--member: " + path + " is not a .npz archive, or is a pipe");
+  }
+  const bool has_voids = may_name_voids(request.raw) && npy::naming(path, [&] {
+                           return file.peek(std::ssize(npy::magic)) == npy::magic;
+                         });
+  if (request.raw.type.type == dtype::opaque || has_voids) {
+    return std::make_unique<npy::npy_reader>(path, std::move(file), has_voids);
+  }
+  check_raw(request.raw, written_back);
+  return npy::open_raw(path, std::move(file), request.raw, room);
+}
+
 }  // namespace
+
+bool reads_archive(const file_request& request) {
+  npy::input_file file = npy::open_for_reading(request.input);
+  return is_read_as_archive(request, file);
+}
 
 std::unique_ptr<npy::reader> open_input(const file_request& request, bool written_back,
                                         const npy::waiting_room& room) {
-  std::unique_ptr<npy::reader> input;
-  if (request.raw.type.type == dtype::opaque) {
-    input = std::make_unique<npy::npy_reader>(request.input);
-  } else {
-    check_raw(request.raw, written_back);
-    input = npy::open_raw(request.input, request.raw, room);
-  }
-
+  std::unique_ptr<npy::reader> input = open_by_kind(request, written_back, room);
   const auto rank = static_cast<int>(input->head().shape.size());
   if (request.axis < -rank || request.axis >= rank) {
     throw usage_error("axis " + std::to_string(request.axis) + " is out of range for " +
@@ -39,6 +110,12 @@ std::unique_ptr<npy::reader> open_input(const file_request& request, bool writte
                       std::to_string(rank - 1));
   }
   return input;
+}
+
+std::string kind_of_elements(const npy::element& type) {
+  return std::string{is_record(type)   ? "records"
+                     : is_string(type) ? "strings"
+                                       : name_of(type.type)};
 }
 
 int axis_of(const file_request& request, const npy::header& input) {
@@ -50,7 +127,7 @@ std::unique_ptr<npy::reader> open_offsets(const sort_request& request, const npy
   const std::string& path = *request.segments;
   auto offsets = std::make_unique<npy::npy_reader>(path);
   const npy::header& head = offsets->head();
-  const std::string type{is_record(head) ? "records" : name_of(head.type)};
+  const std::string type{kind_of_elements(head)};
   if (!type.starts_with("int") && !type.starts_with("uint")) {
     throw error(path + ": holds " + type + ", but offsets must be integers");
   }

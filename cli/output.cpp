@@ -1,5 +1,6 @@
 #include "output.hpp"
 
+#include "input.hpp"
 #include "npy/output_file.hpp"
 #include "npy/output_path.hpp"
 
@@ -30,6 +31,7 @@ std::vector<std::string> rehearse_outputs(const file_request& request, const std
 
 void spare_input(const file_request& request, const npy::header& input, const std::string& output) {
   if (!overwrites(output, request.input)) return;
+  if (reads_archive(request)) return keep_input(request, output);
   if (!npy::folder_of_output(output)) {
     throw usage_error(output + ": is the input, and would be written directly instead of being " +
                       "replaced whole; write to another file");

@@ -42,8 +42,9 @@ fractions fractions_of(const quantile_request& request) {
 }
 
 npy::header header_of_results(const npy::header& input, const quantile_request& request) {
-  if (is_record(input) || detail::is_complex(input.type)) {
-    throw error(request.input + ": holds " + (is_record(input) ? "records" : "complex numbers") +
+  if (input.type == dtype::opaque || detail::is_complex(input.type)) {
+    throw error(request.input + ": holds " +
+                (input.type == dtype::opaque ? kind_of_elements(input) : "complex numbers") +
                 ", but quantile needs real numbers or times");
   }
   const array_spec usual = blaming_options([&] {

@@ -16,7 +16,9 @@ namespace {
 using file_sort::resident;
 
 npy::header header_of_values(npy::header head, const top_k_request& request) {
-  if (is_record(head)) throw error(request.input + ": holds records, but top-k needs numbers");
+  if (head.type == dtype::opaque) {
+    throw error(request.input + ": holds " + kind_of_elements(head) + ", but top-k needs numbers");
+  }
   const index_t length = head.shape[axis_of(request, head)];
   if (request.k > length) {
     throw usage_error("-k: " + std::to_string(request.k) + " is more than the " +

@@ -75,13 +75,23 @@ endif()
 
 # These two are for the commands and the benchmarks, and are not installed.
 add_library(stridewise_npy STATIC EXCLUDE_FROM_ALL
-  npy/contents.cpp npy/descr.cpp npy/element.cpp npy/header.cpp npy/input_file.cpp npy/literal.cpp
+  npy/archive.cpp npy/contents.cpp npy/descr.cpp npy/element.cpp npy/header.cpp npy/input_file.cpp npy/literal.cpp
   npy/output_file.cpp npy/output_path.cpp npy/passing_name.cpp npy/protection.cpp npy/raw.cpp
   npy/reader.cpp npy/replacement.cpp npy/scratch_file.cpp npy/system.cpp npy/temporary.cpp)
 stridewise_own_target(stridewise_npy)
 stridewise_precompile(stridewise_npy filesystem)
 target_include_directories(stridewise_npy PUBLIC .)
 target_link_libraries(stridewise_npy PUBLIC stridewise)
+find_path(STRIDEWISE_MINIZIP_INCLUDE_DIR minizip/unzip.h DOC "The folder that holds minizip/")
+find_library(STRIDEWISE_MINIZIP_LIBRARY minizip DOC "minizip, with which the command reads .npz")
+if(STRIDEWISE_MINIZIP_INCLUDE_DIR AND STRIDEWISE_MINIZIP_LIBRARY)
+  set_source_files_properties(npy/archive.cpp PROPERTIES
+    COMPILE_DEFINITIONS STRIDEWISE_HAS_MINIZIP SKIP_PRECOMPILE_HEADERS ON)
+  target_include_directories(stridewise_npy SYSTEM PRIVATE ${STRIDEWISE_MINIZIP_INCLUDE_DIR})
+  target_link_libraries(stridewise_npy PRIVATE ${STRIDEWISE_MINIZIP_LIBRARY})
+elseif(STRIDEWISE_CLI)
+  message(NOTICE "Stridewise: the command will not read .npz, which needs minizip (Debian: libminizip-dev).")
+endif()
 
 add_library(stridewise_file_sort STATIC EXCLUDE_FROM_ALL
   file_sort/budget.cpp file_sort/in_memory.cpp file_sort/in_pieces.cpp file_sort/merge_sort.cpp

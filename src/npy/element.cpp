@@ -59,18 +59,40 @@ std::optional<element> parse_number(std::string_view text, bool swapped) {
   return coded_number(dtype::time64, std::string{is_date ? "M8" : "m8"}.append(unit), swapped);
 }
 
-/// One that can be moved as part of a record, but is no key.
-std::optional<element> parse_opaque(std::string_view code) {
+/// A key of several words takes a sort for each.
+constexpr index_t longest_string = 1 << 16;
+
+element string_of(index_t letters, bool is_unicode, bool swapped) {
+  const index_t size = letters * (is_unicode ? 4 : 1);
+  if (size == 0) return {.refusal = "strings of no letters"};
+  if (size > longest_string) {
+    return {.size = size, .refusal = "strings above the limit of 65,536 bytes"};
+  }
+  // Letters that start with their highest byte compare as the bytes do.
+  const bool low_byte_first = is_unicode && swapped != little_endian;
+  const char* const kind = !is_unicode ? "'|S" : low_byte_first ? "'<U" : "'>U";
+  return {.size = size,
+          .descr = kind + std::to_string(letters) + '\'',
+          .refusal = "strings, not numbers",
+          .word_size = low_byte_first ? 4 : 8,
+          .words_are_swapped = low_byte_first != little_endian};
+}
+
+/// One that is no number, but can be moved.
+std::optional<element> parse_opaque(std::string_view code, bool swapped) {
   const bool long_double = code == "f12" || code == "f16" || code == "c24" || code == "c32";
   if (!long_double && code.find_first_of("SUaV") != 0) return {};
   std::uint32_t count = 0;
   const auto [end, problem] = std::from_chars(code.begin() + 1, code.end(), count);
   if (problem != std::errc{} || end != code.end()) return {};
-  return element{
-      .size = index_t{count} * (code[0] == 'U' ? 4 : 1),
-      .refusal = long_double ? "long double numbers, which are not supported; save them as float64"
-                 : code[0] == 'V' ? "plain bytes (void), not numbers"
-                                  : "strings, not numbers"};
+  if (long_double) {
+    return element{.size = count,
+                   .refusal = "long double numbers, which are not supported; save them as float64"};
+  }
+  if (code[0] != 'V') return string_of(count, code[0] == 'U', swapped);
+  return element{.size = count,
+                 .descr = swapped ? "" : "'|V" + std::to_string(count) + '\'',
+                 .refusal = "plain bytes (void), not numbers"};
 }
 
 }  // namespace
@@ -86,7 +108,7 @@ std::optional<element> parse_type_code(std::string_view code) {
     throw error("holds pickled Python objects, not numbers");
   }
   if (std::optional<element> found = parse_number(code, swapped)) return found;
-  return parse_opaque(code);
+  return parse_opaque(code, swapped);
 }
 
 void convert_byte_order(const element& type, std::byte* data, index_t size) {

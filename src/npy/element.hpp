@@ -23,6 +23,10 @@ struct element {
   std::string refusal{};
   /// Of a record, without its padding.
   std::vector<element> fields{};
+  /// Of a string that can be a key, the size of the widest unsigned integers that compare as its
+  /// letters do, and whether those are swapped. A string itself is never swapped: it moves whole.
+  index_t word_size = 0;
+  bool words_are_swapped = false;
 
   /// Of a field. The offset is from the start of the record that it is a direct member of.
   std::string name{};
@@ -31,6 +35,7 @@ struct element {
 };
 
 inline bool is_record(const element& type) { return !type.fields.empty(); }
+inline bool is_string(const element& type) { return type.word_size > 0; }
 
 /// In this machine's byte order.
 element number(dtype type);

@@ -13,15 +13,14 @@ namespace {
 constexpr index_t longest_header = 1 << 20;
 
 constexpr const char* pickle = "holds pickled Python objects; write an array with numpy.save";
+constexpr const char* zip =
+    "is a zip archive, such as .npz, which is read only as the main input of stridewise, and not "
+    "from a pipe";
 
 /// How the files start that are most often mistaken for ours.
 constexpr std::pair<std::string_view, const char*> other_formats[] = {
-    {"PK\3\4", "is a zip archive, such as .npz; extract a .npy from it"},
-    {"PK\5\6", "is an empty zip archive, such as .npz"},
-    {"\x1f\x8b", "is compressed; unpack it with gunzip"},
-    {"\x80\2", pickle},
-    {"\x80\3", pickle},
-    {"\x80\4", pickle},
+    {"PK\3\4", zip},    {"PK\5\6", zip},    {"\x1f\x8b", "is compressed; unpack it with gunzip"},
+    {"\x80\2", pickle}, {"\x80\3", pickle}, {"\x80\4", pickle},
     {"\x80\5", pickle},
 };
 
@@ -108,7 +107,7 @@ index_t data_bytes(const header& head) {
   return std::ranges::count(head.shape, 0) > 0 ? 0 : bytes;
 }
 
-header read_header(input_file& file) {
+header read_header(input_file& file, bool as_bfloat16) {
   read_magic(file);
   const int version = read_version(file);
   index_t length = 0;
@@ -119,7 +118,15 @@ header read_header(input_file& file) {
   detail::require<error>(length <= longest_header, "has a header of ", length,
                          " bytes, above the limit of 1 MiB");
   header head = parse_dictionary(read_text(file, length), version == 3);
-  if (head.type == dtype::opaque && !is_record(head)) throw error("holds " + head.refusal);
+  const bool may_be_bfloat16 = head.descr == "'|V2'";
+  if (as_bfloat16 && !may_be_bfloat16) {
+    throw error("is a .npy file, not raw binary, and does not hold bfloat16 as voids of 2 bytes");
+  }
+  if (as_bfloat16) head.type = dtype::bfloat16;
+  if (head.type == dtype::opaque && !is_record(head) && !is_string(head)) {
+    throw error("holds " + head.refusal +
+                (may_be_bfloat16 ? "; if they are bfloat16, pass --dtype bfloat16" : ""));
+  }
   if (head.size == 0) throw error("holds records of 0 bytes");
   return head;
 }

@@ -26,8 +26,9 @@ index_t data_bytes(const header& head);
 inline index_t count_of(const header& head) { return data_bytes(head) / head.size; }
 
 /// Reads versions 1 to 3. Throws `error` for any other file, and unless the elements are numbers,
-/// dates or records.
-header read_header(input_file& file);
+/// dates, strings or records. With `as_bfloat16` they must be voids of 2 bytes, which is how NumPy
+/// saves that type.
+header read_header(input_file& file, bool as_bfloat16 = false);
 
 /// The bytes with which a file starts, in the oldest version that will do.
 std::string encode(const header& head);

@@ -20,9 +20,21 @@ index_t input_file::read(void* to, index_t size) {
   auto* bytes = static_cast<char*>(to);
   const auto early = static_cast<index_t>(ahead_.copy(bytes, size));
   ahead_.erase(0, early);
+  if (stream_) return early + stream_(bytes + early, size - early);
   const std::size_t count = std::fread(bytes + early, 1, size - early, file_.get());
   if (std::ferror(file_.get()) != 0) fail("cannot read");
   return early + static_cast<index_t>(count);
+}
+
+std::string input_file::peek(index_t size) {
+  std::string front(size, '\0');
+  front.resize(read(front.data(), size));
+  if (!remaining()) {
+    ahead_.insert(0, front);
+  } else if (fseeko(file_.get(), -std::ssize(front), SEEK_CUR) != 0) {
+    fail("cannot read");
+  }
+  return front;
 }
 
 index_t input_file::skip(index_t size) {
@@ -46,7 +58,7 @@ bool input_file::at_end() {
 
 std::optional<index_t> input_file::remaining() const {
   struct stat status{};
-  if (fstat(fileno(file_.get()), &status) != 0 || !S_ISREG(status.st_mode)) return {};
+  if (stream_ || fstat(fileno(file_.get()), &status) != 0 || !S_ISREG(status.st_mode)) return {};
   return std::max<index_t>(status.st_size - ftello(file_.get()), 0);
 }
 
@@ -55,9 +67,7 @@ std::optional<index_t> input_file::fewer_than(index_t size) {
     return *present < size ? present : std::nullopt;
   }
   const index_t wanted = std::min(size, most_ahead);
-  std::string front(wanted, '\0');
-  const index_t found = read(front.data(), wanted);
-  ahead_.insert(0, front, 0, found);
+  const index_t found = std::ssize(peek(wanted));
   return found < wanted ? std::optional{found} : std::nullopt;
 }
 

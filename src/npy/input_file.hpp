@@ -3,15 +3,25 @@
 #include "npy/system.hpp"
 
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
+#include <utility>
 
 namespace stridewise::npy {
 
 /// A file or a pipe, read from start to end.
 class input_file {
  public:
+  /// Fills a range, and returns how many bytes it had: fewer only at the end.
+  using stream = std::function<index_t(char*, index_t)>;
+
   explicit input_file(const std::filesystem::path& path);
+  /// It counts as a pipe.
+  explicit input_file(stream bytes) : stream_(std::move(bytes)) {}
+
+  /// The next bytes, which are left to be read. There are fewer than `size` only at the end.
+  std::string peek(index_t size);
 
   /// Returns fewer than `size` only at the end.
   index_t read(void* to, index_t size);
@@ -27,7 +37,9 @@ class input_file {
   std::optional<index_t> fewer_than(index_t size);
 
  private:
+  /// One of these is present.
   open_file file_;
+  stream stream_;
   /// Taken from a pipe, but not yet read.
   std::string ahead_;
 };

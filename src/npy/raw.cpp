@@ -46,8 +46,9 @@ spacing spacing_of(const raw_layout& layout) {
 
 class raw_reader final : public reader {
  public:
-  raw_reader(const std::filesystem::path& path, const raw_layout& layout, const waiting_room& room)
-      : reader(path),
+  raw_reader(const std::filesystem::path& path, input_file opened, const raw_layout& layout,
+             const waiting_room& room)
+      : reader(path, std::move(opened)),
         elements_(spacing_of(layout)),
         is_whole_file_(!layout.offset && !layout.stride) {
     naming(path, [&] {
@@ -167,9 +168,9 @@ index_t bytes_spanned(const raw_layout& layout) {
   return elements.bytes_over(count);
 }
 
-std::unique_ptr<reader> open_raw(const std::filesystem::path& path, const raw_layout& layout,
-                                 const waiting_room& room) {
-  return std::make_unique<raw_reader>(path, layout, room);
+std::unique_ptr<reader> open_raw(const std::filesystem::path& path, input_file opened,
+                                 const raw_layout& layout, const waiting_room& room) {
+  return std::make_unique<raw_reader>(path, std::move(opened), layout, room);
 }
 
 }  // namespace stridewise::npy

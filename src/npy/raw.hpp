@@ -33,7 +33,7 @@ struct waiting_room {
 };
 
 /// Gives only the elements, not the bytes between them.
-std::unique_ptr<reader> open_raw(const std::filesystem::path& path, const raw_layout& layout,
-                                 const waiting_room& room);
+std::unique_ptr<reader> open_raw(const std::filesystem::path& path, input_file opened,
+                                 const raw_layout& layout, const waiting_room& room);
 
 }  // namespace stridewise::npy

@@ -2,11 +2,16 @@
 
 #include <algorithm>
 #include <string>
+#include <utility>
 
 namespace stridewise::npy {
 
-reader::reader(const std::filesystem::path& path)
-    : path_(path), file_(naming(path, [&] { return input_file{path}; })) {}
+input_file open_for_reading(const std::filesystem::path& path) {
+  return naming(path, [&] { return input_file{path}; });
+}
+
+reader::reader(std::filesystem::path path, input_file file)
+    : path_(std::move(path)), file_(std::move(file)) {}
 
 buffer reader::read(index_t count) {
   return naming(path_, [&] {
@@ -17,9 +22,13 @@ buffer reader::read(index_t count) {
   });
 }
 
-npy_reader::npy_reader(const std::filesystem::path& path) : reader(path) {
+npy_reader::npy_reader(const std::filesystem::path& path)
+    : npy_reader(path, open_for_reading(path)) {}
+
+npy_reader::npy_reader(const std::filesystem::path& path, input_file opened, bool as_bfloat16)
+    : reader(path, std::move(opened)) {
   naming(path, [&] {
-    describe(read_header(file()));
+    describe(read_header(file(), as_bfloat16));
     const index_t promised = data_bytes(head());
     if (const std::optional<index_t> present = file().fewer_than(promised)) truncated(*present);
     if (file().remaining() > promised) npy_reader::check_end();

@@ -21,7 +21,8 @@ class reader {
   contents read_all() { return {head_, read(count_of(head_))}; }
 
  protected:
-  explicit reader(const std::filesystem::path& path);
+  /// Nothing has been read from `file`. `path` only names it.
+  reader(std::filesystem::path path, input_file file);
 
   /// Reads from `position` on, where `file` stands.
   virtual buffer read_next(index_t count) = 0;
@@ -40,9 +41,14 @@ class reader {
   index_t position_ = 0;
 };
 
+/// Throws an `error` that starts with the path.
+input_file open_for_reading(const std::filesystem::path& path);
+
 class npy_reader final : public reader {
  public:
   explicit npy_reader(const std::filesystem::path& path);
+  /// `as_bfloat16` is as for `read_header`.
+  npy_reader(const std::filesystem::path& path, input_file opened, bool as_bfloat16 = false);
 
   /// Passes over elements.
   void skip(index_t count);

@@ -23,14 +23,14 @@ CLEAN = saved(np.arange(3))
 COMMON = {
     "is empty": b"",
     "not a .npy file": b"PK,name\n1,a\n",
-    "is a zip archive": archive(np.arange(3)),
+    "zip archive": archive(np.arange(3))[:-30],
     "pickled Python objects, not numbers": saved(np.array([None])),
     "promises 24 bytes of data, but 23": CLEAN[:-1],
     "promises 1000000000000000 bytes of data, but 3": npy_file(shape=(10**15,), data=b"123"),
     "shape (4000000000, 4000000000) exceeds 63 bits": npy_file(shape=(4 * 10**9,) * 2),
 }
 RARE = {
-    "an empty zip archive": archive(),
+    "is a zip archive": archive(),
     "is compressed": gzip.compress(CLEAN),
     "pickled Python objects; write": pickle.dumps(np.arange(3)),
     "version 4.0": b"\x93NUMPY\x04\x00",
@@ -50,7 +50,7 @@ RARE = {
     "shape (0, 4294967296, 4294967296) exceeds": npy_file(shape=(0, 2**32, 2**32)),
     "33 axes is above the limit of 32": npy_file(shape=(1,) * 33, data=b"x"),
     "long double": saved(np.zeros(2, np.longdouble)),
-    "strings": saved(np.array(["a"])),
+    "strings of no letters": npy_file("'|S0'"),
     "plain bytes": saved(np.zeros(2, "V2")),
     "unknown element type '<M8[ss]'": npy_file("'<M8[ss]'"),
     "holds records, so it needs --by": saved(np.zeros(2, "i4,f4")),

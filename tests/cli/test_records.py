@@ -180,7 +180,6 @@ def test_a_header_too_long_for_version_1(stridewise):
     [
         ("age,weight", "has no field 'weight'"),
         ("home.pair.x", "has no field 'home.pair.x'"),
-        ("name", "holds strings"),
         ("grid", "holds arrays"),
         ("home", "holds records"),
         ("wide", "holds long double"),
@@ -189,7 +188,7 @@ def test_a_header_too_long_for_version_1(stridewise):
 def test_a_field_that_is_no_key_gets_a_list_of_those_that_are(stridewise, by, words):
     line = stridewise.refusal(2, np.zeros(2, PERSON), "--by", by)
     assert words in line
-    assert line.endswith("are age, height, born, home.zone, home.place.x, wave")
+    assert line.endswith("are name, age, tag, height, born, home.zone, home.place.x, wave")
 
 
 @pytest.mark.parametrize(
