@@ -1,6 +1,10 @@
 cmake_minimum_required(VERSION 3.25)
 set(parents_version ${CMAKE_PROJECT_VERSION})
-project(stridewise VERSION 0.1.0 LANGUAGES CXX
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS include/stridewise/version.hpp)
+file(STRINGS include/stridewise/version.hpp version REGEX "^#define STRIDEWISE_VERSION_")
+string(REGEX MATCHALL "[0-9]+" version "${version}")
+list(JOIN version . version)
+project(stridewise VERSION ${version} LANGUAGES CXX
         DESCRIPTION "Typed strided views, and fast stable sorts over them on GPUs and CPUs")
 
 set(STRIDEWISE_CUDA AUTO CACHE STRING "Build the CUDA back end: ON, OFF, or AUTO if it can be built")
@@ -57,4 +61,5 @@ if(STRIDEWISE_BENCHMARKS)
 endif()
 if(STRIDEWISE_INSTALL)
   include(cmake/install.cmake)
+  include(cmake/pkg_config.cmake)
 endif()

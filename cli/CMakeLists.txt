@@ -11,7 +11,7 @@ endif()
 add_library(stridewise_cli_parts STATIC
   arguments.cpp command_line.cpp fields.cpp placement.cpp program.cpp text.cpp)
 stridewise_own_target(stridewise_cli_parts)
-target_compile_definitions(stridewise_cli_parts PRIVATE STRIDEWISE_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(stridewise_cli_parts PRIVATE STRIDEWISE_VERSION_TEXT="${PROJECT_VERSION}")
 target_link_libraries(stridewise_cli_parts PUBLIC stridewise_file_sort PRIVATE CLI11::CLI11)
 
 function(stridewise_add_command target name)

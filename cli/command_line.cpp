@@ -160,7 +160,7 @@ void add_quantile_options(CLI::App& command, quantile_request& request) {
 
 /// Returns an answer unless the arguments name a subcommand to carry out.
 std::optional<answer> parse(CLI::App& app, int argc, char** argv) {
-  app.set_version_flag("--version", STRIDEWISE_VERSION);
+  app.set_version_flag("--version", STRIDEWISE_VERSION_TEXT);
   app.require_subcommand(0, 1);
   try {
     app.parse(argc, argv);

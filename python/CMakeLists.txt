@@ -25,7 +25,7 @@ file(GLOB sources CONFIGURE_DEPENDS native/*.cpp)
 nanobind_add_module(stridewise_python NOMINSIZE NB_SUPPRESS_WARNINGS ${sources})
 stridewise_own_target(stridewise_python)
 target_compile_definitions(stridewise_python PRIVATE
-  STRIDEWISE_VERSION="${PROJECT_VERSION}" STRIDEWISE_LEFT_OUT="${left_out}")
+  STRIDEWISE_VERSION_TEXT="${PROJECT_VERSION}" STRIDEWISE_LEFT_OUT="${left_out}")
 target_link_libraries(stridewise_python PRIVATE stridewise)
 if(STRIDEWISE_HAS_JAX)
   set(handlers native/xla/calls.cpp native/xla/handlers.cpp)

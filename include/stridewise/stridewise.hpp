@@ -12,6 +12,7 @@
 #include <stridewise/pointer/pitched_ptr.hpp>
 #include <stridewise/pointer/store_ptr.hpp>
 #include <stridewise/pointer/strided_ptr.hpp>
+#include <stridewise/version.hpp>
 #include <stridewise/view.hpp>
 
 // What only the host uses, which NVRTC cannot compile.

@@ -46,7 +46,7 @@ NB_MODULE(_native, module) {
   nb::object axis_error = nb::module_::import_("numpy.exceptions").attr("AxisError");
   nb::register_exception_translator(translate, axis_error.release().ptr());
 
-  module.attr("version") = STRIDEWISE_VERSION;
+  module.attr("version") = STRIDEWISE_VERSION_TEXT;
   module.def("set_hooks", set_hooks);
   bind_devices(module);
   bind_numpy(module);
