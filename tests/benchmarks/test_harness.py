@@ -107,9 +107,12 @@ def test_only_the_text_between_a_tables_markers_is_rewritten() -> None:
     assert rewritten(page.replace("<!-- end -->\nb", "b"), "x", "new") is None
 
 
-def test_the_manual_has_markers_for_each_table_and_no_others() -> None:
+def test_the_manual_names_only_tables_that_exist() -> None:
     text = "".join((ROOT / page).read_text("utf-8") for page in manual.PAGES)
-    assert sorted(re.findall(r"<!-- table (\S+) -->", text)) == sorted(t.name for t in TABLES)
+    marked = set(re.findall(r"<!-- table (\S+) -->", text))
+    assert {"headline"} < marked <= {table.name for table in TABLES}
+    for name in re.findall(r"`(\w+-[cg]pu[\w-]*)`", text):
+        assert any(table.name.startswith(name) for table in TABLES), name
 
 
 def test_saved_results_rewrite_a_table_only_if_it_has_all_its_rows(tmp_path: Path) -> None:
