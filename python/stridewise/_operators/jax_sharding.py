@@ -17,30 +17,45 @@ from .jax_call import Call
 def register(primitive: Any) -> None:
     primitive.def_abstract_eval(_result_types)
     for platform in "cpu", "cuda":
-        mlir.register_lowering(primitive, mlir.lower_fun(_partitioned), platform)
+        mlir.register_lowering(primitive, mlir.lower_fun(_lowered), platform)
     # `custom_partitioning` needs them, and JAX cannot see that it is inside.
     prim_requires_devices_during_lowering.add(primitive)
 
 
 def bind(primitive: Any, call: Call, arrays: Sequence[Any]) -> list[Any]:
-    if any(any(jax.typeof(x).sharding.spec) for x in arrays):
-        return list(_bind_on_shards(primitive, call, *arrays))
+    if _explicit_mesh(list(map(jax.typeof, arrays))) is not None:
+        arrays = _resharded(call, *arrays)
     return list(primitive.bind(*_varying_alike(arrays), call=call))
 
 
-@partial(jax.jit, static_argnums=(0, 1))
-def _bind_on_shards(primitive: Any, call: Call, *arrays: Any) -> Any:
+def _explicit_mesh(types: Sequence[Any]) -> Any:
+    """The mesh, if one of these types says that its array is cut."""
+    return next((each.sharding.mesh for each in types if any(each.sharding.spec)), None)
+
+
+def _explicit_specs(call: Call, types: Sequence[Any]) -> tuple[list[Any], list[Any]]:
+    return _specs(call, types, [each.sharding.spec for each in types])
+
+
+@partial(jax.jit, static_argnums=0)
+def _resharded(call: Call, *arrays: Any) -> Any:
+    types = list(map(jax.typeof, arrays))
+    with jax.sharding.use_abstract_mesh(_explicit_mesh(types)):
+        return list(map(jax.sharding.reshard, arrays, _explicit_specs(call, types)[0]))
+
+
+def _lowered(*arrays: Any, call: Call) -> Any:
     """Where shardings are part of the arrays' types, the compiler does not partition the call."""
-    shardings = [jax.typeof(x).sharding for x in arrays]
-    inputs, results = _specs(call, arrays, [each.spec for each in shardings])
+    types = list(map(jax.typeof, arrays))
+    mesh = _explicit_mesh(types)
+    if mesh is None:
+        return _partitioned(*arrays, call=call)
+    inputs, results = _explicit_specs(call, types)
     on_shards = jax.shard_map(
-        partial(primitive.bind, call=call),
-        in_specs=tuple(inputs),
-        out_specs=results,
-        check_vma=False,
+        partial(_partitioned, call=call), in_specs=tuple(inputs), out_specs=results, check_vma=False
     )
-    with jax.sharding.use_abstract_mesh(next(each.mesh for each in shardings if any(each.spec))):
-        return on_shards(*map(jax.sharding.reshard, arrays, inputs))
+    with jax.sharding.use_abstract_mesh(mesh):
+        return on_shards(*arrays)
 
 
 @partial(jax.jit, static_argnums=1)
@@ -62,10 +77,13 @@ def _varying_alike(arrays: Sequence[Any]) -> list[Any]:
 
 def _result_types(*types: Any, call: Call) -> list[Any]:
     model = types[0]
-    whole = model.sharding.update(spec=PartitionSpec())
+    results = call.results(types)
+    shardings = [model.sharding.update(spec=PartitionSpec())] * len(results)
+    if (mesh := _explicit_mesh(types)) is not None:
+        shardings = [NamedSharding(mesh, spec) for spec in _explicit_specs(call, types)[1]]
     return [
-        model.update(shape=each.shape, dtype=each.dtype, weak_type=False, sharding=whole)
-        for each in call.results(types)
+        model.update(shape=each.shape, dtype=each.dtype, weak_type=False, sharding=sharding)
+        for each, sharding in zip(results, shardings, strict=True)
     ]
 
 
