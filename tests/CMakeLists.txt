@@ -144,6 +144,7 @@ if(STRIDEWISE_PYTHON)
   set(STRIDEWISE_TEST_PYTHON ${Python_EXECUTABLE})
   add_python_tests(python PYTHONPATH=${PROJECT_BINARY_DIR}/python
                    HYPOTHESIS_STORAGE_DIRECTORY=${CMAKE_CURRENT_BINARY_DIR}/hypothesis)
+  set_tests_properties(python PROPERTIES COST 950)
   add_python_tests(packaging)
   set_tests_properties(packaging PROPERTIES COST 1000)
 endif()
