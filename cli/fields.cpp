@@ -68,8 +68,8 @@ std::string describe_key_fields(const key_option& option, const npy::element& re
 file_sort::key_field find_key(const npy::element& head, const std::string& path,
                               const key_option& option, const std::string& name) {
   if (!is_record(head)) {
-    const std::string held{is_string(head) ? "strings" : name_of(head.type)};
-    throw usage_error(option.name + ": " + path + " holds " + held + ", not records");
+    throw usage_error(option.name + ": " + path + " holds " + kind_of_elements(head) +
+                      ", not records");
   }
   const auto [field, offset] = find(head, name);
   if (field == nullptr) {
@@ -110,6 +110,12 @@ void add_key(file_sort::ordering& found, const file_sort::key_field& key, order 
 }
 
 }  // namespace
+
+std::string kind_of_elements(const npy::element& type) {
+  return std::string{is_record(type)   ? "records"
+                     : is_string(type) ? "strings"
+                                       : name_of(type.type)};
+}
 
 file_sort::ordering ordering_of(const npy::element& elements, const std::string& path,
                                 const order_request& request) {

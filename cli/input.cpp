@@ -1,5 +1,6 @@
 #include "input.hpp"
 
+#include "fields.hpp"
 #include "npy/archive.hpp"
 #include "npy/literal.hpp"
 
@@ -31,8 +32,12 @@ bool may_name_voids(const npy::raw_layout& raw) {
   return raw.type.type == dtype::bfloat16 && !raw.shape && !raw.offset && !raw.stride;
 }
 
+bool may_have_header(const npy::raw_layout& raw) {
+  return raw.type.type == dtype::opaque || may_name_voids(raw);
+}
+
 bool is_read_as_archive(const file_request& request, npy::input_file& file) {
-  return (request.raw.type.type == dtype::opaque || may_name_voids(request.raw)) &&
+  return may_have_header(request.raw) &&
          npy::naming(request.input, [&] { return npy::is_archive(file); });
 }
 
@@ -77,7 +82,7 @@ std::unique_ptr<npy::reader> open_by_kind(const file_request& request, bool writ
   const std::string& path = request.input;
   npy::input_file file = npy::open_for_reading(path);
   if (is_read_as_archive(request, file)) return open_member(request);
-  if (request.member && request.raw.type.type != dtype::opaque && !may_name_voids(request.raw)) {
+  if (request.member && !may_have_header(request.raw)) {
     throw usage_error("--member: with --dtype, " + path + " is raw binary and has no members");
   }
   if (request.member) {
@@ -110,12 +115,6 @@ std::unique_ptr<npy::reader> open_input(const file_request& request, bool writte
                       std::to_string(rank - 1));
   }
   return input;
-}
-
-std::string kind_of_elements(const npy::element& type) {
-  return std::string{is_record(type)   ? "records"
-                     : is_string(type) ? "strings"
-                                       : name_of(type.type)};
 }
 
 int axis_of(const file_request& request, const npy::header& input) {

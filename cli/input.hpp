@@ -15,9 +15,6 @@ std::unique_ptr<npy::reader> open_input(const file_request& request, bool writte
 /// Whether the input, which is no pipe, is an archive of which one member is read.
 bool reads_archive(const file_request& request);
 
-/// For a message: "records", "strings", or the name of a type.
-std::string kind_of_elements(const npy::element& type);
-
 /// Counted from 0.
 int axis_of(const file_request& request, const npy::header& input);
 

@@ -1,4 +1,5 @@
 #include "commands.hpp"
+#include "fields.hpp"
 #include "file_sort/resident.hpp"
 #include "file_sort/room.hpp"
 #include "input.hpp"

@@ -1,4 +1,4 @@
-find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module ${SKBUILD_SABI_COMPONENT})
 execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
                 OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
 find_package(nanobind CONFIG REQUIRED)
@@ -22,7 +22,8 @@ if(left_out AND SKBUILD)
 endif()
 
 file(GLOB sources CONFIGURE_DEPENDS native/*.cpp)
-nanobind_add_module(stridewise_python NOMINSIZE NB_SUPPRESS_WARNINGS ${sources})
+# The stable ABI is used only if the wheel asks for it.
+nanobind_add_module(stridewise_python STABLE_ABI NOMINSIZE NB_SUPPRESS_WARNINGS ${sources})
 stridewise_own_target(stridewise_python)
 target_compile_definitions(stridewise_python PRIVATE
   STRIDEWISE_VERSION_TEXT="${PROJECT_VERSION}" STRIDEWISE_LEFT_OUT="${left_out}")
@@ -54,7 +55,16 @@ endforeach()
 if(SKBUILD)
   install(TARGETS stridewise_python DESTINATION stridewise)
   install(DIRECTORY ${PROJECT_SOURCE_DIR}/include DESTINATION stridewise)
-  if(STRIDEWISE_HAS_COMMAND)
+  if(STRIDEWISE_MANYLINUX)
+    # auditwheel would move the command out of the scripts itself, but its launcher does not find
+    # it after `pip install --user`.
+    set_target_properties(stridewise_cli PROPERTIES OUTPUT_NAME _command INSTALL_RPATH "")
+    install(TARGETS stridewise_cli DESTINATION stridewise)
+    install(PROGRAMS launcher.py DESTINATION ${SKBUILD_SCRIPTS_DIR} RENAME stridewise)
+    # The compiler adds its own folder, where no user's machine should look for libraries.
+    add_custom_command(TARGET stridewise_python POST_BUILD
+      COMMAND patchelf --remove-rpath $<TARGET_FILE:stridewise_python>)
+  elseif(STRIDEWISE_HAS_COMMAND)
     install(TARGETS stridewise_cli DESTINATION ${SKBUILD_SCRIPTS_DIR})
   else()
     install(PROGRAMS missing_command.sh DESTINATION ${SKBUILD_SCRIPTS_DIR} RENAME stridewise)

@@ -38,7 +38,7 @@ endif()
 
 if(STRIDEWISE_HAS_HIGHWAY)
   target_sources(stridewise PRIVATE cpu/sort/vector_words.cpp)
-  target_link_libraries(stridewise PRIVATE hwy::hwy)
+  target_link_libraries(stridewise PRIVATE ${highway_library})
 else()
   target_sources(stridewise PRIVATE cpu/sort/scalar_words.cpp)
 endif()

@@ -2,7 +2,7 @@
 
 // CMake reads the project's version from these three lines.
 #define STRIDEWISE_VERSION_MAJOR 0
-#define STRIDEWISE_VERSION_MINOR 1
+#define STRIDEWISE_VERSION_MINOR 2
 #define STRIDEWISE_VERSION_PATCH 0
 
 /// One number that grows with each release, for `#if`: version 1.2.3 is 10203.

@@ -61,8 +61,8 @@ std::optional<any_view> elements_of(nb::handle x, dtype type) {
   if (rank > max_rank) return {};
   std::array<index_t, max_rank> extents, strides;  // NOLINT(*-member-init): only `rank` are used.
   for (std::size_t axis = 0; axis < rank; ++axis) {
-    extents[axis] = nb::cast<index_t>(nb::handle{PyTuple_GET_ITEM(shape.ptr(), axis)});
-    const auto step = nb::cast<index_t>(nb::handle{PyTuple_GET_ITEM(steps.ptr(), axis)});
+    extents[axis] = nb::cast<index_t>(nb::handle{PyTuple_GetItem(shape.ptr(), axis)});
+    const auto step = nb::cast<index_t>(nb::handle{PyTuple_GetItem(steps.ptr(), axis)});
     if (__builtin_mul_overflow(step, size_of(type), &strides[axis])) return {};
   }
   return any_view{start_of_tensor(x), type, std::span{extents.data(), rank},

@@ -37,7 +37,7 @@ std::optional<entry> find_member(unzFile zip, Predicate is_wanted) {
   std::string room(UINT16_MAX, '\0');
   unz_global_info64 whole{};
   if (unzGetGlobalInfo64(zip, &whole) != UNZ_OK) damaged("its directory cannot be read");
-  for (ZPOS64_T number = 0; number < whole.number_entry; ++number) {
+  for (std::uint64_t number = 0; number < whole.number_entry; ++number) {
     entry found;
     if ((number == 0 ? unzGoToFirstFile(zip) : unzGoToNextFile(zip)) != UNZ_OK ||
         unzGetCurrentFileInfo64(zip, &found.facts, room.data(), room.size(), nullptr, 0, nullptr,
@@ -57,7 +57,7 @@ std::optional<entry> find_member(unzFile zip, Predicate is_wanted) {
 /// Reads the member that is open.
 struct member_source {
   std::shared_ptr<void> zip;
-  ZPOS64_T left;
+  std::uint64_t left;
   bool is_open = true;
 
   index_t operator()(char* to, index_t size) {

@@ -13,6 +13,9 @@
 namespace stridewise::npy {
 namespace {
 
+/// `STATX_ATTR_MOUNT_ROOT`, which headers before Linux 5.8 lack.
+constexpr unsigned mount_root = 0x2000;
+
 namespace fs = std::filesystem;
 
 /// Throws unless we may write what is at `target`, and a rename can replace it.
@@ -25,7 +28,7 @@ protection protection_at(const fs::path& target) {
   }
   if (access(target.c_str(), W_OK) != 0) fail("cannot write");
   if ((old.stx_attributes & STATX_ATTR_APPEND) != 0) throw error("cannot write: it is append-only");
-  if ((old.stx_attributes & STATX_ATTR_MOUNT_ROOT) != 0) {
+  if ((old.stx_attributes & mount_root) != 0) {
     throw error("is a mount point, which cannot be replaced; mount its folder instead");
   }
   return protection::of(target);

@@ -104,7 +104,7 @@ def test_any_axis(stridewise, verb, order, shape, axis):
     keys = np.asarray(random_keys(">f4", shape), order=order)
     result = in_pieces(stridewise, verb, keys, *LEAST, "--axis", axis)
     assert_array_equal(result, getattr(np, verb)(keys, axis, kind="stable"))
-    assert np.isfortran(result) == (order == "F" and verb == "sort")
+    assert result.flags.fnc == (order == "F" and verb == "sort")
 
 
 @pytest.mark.parametrize("verb", ["sort", "argsort"])

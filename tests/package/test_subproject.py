@@ -58,7 +58,9 @@ def test_a_parent_with_only_cxx_keeps_its_settings_and_its_install(project):
     (user.source / "stridewise").symlink_to(ROOT)
     nvcc = os.environ.get("NVCC")
     cuda = {"CMAKE_CUDA_COMPILER": nvcc} if nvcc else {"STRIDEWISE_CUDA": "OFF"}
-    assert f"CUDA back end {'ON' if nvcc else 'OFF'}" in user.configure(**cuda)
+    assert f"CUDA back end {'ON' if nvcc else 'OFF'}" in user.configure(
+        **cuda, STRIDEWISE_FETCH="OFF"
+    )
     changed = {name for name, _ in user.cache().items() - alone.items()}
     assert "STRIDEWISE_INSTALL" in changed
     assert not changed & set(alone)

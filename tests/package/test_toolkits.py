@@ -1,4 +1,4 @@
-"""What a build makes of the toolkit, the GPUs and the libraries that it finds."""
+"""What a build makes of the toolkit and the GPUs that it finds."""
 
 import os
 
@@ -58,17 +58,16 @@ def test_the_choice_of_architectures(machine, tmp_path, gpus, known, asked, expe
 
 
 def configure(folder, *options, fails=False):
-    quick = [f"-DSTRIDEWISE_{part}=OFF" for part in ("OPENCL", "HIGHWAY", "MPI")]
+    quick = [f"-DSTRIDEWISE_{part}=OFF" for part in ("CLI", "OPENCL", "HIGHWAY", "MPI")]
     said = run(CMAKE, "-S", ROOT, "-B", folder / "build", *quick, *options, fails=fails)
     return " ".join(said.split())
 
 
-def test_an_old_toolkit_and_a_missing_cli11_are_left_out(machine, tmp_path):
+def test_an_old_toolkit_is_left_out(machine, tmp_path):
     old = f"-DCMAKE_CUDA_COMPILER={machine('9.0', release='12.1')}"
-    said = configure(tmp_path, old, "-DCMAKE_DISABLE_FIND_PACKAGE_CLI11=ON")
+    said = configure(tmp_path, old)
     assert "is from CUDA 12.1, and it needs 12.2 or later" in said
     assert "CUDA back end OFF" in said
-    assert "the command is left out" in said
     assert "needs 12.2 or later" in configure(tmp_path, "-DSTRIDEWISE_CUDA=ON", fails=True)
 
 

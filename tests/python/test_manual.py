@@ -26,6 +26,8 @@ def passes(text, names):
 @pytest.mark.parametrize("name", [name for name in sw.__all__ if name != "__version__"])
 def test_each_docstring_has_an_example_that_works(name):
     documented = getattr(sw, name)
+    if "torch" in documented.__doc__.partition(">>> ")[2]:
+        pytest.importorskip("torch")
     assert passes(documented.__doc__, dict(vars(inspect.getmodule(documented))))
 
 

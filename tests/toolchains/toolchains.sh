@@ -1,4 +1,4 @@
-# The body of `./dev toolchains`, which supplies `need`, `jobs` and the lists of packages.
+# The body of `./dev toolchains`, which supplies `need`, `from_conda`, `jobs` and the lists of packages.
 
 toolchain_names=(cuda-12.2 cuda-12.8 cuda-13.0 g++-11 clang-15 aarch64 intel-opencl torch-2.6 torch-2.9)
 toolchain_home=$PWD/build/toolchains
@@ -7,12 +7,6 @@ cpu_tests='/cpu$|^[a-z0-9_]+[.][^/]*$'
 other_tests='^(example|fuzz|mpi|oclgrind|opencl)[.]|huge|32_'
 # QEMU crashes if a forked child starts a thread, and cannot start a program anew.
 beyond_qemu='child_forked|^cpu_threads[.]'
-
-# from_conda NAME PACKAGES...
-from_conda() {
-  [[ ! -d $toolchain_home/$1/conda-meta ]] || return 0
-  micromamba create --quiet --yes --prefix "$toolchain_home/$1" --channel conda-forge "${@:2}"
-}
 
 # build_in FOLDER TARGET [CMAKE OPTIONS]
 build_in() {
@@ -29,7 +23,8 @@ test_in() {
 # The library is compiled for each architecture. The tests, examples and benchmarks, whose own
 # kernels are plain, are compiled for the oldest and the newest.
 check_cuda() {
-  from_conda "cuda-$1" "cuda-version=$1" cuda-nvcc-impl cuda-cudart-static cuda-cccl cuda-driver-dev
+  from_conda "$toolchain_home/cuda-$1" "cuda-version=$1" cuda-nvcc-impl cuda-cudart-static cuda-cccl \
+    cuda-driver-dev
   local -x CUDACXX=$toolchain_home/cuda-$1/bin/nvcc
   local all between
   mapfile -t all < <("$CUDACXX" --list-gpu-arch | cut -d _ -f 2 | sort -n | awk '75 <= $1 && $1 <= 120')
@@ -65,7 +60,7 @@ check_aarch64() {
 }
 
 check_intel_opencl() {
-  from_conda intel-opencl intel-opencl-rt
+  from_conda "$toolchain_home/intel-opencl" intel-opencl-rt
   local drivers=$toolchain_home/intel-opencl/drivers
   mkdir -p "$drivers"
   find "$toolchain_home/intel-opencl/lib" -name libintelocl.so -print -quit >"$drivers/intel.icd"

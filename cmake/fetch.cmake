@@ -1,0 +1,41 @@
+# Fetches the source of a library that the system lacks.
+
+set(downloads ${PROJECT_BINARY_DIR}/downloads)
+if(DEFINED ENV{STRIDEWISE_DOWNLOADS})
+  set(downloads $ENV{STRIDEWISE_DOWNLOADS})
+endif()
+set(STRIDEWISE_DOWNLOADS ${downloads} CACHE PATH "The folder that keeps the archives that are fetched")
+
+# Sets `result` to the source folder from `name`.tar.gz, or to nothing if that cannot be had.
+# FetchContent would stop the whole build there.
+function(stridewise_fetch result name url sha256)
+  set(${result} "" PARENT_SCOPE)
+  set(archive ${STRIDEWISE_DOWNLOADS}/${name}.tar.gz)
+  set(source ${PROJECT_BINARY_DIR}/fetched/${name})
+
+  if(STRIDEWISE_FETCH AND NOT EXISTS ${archive})
+    message(STATUS "Stridewise: fetching ${url}")
+    file(DOWNLOAD ${url} ${source}.part STATUS status TIMEOUT 60 TLS_VERIFY ON)
+    list(POP_FRONT status failed reason)
+    if(NOT failed)
+      file(SHA256 ${source}.part found)
+      set(reason "what came is another file")
+    endif()
+    if(failed OR NOT found STREQUAL sha256)
+      message(NOTICE "Stridewise: ${url} cannot be fetched: ${reason}. You can save it as ${archive}.")
+      return()
+    endif()
+    file(MAKE_DIRECTORY ${STRIDEWISE_DOWNLOADS})
+    file(COPY_FILE ${source}.part ${archive})
+  endif()
+  if(NOT EXISTS ${archive})
+    return()
+  endif()
+
+  file(SHA256 ${archive} found)
+  if(NOT found STREQUAL sha256)
+    message(FATAL_ERROR "${archive} is not a copy of ${url}. Remove it.")
+  endif()
+  file(ARCHIVE_EXTRACT INPUT ${archive} DESTINATION ${PROJECT_BINARY_DIR}/fetched)
+  set(${result} ${source} PARENT_SCOPE)
+endfunction()
