@@ -43,7 +43,7 @@ include(cmake/fetch.cmake)
 include(cmake/highway.cmake)
 include(cmake/mpi.cmake)
 include(cmake/opencl.cmake)
-include(cmake/precompile.cmake)
+include(cmake/build_speed.cmake)
 include(cmake/warnings.cmake)
 
 add_subdirectory(src)

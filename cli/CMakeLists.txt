@@ -20,12 +20,16 @@ endif()
 add_library(stridewise_cli_parts STATIC
   arguments.cpp command_line.cpp fields.cpp placement.cpp program.cpp text.cpp)
 stridewise_own_target(stridewise_cli_parts)
+stridewise_compile_together(stridewise_cli_parts .)
+# Optimising CLI11 would only cost time.
+set_source_files_properties(command_line.cpp PROPERTIES COMPILE_OPTIONS -O1)
 target_compile_definitions(stridewise_cli_parts PRIVATE STRIDEWISE_VERSION_TEXT="${PROJECT_VERSION}")
 target_link_libraries(stridewise_cli_parts PUBLIC stridewise_file_sort PRIVATE CLI11::CLI11)
 
 function(stridewise_add_command target name)
   add_executable(${target} ${ARGN})
   stridewise_own_target(${target})
+  stridewise_compile_together(${target} .)
   set_target_properties(${target} PROPERTIES
     OUTPUT_NAME ${name} INSTALL_RPATH "$ORIGIN/../${CMAKE_INSTALL_LIBDIR}")
   target_link_libraries(${target} PRIVATE stridewise_cli_parts)

@@ -8,7 +8,7 @@ endif()
 set_directory_properties(PROPERTIES SYSTEM ON)
 # The order of NaNs and the errors of sums rest on exact arithmetic.
 add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU,Clang>:-fno-fast-math>)
-# Our files reuse names in unnamed namespaces.
+# Only some of our files can be compiled as one.
 set(CMAKE_UNITY_BUILD OFF)
 # Our headers mark no symbol for export.
 if(BUILD_SHARED_LIBS)

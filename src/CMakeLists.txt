@@ -14,6 +14,8 @@ stridewise_sources(stridewise
 add_library(stridewise::stridewise ALIAS stridewise)
 stridewise_own_target(stridewise)
 stridewise_precompile(stridewise)
+stridewise_compile_together(stridewise
+  algorithms core opencl/compile opencl/runtime opencl/sort opencl/user_kernels)
 set_target_properties(stridewise PROPERTIES POSITION_INDEPENDENT_CODE ON VERSION ${PROJECT_VERSION})
 target_compile_features(stridewise PUBLIC cxx_std_20)
 target_include_directories(stridewise
@@ -67,6 +69,7 @@ if(STRIDEWISE_HAS_MPI)
     mpi/sort.cpp mpi/splitters.cpp)
   add_library(stridewise::mpi ALIAS stridewise_mpi)
   stridewise_own_target(stridewise_mpi)
+  stridewise_compile_together(stridewise_mpi mpi)
   set_target_properties(stridewise_mpi PROPERTIES
     EXPORT_NAME mpi POSITION_INDEPENDENT_CODE ON VERSION ${PROJECT_VERSION} INSTALL_RPATH $ORIGIN)
   target_include_directories(stridewise_mpi PRIVATE .)
@@ -79,14 +82,14 @@ add_library(stridewise_npy STATIC EXCLUDE_FROM_ALL
   npy/output_file.cpp npy/output_path.cpp npy/passing_name.cpp npy/protection.cpp npy/raw.cpp
   npy/reader.cpp npy/replacement.cpp npy/scratch_file.cpp npy/system.cpp npy/temporary.cpp)
 stridewise_own_target(stridewise_npy)
-stridewise_precompile(stridewise_npy filesystem)
+stridewise_compile_together(stridewise_npy npy)
+set_source_files_properties(npy/archive.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_include_directories(stridewise_npy PUBLIC .)
 target_link_libraries(stridewise_npy PUBLIC stridewise)
 find_path(STRIDEWISE_MINIZIP_INCLUDE_DIR minizip/unzip.h DOC "The folder that holds minizip/")
 find_library(STRIDEWISE_MINIZIP_LIBRARY minizip DOC "minizip, with which the command reads .npz")
 if(STRIDEWISE_MINIZIP_INCLUDE_DIR AND STRIDEWISE_MINIZIP_LIBRARY)
-  set_source_files_properties(npy/archive.cpp PROPERTIES
-    COMPILE_DEFINITIONS STRIDEWISE_HAS_MINIZIP SKIP_PRECOMPILE_HEADERS ON)
+  set_source_files_properties(npy/archive.cpp PROPERTIES COMPILE_DEFINITIONS STRIDEWISE_HAS_MINIZIP)
   target_include_directories(stridewise_npy SYSTEM PRIVATE ${STRIDEWISE_MINIZIP_INCLUDE_DIR})
   target_link_libraries(stridewise_npy PRIVATE ${STRIDEWISE_MINIZIP_LIBRARY})
 elseif(STRIDEWISE_CLI)
@@ -99,7 +102,7 @@ add_library(stridewise_file_sort STATIC EXCLUDE_FROM_ALL
   file_sort/sorted_runs.cpp file_sort/transpose.cpp file_sort/unique.cpp
   file_sort/unique_in_memory.cpp)
 stridewise_own_target(stridewise_file_sort)
-stridewise_precompile(stridewise_file_sort filesystem)
+stridewise_compile_together(stridewise_file_sort file_sort)
 target_link_libraries(stridewise_file_sort PUBLIC stridewise_npy)
 if(STRIDEWISE_HAS_MPI)
   add_library(stridewise_mpi_file_sort STATIC EXCLUDE_FROM_ALL

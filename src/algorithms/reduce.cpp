@@ -19,9 +19,10 @@
 namespace stridewise::detail {
 namespace {
 
-constexpr const char* call = "reduce";
+constexpr const char* reduce_name = "reduce";
 
-reduce_job make_job(const any_const_view& from, const any_view& to, std::optional<int> axis) {
+reduce_job make_reduce_job(const any_const_view& from, const any_view& to,
+                           std::optional<int> axis) {
   reduce_job job;
   any_layout source = layout_of(from);
   any_layout target = any_layout::blank(layout_of(to).origin, from.rank());
@@ -40,10 +41,10 @@ reduce_job make_job(const any_const_view& from, const any_view& to, std::optiona
 /// The axis that segments cut.
 int segmented_axis(const any_layout& from, const axis_list& axes) {
   const std::optional<std::span<const int>> listed = axes.listed();
-  if (!listed) return from.resolve(call, 0);
-  require(listed->size() == 1, call, ": ", std::ssize(*listed),
+  if (!listed) return from.resolve(reduce_name, 0);
+  require(listed->size() == 1, reduce_name, ": ", std::ssize(*listed),
           " axes are given, but segments need one");
-  return from.resolve(call, listed->front());
+  return from.resolve(reduce_name, listed->front());
 }
 
 any_layout without_axes(const any_layout& from, const per_axis<int>& axes, bool keeps_axes) {
@@ -76,7 +77,7 @@ void run_staged(backend& device, const any_const_view& from, const any_view& to,
   const bool staged = !is_aligned(to) || overlap(from, to) || overwrites_offsets;
   const arithmetic math =
       make_arithmetic(operation, from.dtype(), to.dtype(), device.narrowest_accumulator());
-  pipeline::run(call, device, [&](pipeline work) {
+  pipeline::run(reduce_name, device, [&](pipeline work) {
     const any_const_view source = from.empty() ? from : work.aligned(from);
     const any_view target = staged ? work.reserve(to, to.format()) : to;
     steps(work, source, target, math);
@@ -99,8 +100,8 @@ void reduce_by_segment(backend& device, const any_const_view& from, const any_vi
 void reduce(queue& q, const any_const_view& from, const any_view& to, op operation,
             const reduce_options& options) {
   backend& device = *backend_of(q);
-  const checker check{call, device};
-  const per_axis<int> axes = resolve_axes(call, layout_of(from), options.axis);
+  const checker check{reduce_name, device};
+  const per_axis<int> axes = resolve_axes(reduce_name, layout_of(from), options.axis);
   check_arithmetic_types(check, operation, {"from", from}, {"to", to});
   check.input({"from", from});
   check.output({"to", to});
@@ -128,9 +129,9 @@ void reduce(queue& q, const any_const_view& from, const any_view& to, op operati
   run_staged(device, from, results, operation, false,
              [&](pipeline work, const any_const_view& source, const any_view& target,
                  const arithmetic& math) {
-               reduce_job job = joins_some ? make_job(with_axes_joined(work, source, axes), target,
-                                                      target.rank())
-                                           : make_job(source, target, axis);
+               reduce_job job = joins_some ? make_reduce_job(with_axes_joined(work, source, axes),
+                                                             target, target.rank())
+                                           : make_reduce_job(source, target, axis);
                job.math = math;
                work.submit(job);
              });
@@ -147,7 +148,7 @@ array_spec result_of::reduce(const array_spec& from, op operation, const reduce_
   if (options.segments) {
     shape.extents[segmented_axis(shape, options.axis)] = options.segments->size() - 1;
   } else {
-    shape = without_axes(shape, resolve_axes(call, shape, options.axis), keeps_axes);
+    shape = without_axes(shape, resolve_axes(reduce_name, shape, options.axis), keeps_axes);
   }
   return {shape, usual_result(operation, from.format())};
 }

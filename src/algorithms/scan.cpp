@@ -14,7 +14,7 @@
 namespace stridewise::detail {
 namespace {
 
-scan_job make_job(const any_const_view& from, const any_view& to, int axis) {
+scan_job make_scan_job(const any_const_view& from, const any_view& to, int axis) {
   scan_job job;
   const std::array<binding, 2> views{{{&layout_of(from), &job.from}, {&layout_of(to), &job.to}}};
   job.shape = split_into_lanes(views, axis);
@@ -48,7 +48,7 @@ void scan(queue& q, const any_const_view& from, const any_view& to, op operation
       work.copy(to, target);  // After a bad offset, this is what comes back.
       scan_segments(work, source, target, axis, math, *segments, options.exclusive);
     } else {
-      scan_job job = make_job(source, target, axis);
+      scan_job job = make_scan_job(source, target, axis);
       job.math = math;
       job.exclusive = options.exclusive;
       work.submit(job);

@@ -12,7 +12,7 @@
 namespace stridewise::detail {
 namespace {
 
-constexpr const char* call = "searchsorted";
+constexpr const char* searchsorted_name = "searchsorted";
 
 /// Keys as a job takes them, without an axis for their parts.
 struct comparable_keys {
@@ -76,7 +76,7 @@ search_job make_job(const comparable_keys& table, const comparable_keys& values,
 void searchsorted(queue& q, const any_const_view& sorted, const any_const_view& values,
                   const any_view& indices, const searchsorted_options& options) {
   backend& device = *backend_of(q);
-  const checker check{call, device};
+  const checker check{searchsorted_name, device};
   check_keys(check, {"sorted", sorted});
   check_keys(check, {"values", values});
   if ((sorted.dtype() == dtype::time64) != (values.dtype() == dtype::time64)) {
@@ -90,7 +90,7 @@ void searchsorted(queue& q, const any_const_view& sorted, const any_const_view& 
 
   const bool passes_ties = options.side == side::right;
   const dtype type = common_type(sorted.dtype(), values.dtype());
-  pipeline::run(call, device, [&](pipeline work) {
+  pipeline::run(searchsorted_name, device, [&](pipeline work) {
     // Keys of no parts all tie.
     if (sorted.empty()) return work.fill(indices, passes_ties ? length : 0);
     staged_views staged{work};
@@ -111,12 +111,12 @@ namespace stridewise {
 array_spec result_of::searchsorted(const array_spec& sorted, const array_spec& values,
                                    const searchsorted_options& options) {
   using namespace detail;
-  require(options.side <= side::right, call, ": side is ", static_cast<int>(options.side),
-          " but must be left or right");
+  require(options.side <= side::right, searchsorted_name, ": side is ",
+          static_cast<int>(options.side), " but must be left or right");
   const auto needs = [&](bool holds, const char* rule) {
     if (holds) return;
-    refuse(call, ": sorted has shape ", describe_shape(layout_of(sorted)), " and values has ",
-           describe_shape(layout_of(values)), ", but ", rule);
+    refuse(searchsorted_name, ": sorted has shape ", describe_shape(layout_of(sorted)),
+           " and values has ", describe_shape(layout_of(values)), ", but ", rule);
   };
   const auto agree = [](index_t a, index_t b) { return a == b || a < 0 || b < 0; };
   any_layout table = layout_of(sorted);

@@ -9,11 +9,11 @@
 namespace stridewise::detail {
 namespace {
 
-constexpr const char* call = "take";
+constexpr const char* take_name = "take";
 
 /// `outer` with all the axes of `inner` in place of `axis`.
 any_layout spliced(const any_layout& outer, int axis, const any_layout& inner) {
-  require(outer.rank - 1 + inner.rank <= max_rank, call, ": the result would have rank ",
+  require(outer.rank - 1 + inner.rank <= max_rank, take_name, ": the result would have rank ",
           outer.rank - 1 + inner.rank, ", which exceeds the limit of ", max_rank);
   any_layout whole = any_layout::blank(outer.origin, 0);
   const auto append = [&](const any_layout& part, int begin, int end) {
@@ -49,7 +49,7 @@ void take_steps(const pipeline& work, const any_const_view& from, any_const_view
 void take(queue& q, const any_const_view& from, const any_const_view& indices, const any_view& to,
           const take_slices_options& options) {
   backend& device = *backend_of(q);
-  const checker check{call, device};
+  const checker check{take_name, device};
   check.result_shape({"to", to}, result_of::take(from, indices, options));
   check.same_format({"to", to}, {"from", from});
   check.input({"from", from});
@@ -58,8 +58,8 @@ void take(queue& q, const any_const_view& from, const any_const_view& indices, c
   if (to.empty()) return;
   if (from.empty()) check.refuse("from is empty, so no index is in range");
 
-  const std::optional<int> axis = resolve_axis(call, layout_of(from), options.axis);
-  pipeline::run(call, device, [&](pipeline work) {
+  const std::optional<int> axis = resolve_axis(take_name, layout_of(from), options.axis);
+  pipeline::run(take_name, device, [&](pipeline work) {
     const any_const_view source = axis ? from : flattened(work, from);
     take_steps(work, source, work.aligned(indices), to, axis.value_or(0));
   });
@@ -72,7 +72,7 @@ namespace stridewise {
 array_spec result_of::take(const array_spec& from, const array_spec& indices,
                            const take_slices_options& options) {
   using namespace detail;
-  const std::optional<int> axis = resolve_axis(call, layout_of(from), options.axis);
+  const std::optional<int> axis = resolve_axis(take_name, layout_of(from), options.axis);
   return {axis ? spliced(layout_of(from), *axis, layout_of(indices)) : layout_of(indices),
           from.format()};
 }

@@ -7,7 +7,7 @@
 namespace stridewise {
 namespace {
 
-constexpr const char* call = "take_along_axis";
+constexpr const char* take_along_axis_name = "take_along_axis";
 
 }  // namespace
 
@@ -15,14 +15,14 @@ constexpr const char* call = "take_along_axis";
 array_spec result_of::take_along_axis(const array_spec& from, const array_spec& indices,
                                       const take_options& options) {
   using namespace detail;
-  const int axis = layout_of(from).resolve(call, options.axis);
+  const int axis = layout_of(from).resolve(take_along_axis_name, options.axis);
   if (!is_integer(indices.dtype())) {
-    throw type_error(message(call, ": indices has type ", describe(indices.format()),
-                             " but must be an integer"));
+    throw type_error(message(take_along_axis_name, ": indices has type ",
+                             describe(indices.format()), " but must be an integer"));
   }
   const auto mismatch = [&](const char* rule) {
-    refuse(call, ": indices has shape ", describe_shape(layout_of(indices)), " but from has ",
-           describe_shape(layout_of(from)), "; ", rule);
+    refuse(take_along_axis_name, ": indices has shape ", describe_shape(layout_of(indices)),
+           " but from has ", describe_shape(layout_of(from)), "; ", rule);
   };
   if (indices.rank() != from.rank()) mismatch("they need the same rank");
   any_layout shape = layout_of(indices);
@@ -41,8 +41,8 @@ array_spec result_of::take_along_axis(const array_spec& from, const array_spec& 
 void detail::take_along_axis(queue& q, const any_const_view& from, const any_const_view& indices,
                              const any_view& to, const take_options& options) {
   backend& device = *backend_of(q);
-  const checker check{call, device};
-  const int axis = layout_of(from).resolve(call, options.axis);
+  const checker check{take_along_axis_name, device};
+  const int axis = layout_of(from).resolve(take_along_axis_name, options.axis);
   check.result_shape({"to", to}, result_of::take_along_axis(from, indices, options));
   check.same_format({"to", to}, {"from", from});
   check.input({"from", from});
@@ -51,7 +51,7 @@ void detail::take_along_axis(queue& q, const any_const_view& from, const any_con
   if (to.empty()) return;
   if (from.empty()) check.refuse("axis ", axis, " of from is empty, so no index is in range");
 
-  pipeline::run(call, device, [&](pipeline work) {
+  pipeline::run(take_along_axis_name, device, [&](pipeline work) {
     const any_const_view positions = work.aligned(indices);
     work.gather(from, repeated_like(positions, to), to, axis);
   });

@@ -23,7 +23,8 @@ def installed(tmp_path_factory):
     options = "-DSTRIDEWISE_CUDA=OFF -DSTRIDEWISE_OPENCL=OFF -DSTRIDEWISE_HIGHWAY=OFF"
     # Without optimisation it compiles in half the time.
     options += " -DCMAKE_CXX_FLAGS_RELEASE=-DNDEBUG"
-    build = [sys.executable, "-m", "build", "--no-isolation", "--outdir", folder, ROOT]
+    build = [sys.executable, "-m", "build", "--outdir", folder, ROOT]
+    build += ["--no-isolation", "--skip-dependency-check"]
     (folder / "log").write_text(run(*build, env=os.environ | {"CMAKE_ARGS": options}))
     (wheel,) = folder.glob("*.whl")
     run(

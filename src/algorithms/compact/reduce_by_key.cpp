@@ -13,7 +13,7 @@
 namespace stridewise::detail {
 namespace {
 
-constexpr const char* call = "reduce_by_key";
+constexpr const char* reduce_by_key_name = "reduce_by_key";
 
 }  // namespace
 
@@ -35,7 +35,7 @@ void reduce_by_key(queue& q, const any_const_view& keys, const any_const_view& v
                    const any_view& distinct, const any_view& results, const any_view& count,
                    op operation) {
   backend& device = *backend_of(q);
-  const checker check{call, device};
+  const checker check{reduce_by_key_name, device};
   check_keys(check, {"keys", keys});
   check_arithmetic_types(check, operation, {"values", values}, {"results", results});
   check_rank_1(check, {"distinct", distinct});
@@ -51,7 +51,7 @@ void reduce_by_key(queue& q, const any_const_view& keys, const any_const_view& v
 
   const arithmetic math =
       make_arithmetic(operation, values.dtype(), results.dtype(), device.narrowest_accumulator());
-  pipeline::run(call, device, [&](pipeline work) {
+  pipeline::run(reduce_by_key_name, device, [&](pipeline work) {
     if (keys.empty()) return work.fill(count, 0);
     staged_views staged{work};
     const any_view firsts = staged.output(at_most(distinct, 0, keys.size()));
@@ -72,11 +72,11 @@ array_spec result_of::reduce_by_key(const array_spec& keys, const array_spec& va
   using namespace detail;
   if (keys.rank() != 1 || values.rank() == 0 ||
       (keys.extent(0) != values.extent(0) && keys.extent(0) >= 0 && values.extent(0) >= 0)) {
-    refuse(call, ": keys has shape ", describe_shape(layout_of(keys)), " and values has ",
-           describe_shape(layout_of(values)),
+    refuse(reduce_by_key_name, ": keys has shape ", describe_shape(layout_of(keys)),
+           " and values has ", describe_shape(layout_of(values)),
            ", but keys must have rank 1, and the length of the first axis of values");
   }
-  return {layout_of(with_capacity(call, values, 0, capacity)),
+  return {layout_of(with_capacity(reduce_by_key_name, values, 0, capacity)),
           usual_result(operation, values.format())};
 }
 

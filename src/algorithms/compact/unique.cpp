@@ -18,7 +18,7 @@
 namespace stridewise::detail {
 namespace {
 
-constexpr const char* call = "unique";
+constexpr const char* unique_name = "unique";
 
 struct sorted_keys {
   any_view keys;       ///< One lane, or a table with a row for each key.
@@ -29,7 +29,7 @@ sorted_keys sort_elements(pipeline& work, const any_const_view& keys, dtype inde
                           bool needs_positions) {
   const sorted_keys sorted{work.reserve(keys.format(), {keys.size()}),
                            work.reserve(index_type, {needs_positions ? keys.size() : 0})};
-  sort_call sort{.name = call, .options = {.axis = 0}, .keys = keys, .sorted = sorted.keys};
+  sort_call sort{.name = unique_name, .options = {.axis = 0}, .keys = keys, .sorted = sorted.keys};
   if (needs_positions) sort.indices = sorted.positions;
   stable_sort_steps(work, sort);
   return sorted;
@@ -143,9 +143,9 @@ void unique_steps(pipeline work, const any_const_view& keys, int axis, const any
 void unique(queue& q, const any_const_view& keys, const any_view& distinct, const any_view& count,
             const unique_options& options) {
   backend& device = *backend_of(q);
-  const checker check{call, device};
+  const checker check{unique_name, device};
   check_keys(check, {"keys", keys});
-  const std::optional<int> axis = resolve_axis(call, layout_of(keys), options.axis);
+  const std::optional<int> axis = resolve_axis(unique_name, layout_of(keys), options.axis);
   const int along = axis.value_or(0);
   const index_t length = axis ? keys.extent(along) : keys.size();
   const index_t capacity = distinct.rank() > along ? distinct.extent(along) : 0;
@@ -171,7 +171,7 @@ void unique(queue& q, const any_const_view& keys, const any_view& distinct, cons
   check_disjoint(
       check, {argument{"distinct", distinct}, argument{"count", count}, index, inverse, counts});
 
-  pipeline::run(call, device, [&](pipeline work) {
+  pipeline::run(unique_name, device, [&](pipeline work) {
     if (length == 0) return work.fill(count, 0);
     staged_views staged{work};
     const any_view firsts = staged.output(at_most(distinct, along, length));
@@ -192,7 +192,7 @@ void unique(queue& q, const any_const_view& keys, const any_view& distinct, cons
 namespace stridewise {
 
 array_spec result_of::unique(const array_spec& keys, index_t capacity, std::optional<int> axis) {
-  return detail::with_capacity(detail::call, keys, axis, capacity);
+  return detail::with_capacity(detail::unique_name, keys, axis, capacity);
 }
 
 }  // namespace stridewise

@@ -9,7 +9,7 @@
 namespace stridewise::detail {
 namespace {
 
-constexpr const char* call = "bincount";
+constexpr const char* bincount_name = "bincount";
 
 void check_bins(const checker& check, const any_const_view& indices, const argument& bins) {
   const argument given{"indices", indices};
@@ -29,11 +29,11 @@ any_const_view as_integers(pipeline& work, const any_const_view& indices) {
 
 void bincount(queue& q, const any_const_view& indices, const any_view& counts) {
   backend& device = *backend_of(q);
-  const checker check{call, device};
+  const checker check{bincount_name, device};
   check_bins(check, indices, {"counts", counts});
   check_index_output(check, {"counts", counts}, indices.size());
 
-  pipeline::run(call, device, [&](pipeline work) {
+  pipeline::run(bincount_name, device, [&](pipeline work) {
     if (indices.empty()) return work.fill(counts, 0);
     staged_views staged{work};
     const any_view bins = staged.output(counts);
@@ -49,7 +49,7 @@ void bincount(queue& q, const any_const_view& indices, const any_view& counts) {
 void bincount(queue& q, const any_const_view& indices, const any_const_view& weights,
               const any_view& sums) {
   backend& device = *backend_of(q);
-  const checker check{call, device};
+  const checker check{bincount_name, device};
   check_bins(check, indices, {"sums", sums});
   check.same_shape({"weights", weights}, {"indices", indices});
   const dtype type = weights.dtype();
@@ -61,7 +61,7 @@ void bincount(queue& q, const any_const_view& indices, const any_const_view& wei
   check.input({"weights", weights});
   check.output({"sums", sums});
 
-  pipeline::run(call, device, [&](pipeline work) {
+  pipeline::run(bincount_name, device, [&](pipeline work) {
     if (indices.empty()) return work.fill(sums, 0);
     staged_views staged{work};
     const any_view bins = staged.output(sums);

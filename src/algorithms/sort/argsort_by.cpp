@@ -14,7 +14,7 @@
 namespace stridewise::detail {
 namespace {
 
-constexpr const char* name = "argsort_by";
+constexpr const char* argsort_by_name = "argsort_by";
 
 /// The codes that the keys stand for, from the most significant to the least. Each key has two
 /// places, of which a real key leaves the second empty.
@@ -61,7 +61,7 @@ std::size_t sort_by_word(pipeline work, const code_list& codes, std::size_t end,
     }
   };
   const any_view words = work.reserve(positions, type, options.axis);
-  sort_call call{.name = name,
+  sort_call call{.name = argsort_by_name,
                  .options = {.axis = options.axis, .segments = options.segments},
                  .keys = words,
                  .sorted = words};
@@ -88,7 +88,8 @@ void argsort_by_steps(pipeline work, std::span<const sort_key> keys, const any_v
   if (const auto& [view, order, nans] = keys.front();
       has_nothing_to_compare || (keys.size() == 1 && !is_complex(view.dtype()))) {
     const sort_options same{.axis = axis, .order = order, .nans = nans, .segments = segments};
-    return sort_steps(work, {.name = name, .options = same, .keys = view, .indices = indices});
+    return sort_steps(work,
+                      {.name = argsort_by_name, .options = same, .keys = view, .indices = indices});
   }
   const auto overwrites = [&](const any_const_view& input) { return work.overlap(input, indices); };
   const bool staged = !is_aligned(indices) || lanes_cross(indices, axis) ||
@@ -105,7 +106,7 @@ void argsort_by_steps(pipeline work, std::span<const sort_key> keys, const any_v
 void argsort_by(queue& q, std::span<const sort_key> keys, const any_view& indices,
                 const argsort_by_options& options) {
   backend& device = *backend_of(q);
-  const checker check{name, device};
+  const checker check{argsort_by_name, device};
   if (keys.empty()) check.refuse("keys is an empty list, but needs at least one key");
   const argument first{"keys[0]", keys.front().view};
   for (index_t number = 0; const sort_key& key : keys) {
@@ -113,12 +114,12 @@ void argsort_by(queue& q, std::span<const sort_key> keys, const any_view& indice
     check_keys(check, {label.c_str(), key.view});
     check.same_shape({label.c_str(), key.view}, first);
   }
-  const int axis = layout_of(first.view).resolve(name, options.axis);
+  const int axis = layout_of(first.view).resolve(argsort_by_name, options.axis);
   check_segments(check, options.segments, first.view);
   check.same_shape({"indices", indices}, first);
   check_indices(check, indices, indices.extent(axis));
 
-  pipeline::run(name, device, [&](const pipeline& work) {
+  pipeline::run(argsort_by_name, device, [&](const pipeline& work) {
     indices.empty() ? check_offsets_of_nothing(work, options.segments)
                     : argsort_by_steps(work, keys, indices, {axis, options.segments});
   });

@@ -10,7 +10,7 @@
 namespace stridewise::detail {
 namespace {
 
-constexpr const char* name = "radix_sorter";
+constexpr const char* sorter_name = "radix_sorter";
 
 index_t scratch_for(backend& device, const sort_call& call) {
   return pipeline::rehearse(device, [&](const pipeline& work) { sort_steps(work, call); });
@@ -35,7 +35,7 @@ index_t worst_scratch_bytes(backend& device, index_t size, element_format key,
     // own.
     for (const bit_range bits :
          {bit_range{}, bit_range{.begin = 1}, bit_range{1, 8}, bit_range{1, 16}}) {
-      sort_call call{name, {.axis = 0, .bits = bits}, keys, keys, {}, values};
+      sort_call call{sorter_name, {.axis = 0, .bits = bits}, keys, keys, {}, values};
       worst = std::max(worst, scratch_for(device, call));
       // Offsets that overlap the keys, and offsets that do not.
       for (const index_t distance : {index_t{0}, -2 * gap}) {
@@ -70,9 +70,10 @@ void check_argument(const checker& check, const argument& checked, element_forma
 
 sorter::sorter(queue& q, index_t max_size, element_format key, std::optional<element_format> value)
     : backend_(backend_of(q)), max_size_(max_size), key_(key), value_(value) {
-  require(max_size >= 0, name, ": max_size is ", max_size, " but must not be negative");
+  require(max_size >= 0, sorter_name, ": max_size is ", max_size, " but must not be negative");
   if (max_size > (index_t{1} << 54) / (key.size() + (value ? value->size() : 0))) {
-    throw out_of_memory(message(name, ": no memory can hold scratch for ", max_size, " keys"));
+    throw out_of_memory(
+        message(sorter_name, ": no memory can hold scratch for ", max_size, " keys"));
   }
   // A single element is dense and aligned whatever its stride, so it would hide the worst case.
   const index_t size = std::max<index_t>(max_size, 2);
@@ -80,7 +81,7 @@ sorter::sorter(queue& q, index_t max_size, element_format key, std::optional<ele
   const auto power = static_cast<index_t>(std::bit_floor(static_cast<std::uint64_t>(size)));
   scratch_bytes_ = std::max(worst_scratch_bytes(*backend_, size, key, value),
                             worst_scratch_bytes(*backend_, power, key, value));
-  scratch_ = keep_scratch(name, *backend_, scratch_bytes_);
+  scratch_ = keep_scratch(sorter_name, *backend_, scratch_bytes_);
 }
 
 sorter& sorter::operator=(sorter&& other) noexcept {
@@ -96,20 +97,20 @@ sorter& sorter::operator=(sorter&& other) noexcept {
 
 void sorter::sort(const any_view& keys, const std::optional<any_view>& values,
                   const sort_options& options) {
-  require(backend_ != nullptr, name, ": it was moved from");
-  const checker check{name, *backend_};
+  require(backend_ != nullptr, sorter_name, ": it was moved from");
+  const checker check{sorter_name, *backend_};
   check_argument(check, {"keys", keys}, key_);
   if (values && value_) check_argument(check, {"values", *values}, *value_);
   if (keys.size() > max_size_) {
     check.refuse("keys has ", keys.size(), " elements but max_size is ", max_size_);
   }
-  sort_call call{name, options, keys, keys, {}, values};
+  sort_call call{sorter_name, options, keys, keys, {}, values};
   call.options.axis = check_sort(*backend_, call);
   if (const index_t needed = scratch_for(*backend_, call); needed > scratch_bytes_) {
-    throw out_of_memory(message(name, ": the call needs ", needed,
+    throw out_of_memory(message(sorter_name, ": the call needs ", needed,
                                 " bytes of scratch but the sorter holds ", scratch_bytes_));
   }
-  pipeline::perform(name, *backend_, scratch_.start,
+  pipeline::perform(sorter_name, *backend_, scratch_.start,
                     [&](const pipeline& work) { sort_steps(work, call); });
 }
 
