@@ -52,7 +52,7 @@ def make_parser() -> argparse.ArgumentParser:
     add("--save", type=Path, metavar="FILE", help="(default: results.jsonl in the build folder)")
     add("--load", type=Path, action="append", metavar="FILE",
         help="take saved results, the latest for each row, and run nothing")  # fmt: skip
-    add("--write", action="store_true", help="also rewrite the tables and the chart in the manual")
+    add("--write", action="store_true", help="also rewrite the tables and the charts in the manual")
     add("--build", type=Path, default=Path("build/dev"), help=argparse.SUPPRESS)
     return parser
 

@@ -13,6 +13,7 @@ from .results import PEER, Result
 from .suites.sorts import WIDTHS
 from .tables import among, count_text
 
+STYLE = {"svg.fonttype": "none", "svg.hashsalt": "stridewise", "font.size": 9}
 LINES = {COPY: ("plain copy", "0.5"), PEER: ("CUB", "C1"), OURS: ("Stridewise", "C0")}
 
 
@@ -41,7 +42,7 @@ def draw_panel(axes: Axes, results: Sequence[Result]) -> None:
 
 def draw(results: Sequence[Result], path: Path) -> None:
     panels = [(call, bits) for bits in WIDTHS for call in ("argsort", "sort")]
-    with rc_context({"svg.fonttype": "none", "svg.hashsalt": "stridewise", "font.size": 9}):
+    with rc_context(STYLE):
         figure = Figure((10, 3.6), layout="constrained")
         all_axes = figure.subplots(1, len(panels), sharey=True)
         for axes, (call, bits) in zip(all_axes, panels, strict=True):

@@ -11,6 +11,20 @@ from .tables import Table, between_markers, rewritten
 
 PAGES = ("README.md", "docs/performance.md")
 CHART = "docs/sort-speed.svg"
+# The tables that also have a chart, in docs/NAME.svg, and the columns that it shows.
+RATIO_CHARTS = {
+    "headline": ("times as fast", "at least", "at most"),
+    "select-gpu-top-k": ("exact peer / ours", "any peer / ours", "PyTorch / ours"),
+    "group-gpu-compact": ("CUB / ours", "PyTorch / ours"),
+}
+
+
+def draw_ratios(root: Path, name: str) -> str:
+    from . import ratio_chart  # Only the charts need Matplotlib.
+
+    (table,) = between_markers(name).findall((root / PAGES[-1]).read_text("utf-8"))
+    ratio_chart.draw(table, RATIO_CHARTS[name], root / f"docs/{name}.svg")
+    return f"its chart is drawn in docs/{name}.svg"
 
 
 def write(root: Path, tables: Sequence[Table], results: Sequence[Result]) -> Iterator[str]:
@@ -39,8 +53,10 @@ def write(root: Path, tables: Sequence[Table], results: Sequence[Result]) -> Ite
                 outcome = f"{table.name} is written to {path.name}"
                 outcome += f", in {len(part.means)} of its lines" if lacking else ""
         yield outcome
+        if table.name in RATIO_CHARTS:
+            yield draw_ratios(root, table.name)
         if table is BY_SIZE:
-            from . import chart  # Nothing else needs Matplotlib.
+            from . import chart
 
             chart.draw(shown, root / CHART)
             yield f"its chart is drawn in {CHART}"

@@ -196,3 +196,12 @@ def rewritten(page: str, name: str, table: str) -> str | None:
     """The page with a table between its markers, or None if it has no markers of that name."""
     page, count = between_markers(name).subn(lambda _: f"\n{table}\n\n", page)
     return page if count else None
+
+
+def read_columns(markdown: str, headings: Sequence[str]) -> tuple[list[str], list[list[float]]]:
+    """The label of each line of a table, and the numbers under `headings`, with NaN for a gap."""
+    rows = [line[1:-1].split("|") for line in markdown.splitlines() if line.startswith("|")]
+    head, rule, *lines = [[cell.strip(" *").replace("`", "") for cell in row] for row in rows]
+    labels = ["; ".join(filter(None, line[: rule.count("---")])) for line in lines]
+    places = [head.index(heading) for heading in headings]
+    return labels, [[float(line[place] or "nan") for line in lines] for place in places]

@@ -1,5 +1,6 @@
 """The benchmark harness's logic. No test depends on how long anything takes."""
 
+import math
 import os
 import re
 import subprocess
@@ -21,7 +22,16 @@ from benchmarks.native import Build
 from benchmarks.results import Result
 from benchmarks.suite import Suite
 from benchmarks.suites import SUITES, TABLES, selection
-from benchmarks.tables import Column, Table, number_text, ratio, rewritten, time
+from benchmarks.tables import (
+    Column,
+    Table,
+    between_markers,
+    number_text,
+    ratio,
+    read_columns,
+    rewritten,
+    time,
+)
 
 ROOT = Path(__file__).parents[2]
 BUILD = Build(Path(os.environ.get("STRIDEWISE_BUILD", ROOT / "build/dev")))
@@ -345,3 +355,25 @@ def test_bad_arguments_are_refused(arguments: list[object]) -> None:
     run = bench(*arguments)
     assert run.returncode == 2
     assert "./dev bench: error:" in run.stderr
+
+
+def test_a_chart_reads_the_labels_and_ratios_of_a_table() -> None:
+    table = """
+| call | k | peer | peer / ours |
+|---|---|--:|--:|
+| `top_k` | 1,024 | CUB | 0.85 |
+| **mean** |  |  |  |
+"""
+    labels, ((first, gap),) = read_columns(table, ["peer / ours"])
+    assert (labels, first) == (["top_k; 1,024", "mean"], 0.85)
+    assert math.isnan(gap)
+
+
+@pytest.mark.parametrize("name", manual.RATIO_CHARTS)
+def test_each_chart_has_the_lines_of_its_table(name: str) -> None:
+    docs = Path(__file__).parents[2] / "docs"
+    (table,) = between_markers(name).findall((docs / "performance.md").read_text("utf-8"))
+    labels, _ = read_columns(table, manual.RATIO_CHARTS[name])
+    chart = (docs / f"{name}.svg").read_text("utf-8")
+    assert labels
+    assert all(f">{label}<" in chart for label in labels)
