@@ -53,7 +53,7 @@ add_google_tests(stridewise_tests
   cpu/threads_test.cpp)
 if(STRIDEWISE_HAS_HIGHWAY)
   target_sources(stridewise_tests PRIVATE cpu/words_test.cpp)
-  target_link_libraries(stridewise_tests PRIVATE ${highway_library})
+  stridewise_use_highway(stridewise_tests)
 endif()
 if(STRIDEWISE_HAS_CUDA)
   include(cuda/cuda.cmake)

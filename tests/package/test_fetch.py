@@ -7,6 +7,13 @@ import pytest
 from projects import CMAKE, ROOT, run
 
 
+@pytest.fixture(autouse=True)
+def saved(tmp_path, monkeypatch):
+    """Where a user without a network would save the archive."""
+    monkeypatch.setenv("STRIDEWISE_DOWNLOADS", str(tmp_path))
+    return tmp_path / "thing-1.0.tar.gz"
+
+
 @pytest.fixture
 def archive(tmp_path):
     (tmp_path / "thing-1.0").mkdir()
@@ -17,7 +24,7 @@ def archive(tmp_path):
 
 @pytest.fixture
 def fetch(archive, tmp_path):
-    """Returns what CMake says as it fetches the archive into `build`."""
+    """Returns what CMake says as it fetches the archive."""
     script = tmp_path / "fetch.cmake"
     script.write_text(f"""cmake_minimum_required(VERSION 3.25)
         set(PROJECT_BINARY_DIR "{tmp_path}/my build")
@@ -31,8 +38,8 @@ def fetch(archive, tmp_path):
         message("got: ${{text}}")""")
 
     def configure(allowed="ON", fails=False):
-        options = f"-DSTRIDEWISE_FETCH={allowed}", f"-DSTRIDEWISE_DOWNLOADS={tmp_path}/kept"
-        return " ".join(run(CMAKE, *options, "-P", script, fails=fails).split())
+        said = run(CMAKE, f"-DSTRIDEWISE_FETCH={allowed}", "-P", script, fails=fails)
+        return " ".join(said.split())
 
     return configure
 
@@ -43,14 +50,15 @@ def test_an_archive_is_fetched_once(fetch, archive):
     assert "got: // It came." in fetch()
 
 
-def test_a_failed_download_says_where_to_save_the_archive(fetch, archive, tmp_path):
-    saved = archive.rename(tmp_path / "elsewhere")
+def test_after_a_failed_download_a_saved_archive_is_used(fetch, archive, saved, tmp_path):
+    copy = archive.rename(tmp_path / "elsewhere")
     said = fetch()
     assert "got: nothing" in said
-    assert f"You can save it as {tmp_path}/kept/thing-1.0.tar.gz" in said
+    assert f"You can save it as {saved.name}" in said
 
-    (tmp_path / "kept").mkdir()
-    saved.rename(tmp_path / "kept/thing-1.0.tar.gz")
+    copy.rename(saved)
+    assert "got: // It came." in fetch(allowed="OFF")
+    saved.unlink()
     assert "got: // It came." in fetch(allowed="OFF")
 
 
@@ -62,9 +70,8 @@ def test_a_page_in_place_of_the_archive_is_not_kept(fetch, archive):
     assert "got: // It came." in fetch()
 
 
-def test_a_wrong_saved_archive_is_refused(fetch, tmp_path):
-    (tmp_path / "kept").mkdir()
-    (tmp_path / "kept/thing-1.0.tar.gz").write_text("another release")
+def test_a_wrong_saved_archive_is_refused(fetch, saved):
+    saved.write_text("another release")
     assert "is not a copy of" in fetch(fails=True)
 
 
@@ -75,7 +82,7 @@ def test_fetching_can_be_turned_off(fetch):
 def test_a_missing_highway_and_cli11_are_left_out(tmp_path):
     options = [f"-DSTRIDEWISE_{part}=OFF" for part in ("CUDA", "FETCH", "MPI")]
     options += [f"-DCMAKE_DISABLE_FIND_PACKAGE_{name}=ON" for name in ("CLI11", "hwy")]
-    line = CMAKE, "-S", ROOT, "-B", tmp_path, f"-DSTRIDEWISE_DOWNLOADS={tmp_path}", *options
+    line = CMAKE, "-S", ROOT, "-B", tmp_path, *options
     said = run(*line)
     assert "sorting with SIMD is left out" in said
     assert "the command is left out" in said
