@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstdlib>
 #include <functional>
-#include <ranges>
 
 namespace stridewise::detail {
 namespace {
@@ -49,7 +48,8 @@ per_axis<int> resolve_axes(const char* call, const any_layout& layout, const axi
 std::optional<any_layout> join_axes(const any_layout& layout, const per_axis<int>& joined) {
   index_t length = 1;
   index_t stride = 0;
-  for (const int axis : std::views::reverse(joined)) {
+  for (std::size_t i = joined.size(); i-- > 0;) {
+    const int axis = joined[i];
     if (layout.extents[axis] == 1) continue;
     if (length == 1) stride = layout.strides[axis];
     if (layout.strides[axis] != wrapped_product(stride, length) && layout.size() > 0) return {};

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
-#include <ranges>
+#include <numeric>
 
 namespace {
 
@@ -111,12 +111,14 @@ class searchsorted : public with_scenes {
       const key_list sought{keys_of(views.before(values), wanted), promoted(wanted)};
       const slices lefts{left.in(at)};
       const slices rights{right.in(at)};
-      const auto places = std::views::iota(0, static_cast<int>(wanted.length));
+      std::vector<int> places(wanted.length);
+      std::iota(places.begin(), places.end(), 0);
       for (index_t i = 0; i < sought.size(); ++i) {
         const auto key_at = [&](int place) { return keys[i / each * wanted.length + place]; };
-        const auto tied = std::ranges::equal_range(places, sought[i], precedes, key_at);
-        lefts.assign(i, tied.begin() - places.begin());
-        rights.assign(i, tied.end() - places.begin());
+        lefts.assign(
+            i, std::ranges::lower_bound(places, sought[i], precedes, key_at) - places.begin());
+        rights.assign(
+            i, std::ranges::upper_bound(places, sought[i], precedes, key_at) - places.begin());
       }
     };
     return views.same_after(q(), work, model)

@@ -105,9 +105,9 @@ TEST_P(cpu_shared_work, a_search_is_right_with_any_sample_of_the_table) {
       sw::searchsorted(q, table, values, left);
       sw::searchsorted(q, table, values, right, {.side = sw::side::right});
       for (index_t i = 0; i < size; ++i) {
-        const auto ties = std::ranges::equal_range(table, values[i]);
-        ASSERT_EQ(left[i], ties.begin() - table.begin()) << i << " of " << size << " in " << length;
-        ASSERT_EQ(right[i], ties.end() - table.begin()) << i << " of " << size << " in " << length;
+        const auto [first, end] = std::equal_range(table.begin(), table.end(), values[i]);
+        ASSERT_EQ(left[i], first - table.begin()) << i << " of " << size << " in " << length;
+        ASSERT_EQ(right[i], end - table.begin()) << i << " of " << size << " in " << length;
       }
     }
   }
