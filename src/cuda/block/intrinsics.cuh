@@ -92,8 +92,14 @@ __device__ T from_earlier(T value, int places) {
   return __shfl_up_sync(whole_warp, value, places);
 }
 
+// For sm_90, the assemblers of CUDA 12.2 and 12.4 can put this instruction's result in the wrong
+// half of a 64-bit register. That of 12.6 does not.
+#if __CUDA_ARCH__ >= 800 && __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1206
+#define STRIDEWISE_HAS_REDUX
+#endif
+
 __device__ inline std::uint32_t warp_sum(std::uint32_t value) {
-#if __CUDA_ARCH__ >= 800
+#ifdef STRIDEWISE_HAS_REDUX
   return __reduce_add_sync(whole_warp, value);
 #else
   for (int apart = 1; apart < warp_threads; apart *= 2) value += from_partner(value, apart);
@@ -102,7 +108,7 @@ __device__ inline std::uint32_t warp_sum(std::uint32_t value) {
 }
 
 __device__ inline std::uint32_t warp_max(std::uint32_t value) {
-#if __CUDA_ARCH__ >= 800
+#ifdef STRIDEWISE_HAS_REDUX
   return __reduce_max_sync(whole_warp, value);
 #else
   for (int apart = 1; apart < warp_threads; apart *= 2) {
