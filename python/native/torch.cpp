@@ -10,6 +10,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <utility>
 
 namespace stridewise::python {
 namespace {
@@ -60,7 +61,7 @@ std::optional<any_view> elements_of(nb::handle x, dtype type) {
   const std::size_t rank = nb::len(shape);
   if (rank > max_rank) return {};
   std::array<index_t, max_rank> extents, strides;  // NOLINT(*-member-init): only `rank` are used.
-  for (std::size_t axis = 0; axis < rank; ++axis) {
+  for (Py_ssize_t axis = 0; std::cmp_less(axis, rank); ++axis) {
     extents[axis] = nb::cast<index_t>(nb::handle{PyTuple_GetItem(shape.ptr(), axis)});
     const auto step = nb::cast<index_t>(nb::handle{PyTuple_GetItem(steps.ptr(), axis)});
     if (__builtin_mul_overflow(step, size_of(type), &strides[axis])) return {};

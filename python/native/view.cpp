@@ -59,7 +59,7 @@ nb::object to_python(element_format format) {
 nb::object to_python(const integer_list& shape) {
   nb::object extents = nb::steal(PyTuple_New(std::ssize(shape)));
   if (!extents.is_valid()) throw nb::python_error{};
-  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+  for (Py_ssize_t axis = 0; axis < std::ssize(shape); ++axis) {
     PyTuple_SetItem(extents.ptr(), axis, nb::cast(shape[axis]).release().ptr());
   }
   return extents;
