@@ -31,13 +31,18 @@ struct entry {
   unz_file_info64 facts{};
 };
 
+std::uint64_t count_members(unzFile zip) {
+  unz_global_info64 whole{};
+  if (unzGetGlobalInfo64(zip, &whole) != UNZ_OK) damaged("its directory cannot be read");
+  return whole.number_entry;
+}
+
 /// Stands on each member in turn, until `is_wanted` says so.
 template <class Predicate>
 std::optional<entry> find_member(unzFile zip, Predicate is_wanted) {
   std::string room(UINT16_MAX, '\0');
-  unz_global_info64 whole{};
-  if (unzGetGlobalInfo64(zip, &whole) != UNZ_OK) damaged("its directory cannot be read");
-  for (std::uint64_t number = 0; number < whole.number_entry; ++number) {
+  const std::uint64_t members = count_members(zip);
+  for (std::uint64_t number = 0; number < members; ++number) {
     entry found;
     if ((number == 0 ? unzGoToFirstFile(zip) : unzGoToNextFile(zip)) != UNZ_OK ||
         unzGetCurrentFileInfo64(zip, &found.facts, room.data(), room.size(), nullptr, 0, nullptr,
@@ -80,10 +85,12 @@ struct member_source {
 }  // namespace
 
 archive::archive(const std::filesystem::path& path) {
-  void* const zip = unzOpen64(path.c_str());
-  if (zip == nullptr) throw error("is a zip archive that is empty, damaged or cut short");
-  zip_ = {zip, unzClose};
-  find_member(zip, [&](const entry& member) {
+  if (void* const zip = unzOpen64(path.c_str())) zip_ = {zip, unzClose};
+  // Only some releases of minizip open an archive with no members.
+  if (!zip_ || count_members(zip_.get()) == 0) {
+    throw error("is a zip archive that is empty, damaged or cut short");
+  }
+  find_member(zip_.get(), [&](const entry& member) {
     if (member.array) arrays_.push_back(*member.array);
     return false;
   });

@@ -92,7 +92,7 @@ def test_what_cannot_be_read_is_named(stridewise):
     encrypted[encrypted.rindex(b"PK\1\2") + 8] |= 1
     for words, file, flags in [
         ("empty, damaged or cut short", archive(x=KEYS)[:-30], []),
-        ("is a zip archive that ", archive(), []),
+        ("empty, damaged or cut short", archive(), []),
         ("is encrypted", bytes(encrypted), []),
         ("another way than NumPy's", zipped(member, zipfile.ZIP_LZMA), []),
         ("more than once", zipped(member * 2), ["--member", "x"]),
