@@ -11,20 +11,6 @@ from .tables import Table, between_markers, rewritten
 
 PAGES = ("README.md", "docs/performance.md")
 CHART = "docs/sort-speed.svg"
-# The tables that also have a chart, in docs/NAME.svg, and the columns that it shows.
-RATIO_CHARTS = {
-    "headline": ("times as fast", "at least", "at most"),
-    "select-gpu-top-k": ("exact peer / ours", "any peer / ours", "PyTorch / ours"),
-    "group-gpu-compact": ("CUB / ours", "PyTorch / ours"),
-}
-
-
-def draw_ratios(root: Path, name: str) -> str:
-    from . import ratio_chart  # Only the charts need Matplotlib.
-
-    (table,) = between_markers(name).findall((root / PAGES[-1]).read_text("utf-8"))
-    ratio_chart.draw(table, RATIO_CHARTS[name], root / f"docs/{name}.svg")
-    return f"its chart is drawn in docs/{name}.svg"
 
 
 def write(root: Path, tables: Sequence[Table], results: Sequence[Result]) -> Iterator[str]:
@@ -44,7 +30,7 @@ def write(root: Path, tables: Sequence[Table], results: Sequence[Result]) -> Ite
         if lacking and not (table.has_only_means and shown):
             yield f"{table.name} is not written, since it lacks {lacking} of its rows"
             continue
-        outcome = f"{table.name} is not written, since no page has its markers"
+        text, outcome = "", f"{table.name} is not written, since no page has its markers"
         for path in (root / page for page in PAGES):
             page = path.read_text("utf-8")
             if earlier := between_markers(table.name).search(page):
@@ -53,8 +39,11 @@ def write(root: Path, tables: Sequence[Table], results: Sequence[Result]) -> Ite
                 outcome = f"{table.name} is written to {path.name}"
                 outcome += f", in {len(part.means)} of its lines" if lacking else ""
         yield outcome
-        if table.name in RATIO_CHARTS:
-            yield draw_ratios(root, table.name)
+        if text and table.charted:
+            from . import ratio_chart  # Only the charts need Matplotlib.
+
+            ratio_chart.draw(text, table.charted, root / f"docs/{table.name}.svg")
+            yield f"its chart is drawn in docs/{table.name}.svg"
         if table is BY_SIZE:
             from . import chart
 

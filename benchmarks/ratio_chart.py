@@ -8,7 +8,7 @@ from matplotlib import rc_context
 from matplotlib.figure import Figure
 
 from .chart import STYLE
-from .tables import read_columns
+from .tables import chart_description, read_columns
 
 
 def draw(markdown: str, headings: Sequence[str], path: Path) -> None:
@@ -31,4 +31,5 @@ def draw(markdown: str, headings: Sequence[str], path: Path) -> None:
         axes.set_xlabel("the peer's time divided by ours; to the left of 1, we are slower")
         axes.grid(axis="x", alpha=0.3)
         figure.legend(loc="outside upper right", ncols=len(headings), frameon=False)
-        figure.savefig(path, metadata={"Date": None})
+        description = chart_description(labels, columns)
+        figure.savefig(path, metadata={"Date": None, "Description": description})

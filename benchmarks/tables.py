@@ -124,6 +124,8 @@ class Table:
     means: Mapping[str, Where] = field(default_factory=dict)
     # A format. The columns are repeated for each text that it gives, with formats as headings.
     across: str = ""
+    # The headings of the ratios that the manual also draws, in docs/NAME.svg.
+    charted: Sequence[str] = ()
 
     @property
     def has_only_means(self) -> bool:
@@ -196,6 +198,12 @@ def rewritten(page: str, name: str, table: str) -> str | None:
     """The page with a table between its markers, or None if it has no markers of that name."""
     page, count = between_markers(name).subn(lambda _: f"\n{table}\n\n", page)
     return page if count else None
+
+
+def chart_description(labels: Sequence[str], columns: Sequence[Sequence[float]]) -> str:
+    """A chart's figures as text, for those who cannot see it."""
+    lines = zip(labels, *columns, strict=True)
+    return ". ".join(f"{label}: {', '.join(map(str, ratios))}" for label, *ratios in lines)
 
 
 def read_columns(markdown: str, headings: Sequence[str]) -> tuple[list[str], list[list[float]]]:

@@ -76,6 +76,7 @@ HEADLINE = Table(
             "shape": (2**24,),
         },
     },
+    charted=("times as fast", "at least", "at most"),
 )
 
 TABLES = [*(table for suite in SUITES for table in suite.tables), HEADLINE]

@@ -81,6 +81,7 @@ def beside_cuda(device: Device, call: str, data: str, **labels: Any) -> Case:
 
 CALL_AND_DATA = {"call": "{call}", "data": "{data}"}
 MEAN: dict[str, Where] = {"**mean**": {}}
+CUB = Column("CUB / ours", ratio("CUB"))
 PYTORCH = Column("PyTorch / ours", ratio("PyTorch"))
 IN_COPIES = Column("ours / copy", ratio(OURS, over=COPY))
 
@@ -104,7 +105,9 @@ GPU_TABLES = [
     ),
     on_gpu("bincount", ["bincount"], PYTORCH, means=MEAN),
     on_gpu("search", ["searchsorted"], PYTORCH, means=MEAN),
-    on_gpu("compact", ["compress", "run_lengths"], Column("CUB / ours", ratio("CUB")), PYTORCH),
+    on_gpu(
+        "compact", ["compress", "run_lengths"], CUB, PYTORCH, charted=(CUB.heading, PYTORCH.heading)
+    ),
     on_gpu("segments", SEGMENTED, IN_COPIES, PYTORCH),
     on_gpu("take", ["take"], IN_COPIES, PYTORCH),
 ]

@@ -220,6 +220,7 @@ SUITES = [
             IN_READS,
         ],
         means=MEAN,
+        charted=("exact peer / ours", "any peer / ours", PYTORCH.heading),
     ),
     suite(
         "select-gpu-bfloat16",

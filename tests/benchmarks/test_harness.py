@@ -26,6 +26,7 @@ from benchmarks.tables import (
     Column,
     Table,
     between_markers,
+    chart_description,
     number_text,
     ratio,
     read_columns,
@@ -369,11 +370,10 @@ def test_a_chart_reads_the_labels_and_ratios_of_a_table() -> None:
     assert math.isnan(gap)
 
 
-@pytest.mark.parametrize("name", manual.RATIO_CHARTS)
-def test_each_chart_has_the_lines_of_its_table(name: str) -> None:
+@pytest.mark.parametrize("table", [t for t in TABLES if t.charted], ids=lambda table: table.name)
+def test_each_chart_has_the_figures_of_its_table(table: Table) -> None:
     docs = Path(__file__).parents[2] / "docs"
-    (table,) = between_markers(name).findall((docs / "performance.md").read_text("utf-8"))
-    labels, _ = read_columns(table, manual.RATIO_CHARTS[name])
-    chart = (docs / f"{name}.svg").read_text("utf-8")
+    (text,) = between_markers(table.name).findall((docs / "performance.md").read_text("utf-8"))
+    labels, columns = read_columns(text, table.charted)
     assert labels
-    assert all(f">{label}<" in chart for label in labels)
+    assert chart_description(labels, columns) in (docs / f"{table.name}.svg").read_text("utf-8")
