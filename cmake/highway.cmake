@@ -1,6 +1,7 @@
-# Sets STRIDEWISE_HAS_HIGHWAY, and `highway_source` if the system's cannot be used.
+# Sets STRIDEWISE_HAS_HIGHWAY, and either `hwy_FOUND` for the system's or `highway_source` for our own.
 
 set(STRIDEWISE_HAS_HIGHWAY OFF)
+set(hwy_FOUND OFF)
 set(highway_source "")
 if(STRIDEWISE_HIGHWAY)
   find_package(hwy 1.0.3 CONFIG QUIET)
@@ -19,14 +20,9 @@ if(STRIDEWISE_HIGHWAY)
 endif()
 message(STATUS "Stridewise: SIMD sorting through Highway ${STRIDEWISE_HAS_HIGHWAY}")
 
-set(needs_libhwy OFF)
-if(STRIDEWISE_HAS_HIGHWAY AND NOT highway_source)
-  set(needs_libhwy ON)
-endif()
-
 # A fetched Highway is compiled into our library, in a namespace that no other copy shares.
 function(stridewise_use_highway target)
-  if(needs_libhwy)
+  if(hwy_FOUND)
     target_link_libraries(${target} PRIVATE hwy::hwy)
   else()
     target_include_directories(${target} SYSTEM PRIVATE ${highway_source})
