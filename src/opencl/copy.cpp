@@ -24,9 +24,9 @@ template <>
 void run(stream& on, const fill_job& job, address /*scratch*/) {
   static_assert(sizeof(notes::fill_value) == fill_job::max_bytes);
   copy_job from_notes = job;
-  from_notes.from.origin = on.in_notes(offsetof(notes, fill_value));
-  on.write(from_notes.from.origin,
-           {job.from.origin.pointer(), static_cast<std::size_t>(job.element.bytes())});
+  from_notes.from.origin =
+      on.write_note(offsetof(notes, fill_value),
+                    {job.from.origin.pointer(), static_cast<std::size_t>(job.element.bytes())});
   run(on, from_notes, {});
 }
 

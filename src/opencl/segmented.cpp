@@ -42,7 +42,6 @@ class segment_trees {
   segment_trees(const segmented_job& job, bool has_heads, address scratch)
       : job_(&job),
         node_count_(count_nodes(job.shape.length)),
-        failed_(scratch + parts_.add(sizeof(cl_int))),
         heads_(has_heads ? scratch + parts_.add(head_words(), sizeof(ulong)) : address{}),
         nodes_(lay_out_nodes(
             job, node_count_,
@@ -52,40 +51,35 @@ class segment_trees {
 
   void reduce(stream& on, device_count count) const {
     const segment_offsets& offsets = job_->segments;
-    clear_failure(on);
+    const address failed = on.clear_bad_offset();
     build(on);
     launch(on, "reduce_segments", offsets.count, offsets.origin, offsets.stride, type_of(offsets),
-           offsets.count, job_->shape.length, count.place, failed_);
-    report_bad_offset(on);
+           offsets.count, job_->shape.length, count.place, failed);
+    report_bad_offset(on, failed);
   }
 
   void scan(stream& on, bool exclusive) const {
-    clear_failure(on);
-    mark_heads(on);
+    const address failed = on.clear_bad_offset();
+    mark_heads(on, failed);
     build(on);
-    scan_down_to(on, level_of_elements(job_->shape.length), exclusive);
-    report_bad_offset(on);
+    scan_down_to(on, level_of_elements(job_->shape.length), failed, exclusive);
+    report_bad_offset(on, failed);
   }
 
  private:
   /// Even a lane with no nodes has a byte for the heads among its elements.
   index_t head_words() const { return std::max<index_t>(node_count_ / fan_out, 1); }
 
-  void clear_failure(stream& on) const {
-    const cl_int zero = 0;
-    on.write(failed_, std::as_bytes(std::span{&zero, 1}));
-  }
-
-  void mark_heads(stream& on) const {
+  void mark_heads(stream& on, address failed) const {
     alignas(fill_job::widest_word) const std::array<std::byte, fill_job::widest_word> zeros{};
     const index_t words = head_words();
     const any_view heads{any_layout::dense(heads_, sizeof(ulong), 1, &words), dtype::uint64};
     run(on, make_fill_job(zeros.data(), heads), {});
-    launch_on_offsets(on, "mark_heads", job_->segments.count + 1, heads_);
+    launch_on_offsets(on, "mark_heads", job_->segments.count + 1, failed, heads_);
   }
 
-  void report_bad_offset(stream& on) const {
-    launch_on_offsets(on, "report_bad_offset", 1, on.notes_buffer(),
+  void report_bad_offset(stream& on, address failed) const {
+    launch_on_offsets(on, "report_bad_offset", 1, failed, on.notes_buffer(),
                       on.expect_fault(fault::bad_offset, job_->call));
   }
 
@@ -96,9 +90,9 @@ class segment_trees {
     }
   }
 
-  void scan_down_to(stream& on, tree_level level, bool exclusive) const {
-    if (!is_top(level)) scan_down_to(on, parents_of(level), false);
-    launch(on, "scan_children", parents_of(level).count, level, heads_, failed_, cl_int{exclusive});
+  void scan_down_to(stream& on, tree_level level, address failed, bool exclusive) const {
+    if (!is_top(level)) scan_down_to(on, parents_of(level), failed, false);
+    launch(on, "scan_children", parents_of(level).count, level, heads_, failed, cl_int{exclusive});
   }
 
   /// Launches a kernel of `heads.cl` with an item for each of `count` offsets.
@@ -109,7 +103,7 @@ class segment_trees {
     const built_kernel& kernel =
         on.kernel({"segmented/heads.cl", name, {}, head_items, sizeof(long)});
     on.launch(kernel, divide_up(count, kernel.tile()), offsets.origin, offsets.stride,
-              type_of(offsets), offsets.count, job_->shape.length, failed_, arguments...);
+              type_of(offsets), offsets.count, job_->shape.length, arguments...);
   }
 
   /// Launches a kernel of `tree.cl` for `count` nodes or segments of each lane.
@@ -142,7 +136,6 @@ class segment_trees {
   const segmented_job* job_;
   scratch_layout parts_;
   index_t node_count_;
-  address failed_;  ///< An `int` that a bad offset sets.
   address heads_;
   operand nodes_;
 };

@@ -31,8 +31,7 @@ grid grid_builder::finish(stream& on, uint room, uint guards) const {
     (made.rank < near_axes ? made.axes[made.rank] : others.push_back({})) = axis;
     ++made.rank;
   }
-  on.write(on.in_notes(offsetof(notes, axes)),
-           std::as_bytes(std::span{others.begin(), others.end()}));
+  on.write_note(offsetof(notes, axes), std::as_bytes(std::span{others.begin(), others.end()}));
   return made;
 }
 

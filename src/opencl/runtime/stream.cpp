@@ -89,6 +89,17 @@ void stream::start(const built_kernel& kernel, index_t groups) {
   commands_.start(kernel.handle.get(), groups, kernel.size);
 }
 
+address stream::write_note(index_t offset, std::span<const std::byte> bytes) {
+  const address place = address_of(notes_buffer(), memory_kind::opencl) + offset;
+  commands_.write(place, bytes);
+  return place;
+}
+
+address stream::clear_bad_offset() {
+  const cl_int zero = 0;
+  return write_note(offsetof(notes, has_bad_offset), std::as_bytes(std::span{&zero, 1}));
+}
+
 cl_int stream::clear_fault() {
   const cl_int none = fault::none;
   return cl().clEnqueueFillBuffer(queue(), notes_buffer(), &none, sizeof(none),

@@ -67,14 +67,13 @@ class stream {
     start(kernel, groups);
   }
 
-  /// Adds a `command_list::write` to the plan.
-  void write(address to, std::span<const std::byte> bytes) { commands_.write(to, bytes); }
-
   /// Holds a `notes`.
   cl_mem notes_buffer() const { return notes_.get(); }
-  address in_notes(index_t offset) const {
-    return address_of(notes_.get(), memory_kind::opencl) + offset;
-  }
+  /// Adds a `command_list::write` at `offset` in the notes to the plan, and returns that place.
+  /// Nothing else is written this way: NVIDIA's driver misplaces a fill 8 GiB into a buffer.
+  address write_note(index_t offset, std::span<const std::byte> bytes);
+  /// Clears `notes::has_bad_offset` for the plan's next kernels, and returns its place.
+  address clear_bad_offset();
 
   /// The argument for a kernel that may record a fault of this kind.
   possible_fault expect_fault(fault::cause kind, const call_name& call);

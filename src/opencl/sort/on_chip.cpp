@@ -98,19 +98,17 @@ void sort_short_segments(stream& on, const sort_job& job, address tile_segments)
               offsets.stride, type_of(offsets), offsets.count, tile_segments);
 }
 
-void find_tile_segments(stream& on, const sort_job& job, index_t spacing, address flag,
-                        address tile_segments) {
+void find_tile_segments(stream& on, const sort_job& job, index_t spacing, address tile_segments) {
   const segment_offsets& offsets = job.segments;
+  const address failed = on.clear_bad_offset();
   const auto launch = [&](const char* name, index_t count, bool one_each,
                           const auto&... arguments) {
     const built_kernel& kernel =
         on.kernel({"segment_search.cl", name, {}, direct_items, sizeof(long)});
     on.launch(kernel, divide_up(count, one_each ? kernel.size : kernel.tile()), offsets.origin,
-              offsets.stride, type_of(offsets), offsets.count, job.shape.length, flag,
+              offsets.stride, type_of(offsets), offsets.count, job.shape.length, failed,
               arguments...);
   };
-  const cl_int zero = 0;
-  on.write(flag, std::as_bytes(std::span{&zero, 1}));
   launch("check_offsets", offsets.count + 1, false);
   const index_t count = count_tile_segments(job, spacing);
   launch("find_tile_segments", count, true, tile_segments, count, spacing, on.notes_buffer(),

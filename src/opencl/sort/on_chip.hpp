@@ -22,9 +22,8 @@ inline index_t count_tile_segments(const sort_job& job, index_t spacing) {
   return divide_up(job.shape.length, spacing) + 1;
 }
 
-/// Checks the offsets, and writes their tile segments. `flag` is room for an `int`.
-void find_tile_segments(stream& on, const sort_job& job, index_t spacing, address flag,
-                        address tile_segments);
+/// Checks the offsets, and writes their tile segments.
+void find_tile_segments(stream& on, const sort_job& job, index_t spacing, address tile_segments);
 
 /// Writes the tile segments of the runs of `keys_in`, which is sorted by its codes' bits from
 /// `shift` up.

@@ -22,7 +22,6 @@ sort_job made_stable(sort_job job) {
 segment_sort::segment_sort(stream& on, const sort_job& job, address scratch, scratch_layout& parts)
     : stable_(made_stable(job)),
       spacing_(job.shape.length == 0 ? 1 : on.kernel(short_segments_variant(stable_)).tile()),
-      flag_(scratch + parts.add(sizeof(cl_int))),
       tile_segments_(scratch +
                      parts.add(count_tile_segments(job, spacing_), sizeof(tile_segment))) {
   if (job.shape.length > spacing_)
@@ -30,7 +29,7 @@ segment_sort::segment_sort(stream& on, const sort_job& job, address scratch, scr
 }
 
 void segment_sort::run(stream& on) const {
-  find_tile_segments(on, stable_, spacing_, flag_, tile_segments_);
+  find_tile_segments(on, stable_, spacing_, tile_segments_);
   if (stable_.shape.length > 0) sort_short_segments(on, stable_, tile_segments_);
   if (longer_) longer_->run(on);
 }

@@ -18,7 +18,6 @@ class segment_sort {
  private:
   sort_job stable_;
   index_t spacing_;
-  address flag_;
   address tile_segments_;
   std::optional<radix_sort> longer_;
 };
