@@ -375,5 +375,7 @@ def test_each_chart_has_the_figures_of_its_table(table: Table) -> None:
     docs = Path(__file__).parents[2] / "docs"
     (text,) = between_markers(table.name).findall((docs / "performance.md").read_text("utf-8"))
     labels, columns = read_columns(text, table.charted)
+    chart = (docs / f"{table.name}.svg").read_text("utf-8")
     assert labels
-    assert chart_description(labels, columns) in (docs / f"{table.name}.svg").read_text("utf-8")
+    assert all(f">{label}<" in chart for label in labels)
+    assert chart_description(labels, columns) in chart
